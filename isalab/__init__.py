@@ -1,0 +1,1 @@
+"""isalab: a Jupyter laboratory for compilers and instruction sets."""

@@ -1,0 +1,1 @@
+"""GIMPLE: the three-address IR, its SSA form, and the passes that work on it."""

@@ -1,0 +1,288 @@
+"""GIMPLE: each statement does one thing, to operands that are variables or constants.
+
+A scalar whose address is never taken is a `Var`. Everything else lives in memory, in a `Slot` or
+a `Global`, and is reached by `Load` and `Store`. Every statement keeps all its operands in `args`
+and what it defines in `result`, so a pass can follow data flow without knowing the statement.
+"""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import Literal
+
+from isalab.diagnostics import NOWHERE, Origin
+from isalab.gimple.types import Aggregate, Signature, Type
+
+
+@dataclass(eq=False, slots=True)
+class Var:
+    """A scalar variable. In SSA form it is assigned once; before, any number of times."""
+
+    number: int  # unique in its function
+    type: Type
+    name: str = ""  # the C variable that it stands for; empty for a temporary
+    is_restrict: bool = False
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Const:
+    """An integer within its type's range, or a float that its type can hold exactly."""
+
+    value: int | float
+    type: Type
+
+    def _key(self) -> object:
+        # 0.0 and -0.0 are different constants, and a NaN is the same constant as itself.
+        if isinstance(self.value, float):
+            return self.value.hex(), math.copysign(1, self.value), self.type
+        return self.value, self.type
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Const) and self._key() == other._key()
+
+    def __hash__(self) -> int:
+        return hash(self._key())
+
+
+@dataclass(eq=False, slots=True)
+class Slot:
+    """Memory in the function's stack frame."""
+
+    number: int  # unique in its function
+    size: int
+    align: int
+    name: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Address:
+    """The address of a slot, or of a global or function by name, plus a constant."""
+
+    of: Slot | str
+    offset: int = 0
+
+    @property
+    def type(self) -> Type:
+        return Type.PTR
+
+
+Value = Var | Const | Address
+
+
+@dataclass(eq=False, slots=True)
+class Stmt:
+    result: Var | None
+    args: list[Value]
+    origin: Origin
+
+
+# Arithmetic is on types of 32 bits or more, as in C; narrower values are only copied, converted,
+# selected, loaded, stored and passed. Operands have the result's type, except as noted, and
+# except that `ptr` mixes freely with the 64-bit integers in copy, add and sub.
+# Signed overflow is undefined, so a pass may assume that there is none.
+UNARY = ("copy", "neg", "not", "abs", "sqrt")  # abs and sqrt are for floats
+BINARY = ("add", "sub", "mul", "div", "rem", "and", "or", "xor", "mulh")  # mulh: high 64 bits
+SHIFTS = ("shl", "shr")  # the count has any integer type; shr is arithmetic on a signed type
+COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")  # operands of one type; the result is an int
+CONVERSIONS = ("convert", "bitcast")  # as a C cast; the same bits as a type of the same size
+SELECT = "select"  # args[1] if the integer args[0] is not zero, else args[2]
+
+
+@dataclass(eq=False, slots=True)
+class Assign(Stmt):
+    """`result = op(args)`."""
+
+    result: Var
+    op: str
+
+
+@dataclass(frozen=True, slots=True)
+class Access:
+    """How a load or store reaches memory: at base + index * scale + offset, naturally aligned."""
+
+    type: Type
+    offset: int = 0
+    scale: int = 0  # 0 if there is no index; an index is a 64-bit integer
+    is_volatile: bool = False
+    # Accesses of two different classes never overlap (C's aliasing rule). "" overlaps anything.
+    alias_class: str = ""
+    member: str = ""  # the struct member's name, for dumps
+
+
+@dataclass(eq=False, slots=True)
+class Load(Stmt):
+    """`result = memory`; args are the base, then the index if any. This is GCC's ARRAY_REF."""
+
+    result: Var
+    access: Access
+
+
+@dataclass(eq=False, slots=True)
+class Store(Stmt):
+    """`memory = value`; args are the base, the index if any, and last the value."""
+
+    access: Access
+
+
+@dataclass(eq=False, slots=True)
+class Blit(Stmt):
+    """Copy `size` bytes to args[0] from args[1] or, with one arg, set them to zero.
+
+    The two areas are the same or do not overlap, and both are aligned to `align`.
+    """
+
+    size: int
+    align: int
+    is_volatile: bool = False
+
+
+@dataclass(eq=False, slots=True)
+class Call(Stmt):
+    """Call args[0] with the args after it.
+
+    An aggregate is passed as its address, and the call copies it. If the result is an aggregate,
+    one more arg at the end says where to put it: memory that the callee has no other way to reach.
+    """
+
+    signature: Signature
+
+
+BuiltinName = Literal[
+    "va_start",  # (address of a va_list)
+    "va_arg",  # (address of a va_list, size, 1 if floating else 0) -> the argument's address
+    "alloca",  # (size) -> 16-aligned memory that lasts until return or stack_restore
+    "stack_save",  # () -> a mark
+    "stack_restore",  # (mark)
+    "trap",  # () stops the program
+]
+
+
+@dataclass(eq=False, slots=True)
+class Builtin(Stmt):
+    """An operation with side effects, which only the target knows how to do."""
+
+    name: BuiltinName
+
+
+@dataclass(eq=False, slots=True)
+class Phi(Stmt):
+    """`result = args[i]` when control comes from `sources[i]`; one entry for each predecessor."""
+
+    result: Var
+    sources: list["Block"]
+
+
+@dataclass(eq=False, slots=True)
+class Terminator(Stmt):
+    """The last statement of a block, and only that."""
+
+    targets: list["Block"]
+
+
+@dataclass(eq=False, slots=True)
+class Goto(Terminator):
+    """Go to targets[0]."""
+
+
+@dataclass(eq=False, slots=True)
+class Branch(Terminator):
+    """Go to targets[0] if `args[0] op args[1]`, a comparison, and otherwise to targets[1]."""
+
+    op: str
+
+
+@dataclass(eq=False, slots=True)
+class Switch(Terminator):
+    """Go to targets[i] if args[0] equals cases[i], and to the one extra, last target if none."""
+
+    cases: list[int]
+
+
+@dataclass(eq=False, slots=True)
+class Return(Terminator):
+    """Return args[0], or the aggregate at that address. With no args, any result is undefined."""
+
+
+@dataclass(eq=False, slots=True)
+class Unreachable(Terminator):
+    """Control never gets here, as after a call of `exit`."""
+
+
+@dataclass(eq=False, slots=True)
+class Block:
+    number: int  # unique in its function
+    phis: list[Phi] = field(default_factory=list)
+    stmts: list[Stmt] = field(default_factory=list)
+
+    @property
+    def terminator(self) -> Terminator:
+        last = self.stmts[-1]
+        assert isinstance(last, Terminator)
+        return last
+
+    @property
+    def successors(self) -> list["Block"]:
+        return self.terminator.targets
+
+
+@dataclass(eq=False)
+class Function:
+    name: str
+    signature: Signature
+    origin: Origin = NOWHERE
+    params: list[Var | Slot] = field(default_factory=list)  # an aggregate arrives in a slot
+    blocks: list[Block] = field(default_factory=list)  # the entry is first, with no predecessors
+    slots: list[Slot] = field(default_factory=list)  # parameters' slots included
+    is_exported: bool = True
+    is_weak: bool = False
+    inlining: Literal["never", "allowed", "asked", "always"] = "allowed"
+    is_ssa: bool = False
+    last_number: int = 0  # of variables and slots
+    last_block_number: int = 1  # GCC's first real block is number 2
+
+    def new_var(self, type: Type, name: str = "") -> Var:
+        self.last_number += 1
+        return Var(self.last_number, type, name)
+
+    def new_slot(self, size: int, align: int, name: str = "") -> Slot:
+        self.last_number += 1
+        self.slots.append(Slot(self.last_number, size, align, name))
+        return self.slots[-1]
+
+    def new_block(self) -> Block:
+        """A block that is not yet in `blocks`; the caller decides where it goes."""
+        self.last_block_number += 1
+        return Block(self.last_block_number)
+
+    def statements(self) -> Iterator[Stmt]:
+        for block in self.blocks:
+            yield from block.phis
+            yield from block.stmts
+
+    @property
+    def returns_aggregate(self) -> bool:
+        return isinstance(self.signature.result, Aggregate)
+
+
+@dataclass(eq=False)
+class Global:
+    """A variable with static storage, or a string literal, that this unit defines."""
+
+    name: str  # unique in the unit, and valid in assembly: `count.3`, `.LC0`
+    size: int
+    align: int
+    origin: Origin = NOWHERE
+    data: bytes = b""  # the first bytes; the rest are zero
+    pointers: dict[int, Address] = field(default_factory=dict)  # by offset, 8 bytes each
+    is_readonly: bool = False
+    is_exported: bool = True
+    is_weak: bool = False
+
+
+@dataclass(eq=False)
+class Unit:
+    """One translation unit. A name that is used and not defined here is left to the linker."""
+
+    name: str
+    functions: dict[str, Function] = field(default_factory=dict)
+    globals: dict[str, Global] = field(default_factory=dict)

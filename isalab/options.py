@@ -1,0 +1,81 @@
+"""The option registry: the one source of `-f` flags, keyword arguments, widgets and their help.
+
+An option is declared where it is used: a pass declares its switch, a target its own options.
+"""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+from isalab.diagnostics import InputError, did_you_mean
+
+Setting = bool | int | str
+LEVELS = range(4)
+
+
+@dataclass(frozen=True)
+class Option:
+    """One switch. Its type is that of its defaults."""
+
+    name: str  # as in `-fNAME`; as a keyword argument it has underscores for hyphens
+    help: str
+    defaults: tuple[Setting, ...]  # at -O0, -O1, -O2 and -O3
+    targets: tuple[str, ...] = ()  # empty if it applies to all
+    choices: tuple[str, ...] = ()
+
+    def applies_to(self, target: str) -> bool:
+        return not self.targets or target in self.targets
+
+    def checked(self, value: Setting) -> Setting:
+        """The value in this option's type. Text is accepted, since that is all a shell has."""
+        if self.choices:
+            if value in self.choices:
+                return value
+            expected = "one of " + ", ".join(self.choices)
+        elif isinstance(self.defaults[0], bool):
+            if isinstance(value, bool):
+                return value
+            expected = f"True or False (-f{self.name} or -fno-{self.name})"
+        else:
+            if str(value).isdecimal():
+                return int(value)
+            expected = "a whole number"
+        raise InputError(f"error: option '{self.name}' takes {expected}, not {value!r}")
+
+
+REGISTRY: dict[str, Option] = {}
+
+
+def declare(option: Option) -> Option:
+    REGISTRY[option.name] = option
+    return option
+
+
+def from_level(level: int) -> tuple[bool, ...]:
+    """Defaults for a switch that is on at this -O level and above."""
+    return tuple(each >= level for each in LEVELS)
+
+
+class Options(Mapping[str, Setting]):
+    """The value of every registered option, for one compilation."""
+
+    def __init__(self, target: str, level: int, chosen: Mapping[str, Setting]) -> None:
+        if level not in LEVELS:
+            raise InputError(f"error: the optimisation level is 0, 1, 2 or 3, not {level!r}")
+        self.level = level
+        self._values = {name: option.defaults[level] for name, option in REGISTRY.items()}
+        for spelling, value in chosen.items():
+            name = spelling.replace("_", "-")
+            if name not in REGISTRY:
+                raise InputError(f"error: unknown option '{name}'{did_you_mean(name, REGISTRY)}")
+            self._values[name] = REGISTRY[name].checked(value)
+        # Another target's options are accepted and have no effect, so that one set serves both.
+        self._values = {n: v for n, v in self._values.items() if REGISTRY[n].applies_to(target)}
+
+    def __getitem__(self, name: str) -> Setting:
+        return self._values[name]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._values)
+
+    def __len__(self) -> int:
+        return len(self._values)

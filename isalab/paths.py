@@ -1,0 +1,35 @@
+"""Where the lab's own files and its caches are, and how source files are read."""
+
+import os
+from pathlib import Path
+
+from platformdirs import user_cache_path
+
+from isalab.diagnostics import InputError
+
+PACKAGE = Path(__file__).parent
+
+# A wheel carries notebooks/, kernels/ and data/ inside the package; a checkout, beside it.
+SHARE = PACKAGE / "share" if (PACKAGE / "share").is_dir() else PACKAGE.parent
+NOTEBOOKS = SHARE / "notebooks"
+KERNELS = SHARE / "kernels"
+DATA = SHARE / "data"
+
+MAX_SOURCE_BYTES = 16 << 20
+
+
+def cache_folder() -> Path:
+    """The one folder that holds everything that isalab caches."""
+    return Path(os.environ.get("ISALAB_CACHE_DIR") or user_cache_path("isalab"))
+
+
+def read_source(path: Path) -> str:
+    """The text of a C or assembly file. Bytes that are not UTF-8 survive, to be written back."""
+    try:
+        with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
+            text = file.read(MAX_SOURCE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: error: {error.strerror}") from None
+    if len(text) > MAX_SOURCE_BYTES:
+        raise InputError(f"{path}: error: larger than the limit of {MAX_SOURCE_BYTES >> 20} MB")
+    return text
