@@ -1,0 +1,1 @@
+"""Cache models and sweeps, used by the simulator and on their own."""
