@@ -1,0 +1,27 @@
+import pytest
+
+from tests.references import tool
+from tests.ui.browser import Lab, chromium, jupyterlab
+
+
+@pytest.fixture(scope="package")
+def browser():
+    with chromium(tool("chromium")) as browser:
+        yield browser
+
+
+@pytest.fixture(scope="package")
+def server(tmp_path_factory):
+    with jupyterlab(tmp_path_factory.mktemp("jupyter")) as server:
+        yield server
+
+
+@pytest.fixture
+def lab(browser, server, request):
+    """A window on JupyterLab. A console error or a request to the network fails the test."""
+    lab = Lab(browser, server)
+    yield lab
+    problems = list(lab.problems)
+    lab.screenshot(request.node.name)
+    lab.close()
+    assert not problems
