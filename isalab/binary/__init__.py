@@ -1,0 +1,1 @@
+"""From assembly text to executables and back: assembler, linker, ELF files, disassembler."""

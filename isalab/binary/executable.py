@@ -1,0 +1,55 @@
+"""A linked program in memory: what the linker makes, an ELF file holds and the simulator runs."""
+
+from bisect import bisect_right
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from isalab.diagnostics import NOWHERE, Origin
+
+
+class Segment(NamedTuple):
+    address: int
+    data: bytes
+    size: int  # in memory; what lies past the data is zero
+    is_writable: bool
+    is_executable: bool
+
+
+class Symbol(NamedTuple):
+    name: str
+    address: int
+    size: int
+    is_function: bool
+    is_global: bool
+
+
+LineTable = list[tuple[int, Origin]]  # sorted; an origin holds until the next address
+
+
+@dataclass(eq=False)
+class Executable:
+    machine: int  # the ELF e_machine
+    entry: int
+    segments: list[Segment]
+    code: list[range]  # the addresses of the executable sections
+    symbols: list[Symbol]
+    read_lines: Callable[[], LineTable] = field(repr=False)  # few runs need it, and it is slow
+    program_headers: tuple[int, int] = (0, 0)  # their address in memory, and how many there are
+
+    @cached_property
+    def lines(self) -> LineTable:
+        return self.read_lines()
+
+    @cached_property
+    def functions(self) -> list[Symbol]:
+        return sorted((s for s in self.symbols if s.is_function), key=lambda s: s.address)
+
+    def origin_at(self, address: int) -> Origin:
+        index = bisect_right(self.lines, address, key=lambda entry: entry[0])
+        return self.lines[index - 1][1] if index else NOWHERE
+
+    def function_at(self, address: int) -> Symbol | None:
+        index = bisect_right(self.functions, address, key=lambda symbol: symbol.address)
+        return self.functions[index - 1] if index else None

@@ -1,0 +1,1 @@
+"""What an instruction set is made of: rows, their encodings, and their meanings in RTL."""
