@@ -8,7 +8,7 @@ and what it defines in `result`, so a pass can follow data flow without knowing 
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from isalab.diagnostics import NOWHERE, Origin
 from isalab.gimple.types import Aggregate, Signature, Type
@@ -31,17 +31,17 @@ class Const:
     value: int | float
     type: Type
 
-    def _key(self) -> object:
-        # 0.0 and -0.0 are different constants, and a NaN is the same constant as itself.
-        if isinstance(self.value, float):
-            return self.value.hex(), math.copysign(1, self.value), self.type
-        return self.value, self.type
-
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Const) and self._key() == other._key()
+        if not isinstance(other, Const) or self.type is not other.type:
+            return False
+        a, b = self.value, other.value
+        if isinstance(a, int):
+            return a == b
+        # 0.0 and -0.0 are different constants, and a NaN is the same constant as itself.
+        return (a == b or (a != a and b != b)) and math.copysign(1, a) == math.copysign(1, b)
 
     def __hash__(self) -> int:
-        return hash(self._key())
+        return hash(self.value) if self.value == self.value else 0
 
 
 @dataclass(eq=False, slots=True)
@@ -225,6 +225,23 @@ class Block:
         return self.terminator.targets
 
 
+class Effects(NamedTuple):
+    """What a call may do, besides giving a result."""
+
+    reads: bool = True  # memory that its caller can see
+    writes: bool = True  # the same, or anything else that can be observed
+    may_not_return: bool = True
+
+
+@dataclass(eq=False)
+class Facts:
+    """What is known of the unit's symbols. Knowing nothing is always safe."""
+
+    globals: dict[str, "Global"] = field(default_factory=dict)  # those that cannot be overridden
+    private: set[str] = field(default_factory=set)  # globals that no pointer can reach
+    effects: dict[str, Effects] = field(default_factory=dict)  # by function
+
+
 @dataclass(eq=False)
 class Function:
     name: str
@@ -239,6 +256,7 @@ class Function:
     is_ssa: bool = False
     last_number: int = 0  # of variables and slots
     last_block_number: int = 1  # GCC's first real block is number 2
+    facts: Facts = field(default_factory=Facts)  # shared by the functions of a unit
 
     def new_var(self, type: Type, name: str = "") -> Var:
         self.last_number += 1

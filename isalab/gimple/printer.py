@@ -89,6 +89,11 @@ def usual_alias_class(type: Type) -> str:
     return "" if type.size == 1 else type.spelling.removeprefix("u")
 
 
+def evident_signature(result: Var | None, args: Sequence[Value]) -> Signature:
+    """The signature that a call has unless it says otherwise."""
+    return Signature(result.type if result else None, tuple(arg.type for arg in args))
+
+
 def operand_type(op: str, result: Type, args: Sequence[Value], position: int) -> Type | None:
     """The type that a constant operand has unless it says otherwise; None for int or double."""
     if op in COMPARISONS:
@@ -194,8 +199,7 @@ class Printer:
         else:
             name = f"(*{self.value(callee)})"
         text = f"{name} ({', '.join(map(self.value, args))});"
-        evident = Signature(call.result and call.result.type, tuple(arg.type for arg in args))
-        if call.signature == evident:
+        if call.signature == evident_signature(call.result, args):
             return text
         params = _with_dots([*map(_type, call.signature.params)], call.signature)
         return f"{text} [as {_type(call.signature.result)} ({params})]"

@@ -1,0 +1,1 @@
+"""The optional GIMPLE passes, one a module. `isalab.gimple.pipeline` puts them in order."""
