@@ -1,0 +1,7 @@
+/* Classes of characters, in ASCII. */
+#ifndef _CTYPE_H
+#define _CTYPE_H
+int isalnum(int), isalpha(int), isascii(int), isblank(int), iscntrl(int), isdigit(int),
+    isgraph(int), islower(int), isprint(int), ispunct(int), isspace(int), isupper(int),
+    isxdigit(int), toascii(int), tolower(int), toupper(int);
+#endif

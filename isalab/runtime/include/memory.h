@@ -1,0 +1,5 @@
+/* An old home of memcpy. */
+#ifndef _MEMORY_H
+#define _MEMORY_H
+#include <string.h>
+#endif

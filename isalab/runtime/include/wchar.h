@@ -1,0 +1,15 @@
+/* Wide strings. Their multibyte form is UTF-8. There are no wide streams. */
+#ifndef _WCHAR_H
+#define _WCHAR_H
+#include <stdint.h>
+#include <stddef.h>
+typedef unsigned wint_t;
+#define WEOF 0xffffffffU
+size_t wcslen(const wchar_t *);
+int wcscmp(const wchar_t *, const wchar_t *), wcsncmp(const wchar_t *, const wchar_t *, size_t),
+    wmemcmp(const wchar_t *, const wchar_t *, size_t);
+wchar_t *wcscpy(wchar_t *, const wchar_t *), *wcsncpy(wchar_t *, const wchar_t *, size_t),
+    *wcscat(wchar_t *, const wchar_t *), *wcschr(const wchar_t *, wchar_t),
+    *wmemcpy(wchar_t *, const wchar_t *, size_t), *wmemmove(wchar_t *, const wchar_t *, size_t),
+    *wmemset(wchar_t *, wchar_t, size_t);
+#endif
