@@ -1,7 +1,8 @@
 """A linked program in memory: what the linker makes, an ELF file holds and the simulator runs."""
 
+import struct
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
@@ -53,3 +54,13 @@ class Executable:
     def function_at(self, address: int) -> Symbol | None:
         index = bisect_right(self.functions, address, key=lambda symbol: symbol.address)
         return self.functions[index - 1] if index else None
+
+    def words(self) -> Iterator[tuple[int, int]]:
+        """Each 32-bit word of code, after its address."""
+        for extent in self.code:
+            for segment in self.segments:
+                if 0 <= (start := extent.start - segment.address) < len(segment.data):
+                    data = segment.data[start : start + len(extent)] + bytes(-len(extent) % 4)
+                    yield from zip(
+                        extent[::4], struct.unpack(f"<{len(data) // 4}I", data), strict=False
+                    )

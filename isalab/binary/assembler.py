@@ -1,0 +1,189 @@
+"""The assembler: GNU syntax in, an object file out.
+
+One pass lays the bytes down; those that depend on a label are filled in at the end. The length of
+a macro can depend on a constant that is defined further down, as in `li $6,length`. Such an operand
+is first taken for an address, and if that turns out wrong the file is assembled again.
+"""
+
+import re
+
+from isalab.binary.builder import Builder, Fixup
+from isalab.binary.dialect import Dialect
+from isalab.binary.directives import Directives
+from isalab.binary.instructions import Symbolic, Word, encoder_for
+from isalab.binary.objects import ObjectFile
+from isalab.binary.syntax import NAME, AssemblyError, Expression, blank_block_comments, statements
+from isalab.diagnostics import CompileError, Diagnostic, Origin
+
+MAX_PASSES = 8
+MAX_KNOWN_LINES = 100_000
+
+_STATEMENT = re.compile(rf"\s*(?:({NAME}|[0-9]+)\s*(?:(:)|=)|([^\s$\"(]+|\S+))\s*")
+
+Guesses = dict[tuple[int, int, str], int | None]  # by line, column and text; None for an address
+
+
+class _Pass:
+    def __init__(self, text: str, name: str, dialect: Dialect, guesses: Guesses) -> None:
+        self.text, self.guesses = text, guesses
+        self.encoder = encoder_for(dialect)
+        self.out = Builder(name, dialect, self.encoder.nop)
+        self.directives = Directives(self.out)
+        self.column = 0  # the index of the current statement in its line
+        self.delay_slot: tuple[bytearray, int] | None = None  # the one that the user fills next
+        self.symbolic_operands = 0
+        self.guessed: dict[tuple[int, int, str], Expression] = {}
+        self.doubt: CompileError | None = None  # an error, unless a guess was wrong
+
+    def error(self, fault: Exception, line: int, column: int, fragment: str = "") -> CompileError:
+        source = self.text.split("\n", line)[line - 1].rstrip()
+        message = str(fault) if isinstance(fault, AssemblyError) else "this is nested too deeply"
+        # A fragment is sought after the statement's first word, which might contain it by chance.
+        first_word = _STATEMENT.match(source, column)
+        operands = first_word.end() if first_word and first_word[3] else column
+        found = [
+            source.find(text, operands)
+            for text in (getattr(fault, "fragment", ""), fragment)
+            if text
+        ]
+        start = len(source) - len(source[column:].lstrip())
+        index = next((index for index in found if index >= 0), start)
+        origin = Origin(self.out.name, line, index + 1)
+        return CompileError(Diagnostic(origin, "error", message, source))
+
+    def run(self) -> None:
+        out, known_lines = self.out, self.encoder.known_lines
+        for out.line, line in enumerate(blank_block_comments(self.text).split("\n"), 1):
+            try:
+                if known := known_lines.get(line):
+                    self.emit(*known)
+                elif line:
+                    self.column = 0
+                    self.read_line(line)
+            except (AssemblyError, RecursionError) as fault:
+                raise self.error(fault, out.line, self.column) from None
+
+    def read_line(self, line: str) -> None:
+        parts = statements(line)
+        for start, text in parts:
+            position = 0
+            while head := _STATEMENT.match(text, position):
+                self.column = start + head.start(3 if head[3] else 1)
+                if head[2]:
+                    self.out.label(head[1])
+                    position = head.end()
+                    continue
+                rest = text[head.end() :].rstrip()
+                if head[1]:
+                    self.directives.equate(f"{head[1]},{rest}")
+                elif head[3][0] != ".":
+                    self.instruction(head[3], rest, "" if position or ";" in line else line)
+                else:
+                    if not self.out.has_locs and head[3] in self.directives.emitters:
+                        self.out.set_origin(0, self.out.line, self.column + 1)
+                    self.directives.run(head[3], rest)
+                break
+
+    def constant(self, operand: Symbolic) -> int | None:
+        self.symbolic_operands += 1
+        bound = self.out.symbols.bind(operand.expression, self.out.here)
+        if (value := self.out.symbols.constant(bound)) is not None:
+            return value
+        key = self.out.line, self.column, operand.text
+        self.guessed[key] = bound
+        return self.guesses.get(key)
+
+    def instruction(self, mnemonic: str, operands: str, whole_line: str) -> None:
+        out = self.out
+        if out.section.size & 3:
+            out.align(4, moves_labels=True)
+        self.symbolic_operands = 0
+        try:
+            words = self.encoder.encode(mnemonic, operands, self.constant)
+        except AssemblyError as fault:
+            if not self.symbolic_operands:
+                raise
+            self.doubt = self.doubt or self.error(fault, out.line, self.column)
+            words = [Word(0, 0, None)]
+        self.check_macro(words)
+        start = section, offset = out.here
+        for index, word in enumerate(words):
+            if word.fixup:
+                how, operand = word.fixup
+                bound = out.symbols.bind(operand.expression, start)
+                place = section, offset + 4 * index
+                out.fixups.append(Fixup(place, bound, how, out.line, operand.text))
+        code = b"".join([word.bits.to_bytes(4, "little") for word in words])
+        plain = code, words[-1].delay_slots, self.column + 1
+        self.emit(*plain)
+        if whole_line and len(words) == 1 and not (self.symbolic_operands or words[0].fixup):
+            if len(self.encoder.known_lines) > MAX_KNOWN_LINES:
+                self.encoder.known_lines.clear()
+            self.encoder.known_lines[whole_line] = plain
+
+    def check_macro(self, words: list[Word]) -> None:
+        if len(words) == 1:
+            return
+        if not self.out.may_use_temporary and any(word.uses_temporary for word in words):
+            raise AssemblyError("this macro needs $at, which '.set noat' keeps from it")
+        data = self.out.section.data
+        if self.delay_slot and self.delay_slot[0] is data and self.delay_slot[1] == len(data):
+            message = f"this macro is {len(words)} instructions long, and a delay slot holds one"
+            self.doubt = self.doubt or self.error(
+                AssemblyError(message), self.out.line, self.column
+            )
+
+    def emit(self, code: bytes, delay_slots: int, column: int) -> None:
+        out = self.out
+        section = out.section
+        data = section.data
+        if section.kind != "text":
+            self.column = column - 1
+            raise AssemblyError(f"'{section.name}' is not for instructions; is a .text missing?")
+        if len(data) & 3:
+            out.align(4, moves_labels=True)
+        if not out.has_locs:
+            section.lines += len(data), 0, out.line, column
+        data += code
+        if delay_slots and out.reorder:
+            data += out.nop * delay_slots
+        elif delay_slots:
+            self.delay_slot = data, len(data)
+
+    def wrong_guesses(self) -> Guesses:
+        values = {key: self.out.symbols.constant(bound) for key, bound in self.guessed.items()}
+        return {key: value for key, value in values.items() if value != self.guesses.get(key)}
+
+    def check_equates(self) -> None:
+        for name, line in self.out.checks:
+            try:
+                self.out.symbols.resolve(name)
+            except (AssemblyError, RecursionError) as fault:
+                raise self.error(fault, line, 0) from None
+
+    def finish(self) -> ObjectFile:
+        if self.doubt:
+            raise self.doubt
+        sections = list(self.out.sections.values())
+        for fixup in self.out.fixups:
+            try:
+                self.out.apply(fixup, sections[fixup.place[0]])
+            except AssemblyError as fault:
+                raise self.error(fault, fixup.line, 0, fixup.text) from None
+        return self.out.close()
+
+
+def assemble(text: str, name: str, dialect: Dialect) -> ObjectFile:
+    """Assemble one file. `name` is what messages and origins call it."""
+    text = text.removeprefix("\N{BYTE ORDER MARK}")
+    guesses: Guesses = {}
+    for _ in range(MAX_PASSES):
+        attempt = _Pass(text, name, dialect, guesses)
+        attempt.run()
+        attempt.check_equates()
+        if not (corrections := attempt.wrong_guesses()):
+            return attempt.finish()
+        guesses |= corrections
+    line, column, operand = min(corrections)
+    fault = AssemblyError("this value depends on the length of the code that uses it", operand)
+    raise attempt.error(fault, line, column)

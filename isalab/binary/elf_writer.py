@@ -1,0 +1,179 @@
+"""Write a static ELF64 executable, with a symbol table and DWARF 4 line information."""
+
+import struct
+from typing import NamedTuple
+
+from isalab.binary.dialect import Dialect
+from isalab.binary.executable import Executable, Segment, Symbol
+
+HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
+PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
+SECTION_HEADER = struct.Struct("<IIQQQQIIQQ")
+SYMBOL = struct.Struct("<IBBHQQ")
+
+ET_EXEC, PT_LOAD, PT_GNU_STACK, SHN_ABS = 2, 1, 0x6474E551, 0xFFF1
+PF_X, PF_W, PF_R = 1, 2, 4
+SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS = 1, 2, 3, 8
+SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
+STT_NOTYPE, STT_OBJECT, STT_FUNC = 0, 1, 2
+
+
+class _Section(NamedTuple):
+    name: str
+    type: int
+    offset: int
+    size: int
+    flags: int = 0
+    address: int = 0
+    link: int = 0
+    info: int = 0
+    alignment: int = 1
+    entry_size: int = 0
+
+
+def _string(text: str) -> bytes:
+    return text.encode(errors="surrogateescape").replace(b"\0", b"?") + b"\0"
+
+
+def _add_string(table: bytearray, text: str) -> int:
+    table += (entry := _string(text))
+    return len(table) - len(entry)
+
+
+def _leb128(value: int) -> bytes:
+    """Seven bits a byte. This is the signed form; readers of the unsigned one accept it too."""
+    result = bytearray()
+    while not -64 <= value < 64:
+        result.append(value & 0x7F | 0x80)
+        value >>= 7
+    return bytes([*result, value & 0x7F])
+
+
+def _with_length(data: bytes | bytearray) -> bytes:
+    return struct.pack("<I", len(data)) + data
+
+
+def _debug_line(executable: Executable, code: range) -> bytes:
+    copy, advance_pc, advance_line, set_file, set_column = (bytes([n]) for n in range(1, 6))
+    set_address, end_sequence = b"\0\x09\x02", b"\0\x01\x01"
+    files: dict[str, int] = {}
+    program = bytearray(set_address + struct.pack("<Q", code.start))
+    address, file, line = code.start, 1, 1
+    for start, origin in executable.lines:
+        if start >= code.stop:
+            break
+        if origin.line and files.setdefault(origin.file, len(files) + 1) != file:
+            file = files[origin.file]
+            program += set_file + _leb128(file)
+        program += advance_pc + _leb128(start - address) + set_column + _leb128(origin.column)
+        program += advance_line + _leb128(origin.line - line) + copy
+        address, line = start, origin.line
+    program += advance_pc + _leb128(code.stop - address) + end_sequence
+    # Instruction size, operations in each, is_stmt, line base and range, the first special opcode;
+    # the operand counts of the standard opcodes; then no directories.
+    header = struct.pack("<BBBbBB", 1, 1, 1, -5, 14, 13) + b"\0\1\1\1\1\0\0\0\1\0\0\1" + b"\0"
+    header += b"".join(_string(name or "?") + b"\0\0\0" for name in files) + b"\0"
+    return _with_length(struct.pack("<H", 4) + _with_length(header) + program)
+
+
+def _debug_sections(executable: Executable) -> dict[str, bytes]:
+    """Tools find the line table through a compilation unit, so one spans the whole program."""
+    if not executable.lines:
+        return {}
+    code = range(executable.code[0].start, executable.code[-1].stop)
+    # A DW_TAG_compile_unit with no children, and with a name, stmt_list, low_pc and high_pc.
+    abbreviation = bytes([1, 0x11, 0, 0x03, 0x08, 0x10, 0x17, 0x11, 0x01, 0x12, 0x01, 0, 0, 0])
+    unit = struct.pack("<HIBB", 4, 0, 8, 1) + _string(executable.lines[0][1].file)
+    unit += struct.pack("<IQQ", 0, code.start, code.stop)
+    return {
+        ".debug_abbrev": abbreviation,
+        ".debug_info": _with_length(unit),
+        ".debug_line": _debug_line(executable, code),
+    }
+
+
+def _loaded_sections(segment: Segment, offset: int) -> list[_Section]:
+    name = ".text" if segment.is_executable else ".data" if segment.is_writable else ".rodata"
+    flags = SHF_ALLOC | SHF_WRITE * segment.is_writable | SHF_EXECINSTR * segment.is_executable
+    stored = len(segment.data)
+    zeros = segment.size - stored
+    sections = [
+        _Section(name, SHT_PROGBITS, offset, stored, flags, segment.address, alignment=16),
+        _Section(".bss", SHT_NOBITS, offset + stored, zeros, flags, segment.address + stored),
+    ]
+    return [section for section in sections if section.size]
+
+
+def _symbol(symbol: Symbol, sections: list[_Section], strings: bytearray) -> bytes:
+    holders = (i for i, s in enumerate(sections) if 0 <= symbol.address - s.address < s.size)
+    kind = STT_FUNC if symbol.is_function else STT_OBJECT if symbol.size else STT_NOTYPE
+    name, info = _add_string(strings, symbol.name), symbol.is_global << 4 | kind
+    return SYMBOL.pack(name, info, 0, next(holders, SHN_ABS), symbol.address, symbol.size)
+
+
+class _File:
+    def __init__(self, header_size: int) -> None:
+        self.data = bytearray(header_size)
+        self.sections = [_Section("", 0, 0, 0, alignment=0)]
+
+    def append(self, data: bytes | bytearray, alignment: int = 1) -> int:
+        self.data += bytes(-len(self.data) % alignment) + data
+        return len(self.data) - len(data)
+
+    def add_segment(self, segment: Segment, page_size: int) -> bytes:
+        """Returns its program header."""
+        skew = segment.address % page_size  # a file is mapped by whole pages
+        offset = self.append(bytes(skew) + segment.data, page_size) + skew
+        self.sections += _loaded_sections(segment, offset)
+        flags = PF_R | PF_W * segment.is_writable | PF_X * segment.is_executable
+        place = offset, segment.address, segment.address
+        return PROGRAM_HEADER.pack(
+            PT_LOAD, flags, *place, len(segment.data), segment.size, page_size
+        )
+
+    def add_section(self, name: str, type: int, data: bytes | bytearray) -> None:
+        self.sections.append(_Section(name, type, self.append(data), len(data)))
+
+    def add_symbols(self, symbols: list[Symbol]) -> None:
+        strings = bytearray(1)
+        locals_first = sorted(symbols, key=lambda symbol: symbol.is_global)
+        entries = [bytes(SYMBOL.size), *(_symbol(s, self.sections, strings) for s in locals_first)]
+        table = b"".join(entries)
+        section = _Section(".symtab", SHT_SYMTAB, self.append(table, 8), len(table), alignment=8)
+        first_global = 1 + sum(not symbol.is_global for symbol in symbols)
+        self.sections.append(
+            section._replace(link=len(self.sections) + 1, info=first_global, entry_size=SYMBOL.size)
+        )
+        self.add_section(".strtab", SHT_STRTAB, strings)
+
+    def add_section_headers(self) -> int:
+        """Returns their offset."""
+        strings = bytearray()
+        names = [_add_string(strings, s) for s in [*(s.name for s in self.sections), ".shstrtab"]]
+        self.add_section(".shstrtab", SHT_STRTAB, strings)
+        headers = [
+            SECTION_HEADER.pack(name, s.type, s.flags, s.address, s.offset, s.size, *s[-4:])
+            for name, s in zip(names, self.sections, strict=True)
+        ]
+        return self.append(b"".join(headers), 8)
+
+
+def write_elf(executable: Executable, dialect: Dialect) -> bytes:
+    segment_count = len(executable.segments) + 1
+    file = _File(HEADER.size + segment_count * PROGRAM_HEADER.size)
+    segments = [file.add_segment(segment, dialect.page_size) for segment in executable.segments]
+    segments.append(PROGRAM_HEADER.pack(PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16))
+    file.add_symbols(executable.symbols)
+    for name, data in _debug_sections(executable).items():
+        file.add_section(name, SHT_PROGBITS, data)
+    section_headers = file.add_section_headers()
+    header = HEADER.pack(
+        b"\x7fELF\x02\x01\x01",  # 64-bit, little-endian, version 1
+        *(ET_EXEC, executable.machine, 1, executable.entry),
+        *(HEADER.size, section_headers, dialect.flags, HEADER.size),
+        *(PROGRAM_HEADER.size, segment_count),
+        *(SECTION_HEADER.size, len(file.sections), len(file.sections) - 1),
+    )
+    headers = header + b"".join(segments)
+    file.data[: len(headers)] = headers
+    return bytes(file.data)

@@ -1,0 +1,218 @@
+"""The linker: choose the sections that the program can reach, place them, and fill in addresses.
+
+Code comes first, then constants, then variables, each on pages of its own. Within each, sections
+keep the order of the files, the user's before the library's.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
+
+from isalab.binary.builder import set_bits
+from isalab.binary.dialect import Dialect
+from isalab.binary.executable import Executable, LineTable, Segment, Symbol
+from isalab.binary.objects import ABSOLUTE, Definition, Kind, ObjectFile, Section, quads
+from isalab.diagnostics import NOWHERE, CompileError, Diagnostic, Origin, did_you_mean
+from isalab.isa.table import EncodingError
+
+ENTRY = "_start"
+_STRENGTH = {"weak": 0, "common": 1, "global": 2}
+_SEGMENTS: list[tuple[Kind, ...]] = [("text",), ("rodata",), ("data", "bss")]
+_PROVIDED = ("_gp", "_end")  # unless the program has its own
+
+Part = tuple[int, int]  # the index of an object, and of a section in it
+
+
+def _error(origin: Origin, message: str, *notes: Diagnostic) -> CompileError:
+    return CompileError(Diagnostic(origin, "error", message, notes=notes))
+
+
+def _round_up(address: int, alignment: int) -> int:
+    return address + -address % alignment
+
+
+class _Linker:
+    def __init__(
+        self, objects: Sequence[ObjectFile], library: Sequence[ObjectFile], dialect: Dialect
+    ) -> None:
+        self.objects, self.user_count, self.dialect = [*objects, *library], len(objects), dialect
+        self.owners: dict[str, int] = {}  # the object whose definition of a global name counts
+        self.addresses: dict[Part, int] = {}
+        self.provided: dict[str, int] = {}
+        for index, file in enumerate(self.objects):
+            for name, definition in file.definitions.items():
+                if definition.binding == "local":
+                    continue
+                if name not in self.owners or self._overrides(name, index):
+                    self.owners[name] = index
+
+    def _overrides(self, name: str, index: int) -> bool:
+        owner = self.owners[name]
+        if owner < self.user_count <= index:
+            return False
+        old, new = (self.objects[i].definitions[name] for i in (owner, index))
+        if old.binding == new.binding == "global":
+            first = Diagnostic(self._defined_at(name, owner), "note", "it is first defined here")
+            raise _error(self._defined_at(name, index), f"multiple definition of '{name}'", first)
+        if old.binding == new.binding == "common":
+            return new.size > old.size
+        return _STRENGTH[new.binding] > _STRENGTH[old.binding]
+
+    def _defined_at(self, name: str, index: int) -> Origin:
+        definition = self.objects[index].definitions[name]
+        return self.objects[index].origin_at(definition.section, definition.offset)
+
+    def section(self, part: Part) -> Section:
+        return self.objects[part[0]].sections[part[1]]
+
+    def locate(self, name: str) -> tuple[Part, int]:
+        definition = self.objects[self.owners[name]].definitions[name]
+        return (self.owners[name], definition.section), definition.offset
+
+    def undefined(self, name: str, origin: Origin | None) -> CompileError:
+        """`origin` is that of the use, or None if the user's code is not what wants the name."""
+        hint = did_you_mean(name, self.owners)
+        for file in self.objects[: self.user_count]:
+            if name in file.definitions:
+                hint = f"; {file.name} has one, but it is static, or lacks a .globl"
+        if origin:
+            return _error(origin, f"undefined reference to '{name}'{hint}")
+        program = Origin(self.objects[0].name, 0, 0) if self.objects else NOWHERE
+        return _error(program, f"undefined reference to '{name}', which start-up needs{hint}")
+
+    def uses(self, part: Part) -> Iterator[Part]:
+        file = self.objects[part[0]]
+        for offset, _, index, _ in quads(self.section(part).relocations):
+            target = file.targets[index]
+            if isinstance(target, int):
+                yield part[0], target
+            elif target in self.owners:
+                yield self.locate(target)[0]
+            elif target not in _PROVIDED and target not in file.weak_references:
+                is_start_up = part[0] >= self.user_count and target == "main"
+                raise self.undefined(
+                    target, None if is_start_up else file.origin_at(part[1], offset)
+                )
+
+    def reachable(self, roots: Iterable[Part]) -> list[Part]:
+        queue = [part for part in roots if part[1] != ABSOLUTE]
+        seen = set(queue)
+        for part in queue:  # it grows as it is read
+            for used in self.uses(part):
+                if used not in seen and used[1] != ABSOLUTE:
+                    seen.add(used)
+                    queue.append(used)
+        return sorted(seen)
+
+    def place(self, parts: list[Part]) -> list[tuple[range, list[Part]]]:
+        """Give each section an address, and return the extent and sections of each segment."""
+        address, groups = self.dialect.base, []
+        for kinds in _SEGMENTS:
+            start = address = _round_up(address, self.dialect.page_size)
+            members = [part for kind in kinds for part in parts if self.section(part).kind == kind]
+            for part in members:
+                self.addresses[part] = _round_up(address, self.section(part).alignment)
+                address = self.addresses[part] + self.section(part).size
+            groups.append((range(start, address), members))
+        self.provided = {"_gp": start + 0x8000, "_end": address}
+        if address - self.dialect.base > self.dialect.reach:
+            largest = max(parts, key=lambda part: self.section(part).size)
+            raise _error(
+                self.objects[largest[0]].origin_at(largest[1], 0),
+                f"the program takes {address - self.dialect.base >> 20} MiB, most of all for "
+                f"'{self.section(largest).name}'; its code can address {self.dialect.reach >> 20}",
+            )
+        return groups
+
+    def address(self, target: str | int, index: int = 0) -> int:
+        """Of a global name, or of a section of the object with this index."""
+        if isinstance(target, int):
+            return 0 if target == ABSOLUTE else self.addresses[index, target]
+        if target not in self.owners:
+            return self.provided.get(target, 0)
+        (owner, section), offset = self.locate(target)
+        return self.address(section, owner) + offset
+
+    def relocated(self, part: Part) -> bytes | bytearray:
+        file, section = self.objects[part[0]], self.section(part)
+        if not section.relocations:
+            return section.data
+        data, start, gp = bytearray(section.data), self.addresses[part], self.provided["_gp"]
+        for offset, number, index, addend in quads(section.relocations):
+            relocation, target = self.dialect.relocations_by_number[number], file.targets[index]
+            try:
+                bits = relocation.bits(self.address(target, part[0]) + addend, start + offset, gp)
+            except EncodingError as error:
+                what = f"'{target}'" if isinstance(target, str) else "this address"
+                origin = file.origin_at(part[1], offset)
+                raise _error(origin, f"cannot reach {what} from here: {error}") from None
+            set_bits(data, offset, relocation.size, bits)
+        return data
+
+    def segment(self, extent: range, members: list[Part]) -> Segment:
+        data = bytearray()
+        for part in members:
+            if self.section(part).kind != "bss":
+                data += bytes(self.addresses[part] - extent.start - len(data))
+                data += self.relocated(part)
+        kind = self.section(members[0]).kind
+        is_writable = kind in ("data", "bss")
+        return Segment(extent.start, bytes(data), len(extent), is_writable, kind == "text")
+
+    def symbols(self) -> Iterator[Symbol]:
+        def is_linked(name: str, index: int, definition: Definition) -> bool:
+            is_current = definition.binding == "local" or self.owners[name] == index
+            return (index, definition.section) in self.addresses and is_current
+
+        for index in sorted({index for index, _ in self.addresses}):
+            for name, it in self.objects[index].definitions.items():
+                if is_linked(name, index, it):
+                    address = self.addresses[index, it.section] + it.offset
+                    yield Symbol(name, address, it.size, it.is_function, it.binding != "local")
+        for name, address in self.provided.items():
+            if name not in self.owners:
+                yield Symbol(name, address, 0, False, True)
+
+    def link(self, roots: Iterable[Part]) -> Executable:
+        groups = self.place(self.reachable(roots))
+        text, code = groups[0]
+        placed = [(self.objects[p[0]], self.section(p), self.addresses[p]) for p in code]
+        return Executable(
+            machine=self.dialect.machine,
+            entry=text.start,
+            segments=[self.segment(extent, members) for extent, members in groups if extent],
+            code=[text] if text else [],
+            symbols=list(self.symbols()),
+            read_lines=partial(_line_table, placed),
+        )
+
+
+def _line_table(placed: list[tuple[ObjectFile, Section, int]]) -> LineTable:
+    origins: dict[int, Origin] = {}  # a later entry for an address replaces an earlier one
+    for file, section, start in placed:
+        origins.update((start + offset, origin) for offset, origin in file.origins(section))
+        origins[start + section.size] = NOWHERE
+    table: LineTable = []
+    for address, origin in origins.items():
+        if origin != (table[-1][1] if table else NOWHERE):
+            table.append((address, origin))
+    return table
+
+
+def link(
+    objects: Sequence[ObjectFile], library: Sequence[ObjectFile], dialect: Dialect
+) -> Executable:
+    """Make a program that starts at `_start`. The library supplies what `objects` do not."""
+    linker = _Linker(objects, library, dialect)
+    if ENTRY not in linker.owners:
+        raise linker.undefined(ENTRY, None)
+    executable = linker.link([linker.locate(ENTRY)[0]])
+    executable.entry = linker.address(ENTRY)
+    if not any(executable.entry in extent for extent in executable.code):
+        origin = linker.objects[linker.owners[ENTRY]].name
+        raise _error(Origin(origin, 0, 0), f"'{ENTRY}' must label an instruction")
+    return executable
+
+
+def link_whole(file: ObjectFile, dialect: Dialect) -> Executable:
+    """Place every section of one object, which need not be a program."""
+    return _Linker([file], [], dialect).link((0, index) for index in range(len(file.sections)))
