@@ -1,0 +1,188 @@
+"""The loop that runs micro-ops. It knows no instruction set, and nothing about time.
+
+It leaves a trace for timing to follow: the number of each block that it enters, and then the
+address of each memory access in that block. It returns to Python when its fuel (a number of
+instructions) runs out, and for a block that is not translated yet, a system call or a fault.
+"""
+
+from enum import IntEnum, auto
+from typing import Any
+
+import numpy as np
+
+from isalab.jit import inline, kernel
+from isalab.sim.arithmetic import calculate
+from isalab.sim.intrinsics import Record, peek, poke, rarely
+from isalab.sim.memory import ADDRESS_SPACE, PAGE_BITS, READABLE, WRITABLE
+from isalab.sim.microops import Kind
+
+
+class Exit(IntEnum):
+    FUEL = 0  # too little for cpu.block, or that block is not translated
+    NEW_TARGET = auto()  # a jump to cpu.detail, where no block is known
+    SYSCALL = auto()
+    TRAP = auto()  # cpu.detail is the cause
+    BAD_ACCESS = auto()  # cpu.detail is the address
+
+
+CPU = np.dtype([
+    *((name, np.int64) for name in (
+        "block",  # the one to run next; after a fault, the one that it was in
+        "last_block",  # the one that ran last
+        "fuel", "trace_length", "micro_op", "detail", "call_depth",
+        "guest_base", "host_base", "code_base", "single_nan", "double_nan",
+    )),
+    ("wide_floats", np.bool_),
+    ("has_default_nans", np.bool_),
+], align=True)  # fmt: skip
+
+CALL = np.dtype([("return_address", np.int64), ("stack_pointer", np.int64)])
+ONE = np.uint64(1)
+
+
+@kernel
+def execute(
+    cpus: Any, blocks: Any, micro_ops: Any, values: Any, entries: Any, pages: Any, calls: Any,
+    trace: Any,
+) -> int:  # fmt: skip
+    cpu = cpus[0]
+    number, fuel, length = np.uint32(cpu.block), cpu.fuel, np.uint64(cpu.trace_length)
+    memory = (cpu.guest_base, cpu.host_base, pages)
+    reason = Exit.FUEL
+    while reason == Exit.FUEL and blocks[number].length <= fuel:
+        block = blocks[number]
+        block.runs += 1
+        fuel -= block.length
+        cpu.last_block = trace[length] = number
+        length += ONE
+        index = np.uint64(block.first_micro_op)
+        while True:
+            micro_op = micro_ops[index]
+            index += ONE
+            kind, a, b = micro_op.kind, values[micro_op.a], values[micro_op.b]
+            if kind == Kind.BRANCH_EQ:
+                number = successor(micro_op, a == b)
+                break
+            elif kind == Kind.BRANCH_LT:
+                number = successor(micro_op, a < b)
+                break
+            elif kind == Kind.BRANCH_LTU:
+                number = successor(micro_op, np.uint64(a) < np.uint64(b))
+                break
+            elif kind == Kind.BRANCH_BITS:
+                number = successor(micro_op, a & b != 0)
+                break
+            elif kind == Kind.GOTO:
+                number = micro_op.c
+                break
+            elif kind == Kind.JUMP:
+                note_jump(cpu, calls, a, b)
+                number = block_at(entries, a - cpu.code_base)
+                if number == 0:
+                    reason, cpu.detail = Exit.NEW_TARGET, a
+                break
+            elif kind == Kind.SYSCALL:
+                number = micro_op.c
+                if a:
+                    reason = Exit.SYSCALL
+                break
+            elif kind == Kind.TRAP:
+                if a != b:
+                    continue
+                reason, cpu.detail, cpu.micro_op = Exit.TRAP, values[micro_op.c], index - ONE
+                break
+            elif kind == Kind.LINK:
+                values[micro_op.d] = a
+                note_call(cpu, calls, a, b)
+                continue
+            elif kind == Kind.LOAD8:
+                is_done = load(memory, a + b, np.uint8, 1, values, micro_op)
+            elif kind == Kind.LOAD16:
+                is_done = load(memory, a + b, np.uint16, 2, values, micro_op)
+            elif kind == Kind.LOAD32:
+                is_done = load(memory, a + b, np.uint32, 4, values, micro_op)
+            elif kind == Kind.LOAD64:
+                is_done = load(memory, a + b, np.int64, 8, values, micro_op)
+            elif kind == Kind.LOAD8_SIGNED:
+                is_done = load(memory, a + b, np.int8, 1, values, micro_op)
+            elif kind == Kind.LOAD16_SIGNED:
+                is_done = load(memory, a + b, np.int16, 2, values, micro_op)
+            elif kind == Kind.LOAD32_SIGNED:
+                is_done = load(memory, a + b, np.int32, 4, values, micro_op)
+            elif kind == Kind.STORE8:
+                is_done = store(memory, a + b, np.uint8, 1, values[micro_op.c])
+            elif kind == Kind.STORE16:
+                is_done = store(memory, a + b, np.uint16, 2, values[micro_op.c])
+            elif kind == Kind.STORE32:
+                is_done = store(memory, a + b, np.uint32, 4, values[micro_op.c])
+            elif kind == Kind.STORE64:
+                is_done = store(memory, a + b, np.int64, 8, values[micro_op.c])
+            elif kind == Kind.PREFETCH:
+                is_done = True
+            else:
+                values[micro_op.d] = calculate(kind, a, b, micro_op, values, cpu)
+                continue
+            if rarely(not is_done):
+                reason, cpu.detail, cpu.micro_op = Exit.BAD_ACCESS, a + b, index - ONE
+                break
+            trace[length] = a + b
+            length += ONE
+    cpu.block, cpu.fuel, cpu.trace_length = number, fuel, length
+    return reason.value
+
+
+@inline
+def successor(micro_op: Record, holds: bool) -> Any:
+    # A host branch lets the host run ahead on its prediction; a conditional move would make it wait.
+    return micro_op.c if rarely(holds) else micro_op.d
+
+
+@inline
+def block_at(entries: Any, offset: Any) -> Any:
+    index = np.uint64(offset) >> np.uint64(2)
+    return entries[index] if offset & 3 == 0 and index < np.uint64(len(entries)) else np.uint32(0)
+
+
+@inline
+def is_allowed(pages: Any, offset: Any, size: int, permission: int) -> Any:
+    """Whether an access is inside the guest's memory, aligned, and to a page that permits it."""
+    if rarely(offset & (-ADDRESS_SPACE | size - 1) != 0):
+        return False
+    return pages[np.uint64(offset >> PAGE_BITS)] & permission != 0
+
+
+@inline
+def load(memory: Any, address: Any, stored: Any, size: int, values: Any, micro_op: Record) -> bool:
+    guest_base, host_base, pages = memory
+    if rarely(not is_allowed(pages, address - guest_base, size, READABLE)):
+        return False
+    values[micro_op.d] = peek(host_base + (address - guest_base), stored)
+    return True
+
+
+@inline
+def store(memory: Any, address: Any, stored: Any, size: int, value: Any) -> bool:
+    guest_base, host_base, pages = memory
+    if rarely(not is_allowed(pages, address - guest_base, size, WRITABLE)):
+        return False
+    poke(host_base + (address - guest_base), stored, value)
+    return True
+
+
+@inline
+def note_call(cpu: Record, calls: Any, return_address: Any, stack_pointer: Any) -> None:
+    """Keep a call stack to show after a fault, which needs no frame pointers or unwind tables."""
+    depth = min(cpu.call_depth, len(calls) - 1)
+    call = calls[np.uint64(depth)]
+    call.return_address, call.stack_pointer = return_address, stack_pointer
+    cpu.call_depth = depth + 1
+
+
+@inline
+def note_jump(cpu: Record, calls: Any, target: Any, stack_pointer: Any) -> None:
+    depth = cpu.call_depth
+    while depth and calls[np.uint64(depth - 1)].stack_pointer < stack_pointer:
+        depth -= 1  # its frame is gone, as after a longjmp
+    if depth and calls[np.uint64(depth - 1)].return_address == target:
+        depth -= 1
+    cpu.call_depth = depth

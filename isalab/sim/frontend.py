@@ -1,0 +1,110 @@
+"""Fetch and branch prediction.
+
+Only the right path is fetched: a misprediction is a delay, and pollutes nothing. Predictors learn
+each outcome before the next branch, where hardware learns it some cycles later.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from isalab.jit import inline
+from isalab.sim.causes import Cause
+from isalab.sim.hierarchy import below_l1, touch_l1
+from isalab.sim.intrinsics import Record, rarely
+from isalab.sim.microops import Ending
+from isalab.sim.state import ICACHE_MISSES, L1I, MISPREDICTS, RING, Predictor
+
+GLOBAL, LOCAL, CHOOSER = range(3)
+
+
+@inline
+def fetch(core: Record, lines: Any, address: int, charges: Any) -> int:
+    """Put an instruction in the current fetch group or in a new one. Gives the level it came from."""
+    level = L1I
+    if core.group_room == 0 or address & core.fetch_mask == 0:
+        # The whole group needs room in the front end, so an older instruction must have left it.
+        cycle = max(core.next_fetch, core.renames[core.count - core.fetch_lead & RING - 1])
+        core.fetch_asked = cycle
+        if rarely(not touch_l1(core, lines, L1I, address)[1]):
+            level, delay = below_l1(core, lines, address)
+            cycle += delay
+            charges[ICACHE_MISSES] += 1
+        core.fetch, core.next_fetch, core.group_room = cycle, cycle + 1, core.fetch_width
+    core.group_room -= 1
+    return level
+
+
+@inline
+def follow_branch(core: Record, block: Record, destination: int, charges: Any) -> bool:
+    """Steer fetch after a block, now that what came next is known. True on a misprediction."""
+    if block.ending == Ending.NONE:
+        return False
+    is_taken = destination != block.fall_through
+    row = block.first_instruction + block.branch
+    core.redirect_count, core.redirect_blame = core.count, row
+    core.redirect_cause = Cause.FETCH
+    is_right = predict(core, block, destination, is_taken) or core.predictor == Predictor.PERFECT
+    if rarely(not is_right):
+        charges[np.uint64(row), MISPREDICTS] += 1
+        redirect(core, core.branch_issue, Cause.MISPREDICTION)
+    elif block.ending != Ending.LIKELY:  # whose delay slot follows, as a block of its own
+        bubble = core.taken_bubble + (block.ending >= Ending.INDIRECT) * core.indirect_bubble
+        core.next_fetch += is_taken * bubble
+        core.group_room *= (1 - is_taken) * (1 - core.one_branch)
+    return not is_right
+
+
+@inline
+def redirect(core: Record, issue: int, cause: Any) -> None:
+    """Start fetching again, because of an instruction that issued in this cycle."""
+    core.next_fetch = max(core.next_fetch, issue + core.redirect)
+    core.group_room, core.redirect_cause = 0, cause
+
+
+@inline
+def predict(core: Record, block: Record, destination: int, is_taken: bool) -> Any:
+    """Whether the prediction was right. The predictor learns the outcome."""
+    word = (block.address >> 2) + block.branch
+    is_right = True
+    if block.ending == Ending.CONDITIONAL:
+        is_right = predict_direction(core, word, block.goes_back, is_taken) == is_taken
+    elif block.ending == Ending.LIKELY:
+        is_right = is_taken
+    elif block.ending == Ending.RETURN and core.return_count:
+        is_right = core.returns[core.return_top] == destination
+        core.return_top = (core.return_top if core.return_top else core.return_count) - 1
+    elif block.ending != Ending.DIRECT:
+        entry = word & max(core.target_count - 1, 0)
+        is_right = core.target_count > 0 and core.targets[entry] == destination
+        core.targets[entry] = destination
+    if block.is_call and is_taken:
+        core.return_top = core.return_top + 1 if core.return_top + 1 < core.return_count else 0
+        core.returns[core.return_top] = block.fall_through
+    return is_right
+
+
+@inline
+def predict_direction(core: Record, word: int, goes_back: bool, is_taken: bool) -> Any:
+    """Bimodal is gshare with no history. Tournament adds each branch's own history, and a chooser."""
+    if core.predictor == Predictor.STATIC:
+        return goes_back
+    guess = count(core, GLOBAL, word ^ core.history, is_taken)
+    core.history = (core.history << 1 | is_taken) & core.history_mask
+    if core.predictor == Predictor.TOURNAMENT:
+        entry = np.uint64(word & core.counter_mask)
+        own_history = np.int64(core.local_history[entry])
+        core.local_history[entry] = (own_history << 1 | is_taken) & core.history_mask
+        local_guess = count(core, LOCAL, word ^ own_history, is_taken)
+        if local_guess != guess and count(core, CHOOSER, word, local_guess == is_taken):
+            return local_guess
+    return guess
+
+
+@inline
+def count(core: Record, table: int, index: int, outcome: bool) -> Any:
+    """A two-bit counter's guess, before it learns the outcome. It runs from -1 to 2, from 0."""
+    entry = np.uint64(index & core.counter_mask)
+    counter = core.counters[table, entry]
+    core.counters[table, entry] = min(max(counter + 2 * outcome - 1, -1), 2)
+    return counter > 0

@@ -1,0 +1,49 @@
+"""What it takes to start a run or to repeat one, and how either is watched."""
+
+import threading
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+
+from isalab.binary.executable import Executable
+from isalab.isa.linux import LinuxAbi
+from isalab.isa.table import InstructionSet
+from isalab.sim.files import Journal
+
+Progress = Callable[[int], object]  # is given the number of instructions so far
+PROGRESS_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class Launch:
+    executable: Executable
+    isa: InstructionSet
+    linux: LinuxAbi
+    arguments: Sequence[bytes]
+    journal: Journal = field(default_factory=Journal)
+
+    def word_at(self, address: int) -> int | None:
+        """None if no instruction can be fetched from there."""
+        for segment in self.executable.segments:
+            offset = address - segment.address
+            if segment.is_executable and 0 <= offset <= len(segment.data) - 4 and address % 4 == 0:
+                return int.from_bytes(segment.data[offset : offset + 4], "little")
+        return None
+
+
+class Stopped(Exception):
+    """The user stopped a replay before it had its answer."""
+
+
+class Watch:
+    """Reports progress now and then, and says when the user has had enough."""
+
+    def __init__(self, progress: Progress | None, stop: threading.Event | None) -> None:
+        self._progress, self._stop = progress, stop
+        self._reported = time.monotonic()
+
+    def should_stop(self, instructions: int) -> bool:
+        if self._progress and time.monotonic() - self._reported >= PROGRESS_SECONDS:
+            self._progress(instructions)
+            self._reported = time.monotonic()
+        return self._stop is not None and self._stop.is_set()

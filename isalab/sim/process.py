@@ -1,0 +1,167 @@
+"""One program running: the Python side of the executor, which it feeds with code and serves."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from isalab.isa.evaluate import signed
+from isalab.isa.expr import FIRST_FLOAT, TRAP_CAUSES
+from isalab.sim.execute import CALL, CPU, Exit, execute
+from isalab.sim.fault import SIGABRT, SIGBUS, SIGSEGV, TRAPS, Fault
+from isalab.sim.files import Recording, Replaying
+from isalab.sim.launch import Launch
+from isalab.sim.memory import MAPPED, READABLE, STACK_SIZE, Memory
+from isalab.sim.microops import MAX_ACCESSES, MAX_BLOCK, UNTRANSLATED, Access
+from isalab.sim.system import Exited, Killed, System
+from isalab.sim.translate import Translation
+
+SLICE = 1 << 18  # instructions; a few milliseconds, and a trace that stays in the host's cache
+MAX_SERVICES = 200  # nor is a slice longer than this many translations and system calls
+NO_LIMIT = 1 << 62
+
+
+class Process:
+    def __init__(self, launch: Launch, outside: Recording | Replaying) -> None:
+        executable, isa, linux = launch.executable, launch.isa, launch.linux
+        self.launch = launch
+        self.memory = Memory(executable, linux.page_size)
+        self.code = Translation(launch)
+        self._system = System(linux, self.memory, outside)
+        self.code.values[linux.stack_pointer] = self._system.first_stack(
+            executable, launch.arguments
+        )
+        self.instructions = 0
+        self.exit_code: int | None = None  # while it can go on
+        self.fault: Fault | None = None
+        self._unfinished = 0  # instructions of the last block that do not count as executed
+        self._calls = np.zeros(STACK_SIZE // 16, CALL)
+        self._trace = np.empty((SLICE + MAX_BLOCK + 1) * (1 + MAX_ACCESSES), np.int64)
+        self._cpus = np.zeros(1, CPU)
+        self._cpu = cpu = self._cpus[0]
+        cpu["block"] = self.code.block_at(signed(executable.entry))
+        cpu["guest_base"], cpu["host_base"] = self.memory.base, self.memory.bytes.ctypes.data
+        cpu["code_base"], cpu["wide_floats"] = self.code.code_base, isa.wide_floats
+        if isa.default_nans:
+            cpu["has_default_nans"] = True
+            cpu["single_nan"], cpu["double_nan"] = map(signed, isa.default_nans)
+
+    def slices(self, limit: int = NO_LIMIT) -> Iterator[NDArray[np.int64]]:
+        """Run until the end or the limit, giving the trace piece by piece.
+
+        Whole blocks run, so the last trace may go past `instructions`; nothing there has counted.
+        """
+        while self.exit_code is None and self.instructions < limit:
+            self._cpu["trace_length"] = 0
+            end = min(self.instructions + SLICE, limit)
+            for _ in range(MAX_SERVICES):
+                self._advance(end, limit)
+                if self.exit_code is not None or self.instructions >= end:
+                    break
+            yield self._trace[: self._cpu["trace_length"]]
+
+    def counts(self) -> NDArray[np.int64]:
+        """How often each row of `code.instructions` has been executed."""
+        blocks = self.code.translated_blocks()
+        counts = np.repeat(blocks["runs"], blocks["length"])
+        last = self.code.blocks.rows[self._cpu["last_block"]]
+        end = int(last["first_instruction"]) + int(last["length"])
+        counts[end - self._unfinished : end] -= 1
+        return counts
+
+    def _advance(self, end: int, limit: int) -> None:
+        """Execute until Python is needed, and do what is needed."""
+        cpu, code = self._cpu, self.code
+        number = int(cpu["block"])
+        if code.blocks.rows[number]["length"] == UNTRANSLATED and not code.translate(number):
+            self._bad_jump(int(code.blocks.rows[number]["address"]))
+            return
+        cpu["fuel"] = fuel = max(end - self.instructions, int(code.blocks.rows[number]["length"]))
+        reason = execute(
+            self._cpus, code.blocks.rows, code.micro_ops.rows, code.values, code.entries,
+            self.memory.pages, self._calls, self._trace,
+        )  # fmt: skip
+        self.instructions += fuel - int(cpu["fuel"])
+        has_faulted = reason in (Exit.TRAP, Exit.BAD_ACCESS)
+        if has_faulted:
+            place = code.place_in_block(int(cpu["block"]), int(cpu["micro_op"]))
+            self._take_back(int(code.blocks.rows[cpu["block"]]["length"]) - place)
+        if self.instructions + has_faulted > limit:
+            self._take_back(self.instructions - limit)
+        elif reason == Exit.NEW_TARGET:
+            cpu["block"] = code.block_at(int(cpu["detail"]))
+        elif reason == Exit.SYSCALL:
+            self._system_call()
+        elif reason == Exit.TRAP:
+            self._fail(*TRAPS[TRAP_CAUSES[int(cpu["detail"]) % len(TRAP_CAUSES)]])
+        elif reason == Exit.BAD_ACCESS:
+            self._bad_access(int(cpu["detail"]) % 2**64)
+
+    def _take_back(self, count: int) -> None:
+        self.instructions -= count
+        self._unfinished += count
+
+    def _system_call(self) -> None:
+        values = self.code.values
+        try:
+            changes = self._system.call(values[:FIRST_FLOAT].tolist(), self.instructions)
+        except Exited as exited:
+            self.exit_code = exited.status
+        except Killed as killed:
+            signal = killed.signal
+            self._fail("abort" if signal == SIGABRT else f"killed by signal {signal}", signal)
+        else:
+            for register, value in changes.items():
+                values[register] = value
+
+    def _last_place(self) -> tuple[np.void, int]:
+        """The block that ran last, and the place in it of what faulted, or else of its branch."""
+        block = self.code.blocks.rows[self._cpu["last_block"]]
+        return block, int(block["length"]) - self._unfinished if self._unfinished else int(
+            block["branch"]
+        )
+
+    def _bad_access(self, address: int) -> None:
+        block, place = self._last_place()
+        instruction = self.code.instructions.rows[block["first_instruction"] + place]
+        size, memory = int(instruction["size"]), self.memory
+        verb = "write" if instruction["access"] == Access.STORE else "read"
+        what = f"a {verb} of {size} byte{'s' * (size > 1)} at {address:#x}"
+        stack_pointer = int(self.code.values[self.launch.linux.stack_pointer])
+        if memory.permits(address, 1, MAPPED) and address % size:
+            detail = f"{what}, which is not a multiple of {size}"
+            self._fail("misaligned address", SIGBUS, detail, address)
+        elif memory.permits(address, 1, READABLE):
+            self._fail("bad address", SIGSEGV, f"{what}, which is read-only", address)
+        elif (
+            abs(stack_pointer) > 0 and stack_pointer - 4096 <= signed(address) < memory.stack_start
+        ):
+            self._fail("stack overflow", SIGSEGV, f"the stack holds {STACK_SIZE >> 20} MB", address)
+        else:
+            self._fail("bad address", SIGSEGV, f"{what}, {_whose(address)}", address)
+
+    def _bad_jump(self, address: int) -> None:
+        address %= 2**64
+        reason = "where there is no code" if address >= 4096 else _whose(address)
+        if address % 4 and self.launch.word_at(address & ~3) is not None:
+            self._fail("misaligned address", SIGBUS, f"a jump to {address:#x}", address)
+        else:
+            self._fail("bad address", SIGSEGV, f"a jump to {address:#x}, {reason}", address)
+
+    def _fail(self, cause: str, signal: int, detail: str = "", address: int | None = None) -> None:
+        block, place = self._last_place()
+        here = [int(block["address"]) + 4 * place] if self.instructions or self._unfinished else []
+        # A call's return address is its block's fall-through; it is shown at the branch itself.
+        blocks = self.code.translated_blocks()
+        calls = blocks[blocks["is_call"]]
+        sites = dict(zip(calls["fall_through"], calls["address"] + 4 * calls["branch"].astype(int)))
+        returns = self._calls["return_address"][: self._cpu["call_depth"]][::-1].tolist()
+        callers = [int(sites[address]) for address in returns]
+        if block["is_call"] and returns[:1] == [block["fall_through"]] and place >= block["branch"]:
+            del callers[0]  # the call that failed, or whose delay slot did, has not been made
+        self.fault = Fault(cause, signal, detail, address, self.launch.executable, here + callers)
+        self.exit_code = 128 + signal
+
+
+def _whose(address: int) -> str:
+    return "through a null pointer" if address < 4096 else "outside the program's memory"

@@ -1,0 +1,52 @@
+"""Linux on SW64, from the openEuler kernel's arch/sw_64 (syscall.tbl, fcntl.h, mman.h, errno.h)."""
+
+from isalab.isa.linux import LinuxAbi
+
+LINUX = LinuxAbi(
+    calls={
+        1: "exit",
+        3: "read",
+        4: "write",
+        6: "close",
+        10: "unlink",
+        17: "brk",
+        19: "lseek",
+        37: "kill",
+        45: "open",
+        54: "ioctl",
+        71: "mmap",
+        73: "munmap",
+        74: "mprotect",
+        121: "writev",
+        123: "fchown",
+        124: "fchmod",
+        128: "rename",
+        174: "getpid",
+        341: "mremap",
+        359: "gettimeofday",
+        378: "gettid",
+        405: "exit_group",
+        420: "clock_gettime",
+        424: "tgkill",
+        450: "openat",
+        456: "unlinkat",
+        457: "renameat",
+        475: "utimensat",
+    },
+    number_register=0,
+    argument_registers=(16, 17, 18, 19, 20, 21),
+    result_register=0,
+    error_register=19,
+    stack_pointer=30,
+    return_registers=(26, 23),  # the division routines return through $23
+    page_size=8192,
+    flags={
+        "O_APPEND": 0x8,
+        "O_CREAT": 0x200,
+        "O_TRUNC": 0x400,
+        "O_EXCL": 0x800,
+        "MAP_ANONYMOUS": 0x10,
+        "MAP_FIXED": 0x100,
+    },
+    errors={"ENOSYS": 78, "ELOOP": 62, "ENAMETOOLONG": 63},
+)
