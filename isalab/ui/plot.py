@@ -128,7 +128,6 @@ def add_legend(plot: Any, items: dict[str, list[Any]], title: str | None = None)
         title_text_font_style="normal",
         location="top_left",
         margin=0,
-        padding=4,
         spacing=0,
     )
     plot.add_layout(legend, "right")

@@ -1,0 +1,276 @@
+"""The cache view's widget: its controls, and one page at a time.
+
+Every change starts one job, which reads the controls, replays the run if the cache is new, and
+draws. So there is one thread that touches the report, and the newest request always wins.
+"""
+
+from html import escape
+from typing import Any
+
+import ipywidgets
+import numpy as np
+
+from isalab.cache import Config, configure
+from isalab.cache.analysis import MISSES
+from isalab.cache.config import CHOICES, size_text
+from isalab.cache.model import HIT
+from isalab.cache.stepper import Stepper, Wanted
+from isalab.diagnostics import InputError, Origin
+from isalab.sim import Result
+from isalab.ui import theme
+from isalab.ui.caches import charts
+from isalab.ui.caches.replay import stoppable
+from isalab.ui.caches.report import BLOCKS, SIZES, Report, miss_ratios, trace
+from isalab.ui.caches.step import step_html
+from isalab.ui.plot import Plot, button
+from isalab.ui.selection import Selection
+from isalab.ui.work import Job, Work
+
+SIDES = {"l1d": "data", "l1i": "instruction"}
+# A page's name in Python, its button, and its caption.
+PAGES = {
+    "lines": ("By line", "The C lines that miss most. Click one to select it."),
+    "owners": ("By owner", "The variables or functions that miss most. Click for the worst line."),
+    "evictions": ("Evictions", "Misses on blocks that had been in the cache, by who evicted them."),
+    "map": ("Set map", "The sets that each owner uses. Owners in one column compete for its ways."),
+    "step": ("Step", "One reference at a time, and the cache as that reference leaves it."),
+    "sizes": ("Sizes", "The same references in other caches. Click a point to try that cache."),
+}
+CHARTS = {
+    "lines": charts.by_line,
+    "owners": charts.by_owner,
+    "evictions": charts.by_evictor,
+    "map": charts.set_map,
+}
+OFFERED: dict[str, list[Any]] = {
+    "size": SIZES,
+    "block": BLOCKS,
+    "ways": [1, 2, 4, 8, 16],
+    "replace": list(CHOICES["replace"]),
+}
+SETTING_HELP = {
+    "size": "Bytes that the cache holds",
+    "block": "Bytes that a miss brings in",
+    "ways": "Blocks in a set; with 1, the cache is direct-mapped",
+    "replace": "Which block leaves a full set: the least recently used, the oldest, or any",
+}
+
+
+class CacheView(theme.Panel):
+    """Where a run's first-level cache misses come from.
+
+    `side` is "l1d" or "l1i", and `page` a key of PAGES. `size`, `block`, `ways` and `replace` try
+    another cache than the machine's on the same references.
+    """
+
+    def __init__(
+        self,
+        result: Result | None = None,
+        selection: Selection | None = None,
+        side: str = "l1d",
+        page: str = "lines",
+        **settings: int | str,
+    ) -> None:
+        for name, value, known in [("side", side, [*SIDES]), ("page", page, [*PAGES])]:
+            if value not in known:
+                raise InputError(f"{name}: {value!r} is not one of {', '.join(known)}")
+        if unknown := settings.keys() - OFFERED.keys():
+            raise InputError(f"{min(unknown)}: a cache view takes {', '.join(OFFERED)}")
+        self.selection = selection or Selection()
+        self.result: Result | None = None
+        self.report: Report | None = None
+        self.work, self.plot = Work(), Plot(self._tapped)
+        self._changes: dict[str, dict[str, Any]] = {"l1d": {}, "l1i": {}, side: settings}
+        self._chart: charts.Chart | None = None
+        self._is_quiet = False  # while the view sets its own controls
+        super().__init__([*self._controls(side, page), self.work, self.plot, self.text])
+        self.selection.observe(self._redraw, "origin")
+        if result:
+            self.show(result)
+
+    def _controls(self, side: str, page: str) -> list[ipywidgets.Widget]:
+        def toggles(options: dict[str, str], value: str, **more: Any) -> ipywidgets.ToggleButtons:
+            pairs = [(label, key) for key, label in options.items()]
+            return ipywidgets.ToggleButtons(
+                options=pairs, value=value, style={"button_width": "auto"}, **more
+            )
+
+        self.side = toggles({"l1d": "Data", "l1i": "Instructions"}, side)
+        labels = {key: label for key, (label, _) in PAGES.items()}
+        self.page = toggles(labels, page, tooltips=[caption for _, caption in PAGES.values()])
+        self.by_block = ipywidgets.Checkbox(description="split functions into blocks", indent=False)
+        self.settings = {
+            name: ipywidgets.Dropdown(description=name, tooltip=help_)
+            for name, help_ in SETTING_HELP.items()
+        }
+        self.number = ipywidgets.IntText(description="reference", tooltip="Counted from 0")
+        self.summary, self.caption, self.text = (ipywidgets.HTML() for _ in range(3))
+        self.side.observe(self._reanalyse, "value")
+        self.by_block.observe(self._reanalyse, "value")
+        self.page.observe(self._redraw, "value")
+        self.number.observe(self._redraw, "value")
+        for dropdown in self.settings.values():
+            dropdown.observe(self._setting_changed, "value")
+        self._reset = button("Reset", "Go back to the machine's own cache", lambda: self._try({}))
+        steps = [
+            button("Back", "The reference before", lambda: self._step(-1)),
+            button("Next", "The next reference", lambda: self._step(1)),
+            button("Next miss", "The next reference that misses", lambda: self._step(1, "miss")),
+            button("Next on line", "The selected line's next one", lambda: self._step(1, "line")),
+        ]
+        rows = [
+            ipywidgets.HBox([self.side, *self.settings.values(), self._reset, self.by_block]),
+            ipywidgets.HBox([self.page, self.caption]),
+            ipywidgets.HBox([*steps, self.number]),
+        ]
+        for box in rows:
+            box.add_class("isalab-controls")
+        self._stepping = rows[2]
+        self._stepping.layout.display = "none"
+        return [rows[0], self.summary, *rows[1:]]
+
+    def show(self, result: Result) -> None:
+        """Take a new run. What the user changed in the cache's settings stays changed."""
+        if result.machine is None:
+            raise InputError("error: the cache view needs a run on a machine, with timing")
+        self.result = result
+        self._reanalyse()
+
+    def _machines_cache(self) -> dict[str, Any]:
+        assert self.result and self.result.machine
+        level = self.result.machine.caches[self.side.value]
+        return {name: getattr(level, name) for name in OFFERED}
+
+    def _setting_changed(self, change: Any) -> None:
+        if not self._is_quiet:
+            self._try(self._changes[self.side.value] | {change.owner.description: change.new})
+
+    def _try(self, changes: dict[str, Any]) -> None:
+        self._changes[self.side.value] = changes
+        self._reanalyse()
+
+    def _tapped(self, name: str, x: float, y: float) -> None:
+        picked = self._chart.pick(name, x, y) if self._chart else None
+        if isinstance(picked, Config):
+            self._try({field: getattr(picked, field) for field in OFFERED})
+        elif isinstance(picked, Origin) and picked.line:
+            self.selection.origin = picked
+
+    def _reanalyse(self, change: object = None) -> None:
+        self.report = None
+        self._redraw()
+
+    def _redraw(self, change: object = None) -> None:
+        if self.result and not (change and self._is_quiet):
+            self._start(self._draw)
+
+    def _start(self, task: Any) -> None:
+        def stopped() -> None:
+            self.caption.value = "Stopped. Change a setting or the page to start again."
+
+        self.work.start("Replaying the run", stoppable(task, stopped))
+
+    def _analysed(self, job: Job) -> Report:
+        """The report for the present controls, made if need be."""
+        if report := self.report:
+            return report
+        assert self.result
+        side, settings = self.side.value, self._machines_cache() | self._changes[self.side.value]
+        self._show_body(None)
+        self.summary.value = ""
+        config = configure(**settings)
+        self._show_settings(config)
+        report = Report(self.result, side, config, self.by_block.value, job)
+        self._job = job
+        self._stepper = Stepper(config, lambda: trace(report.result, side, lambda: self._job))
+        self._ratios: dict[Config, float] = {}
+        self.summary.value = self._summary_html(report)
+        if not job.is_replaced:
+            self.report = report
+        return report
+
+    def _show_settings(self, config: Config) -> None:
+        self._is_quiet = True
+        for name, dropdown in self.settings.items():
+            label = size_text if name in ("size", "block") else str
+            values = sorted({*OFFERED[name], getattr(config, name)})
+            with dropdown.hold_sync():
+                dropdown.options = [(label(value), value) for value in values]
+                dropdown.value = getattr(config, name)
+        self._is_quiet = False
+        self.by_block.layout.display = None if self.side.value == "l1i" else "none"
+
+    def _summary_html(self, report: Report) -> str:
+        machine, counts = report.result.machine, report.counts
+        assert machine
+        misses, references = counts["demand_misses"], counts["demand_fetches"]
+        kinds = ", ".join(
+            f'{counts[kind]:,} <abbr title="{charts.MISS_HELP[kind]}">{kind}</abbr>'
+            for kind in MISSES
+        )
+        name = f"{escape(machine.name)}'s {SIDES[report.side]} cache"
+        self._reset.disabled = is_own = report.config == configure(**self._machines_cache())
+        parameters = {field: machine.parameters[f"{report.side}.{field}"] for field in OFFERED}
+        if not is_own:
+            name = f"a cache other than {name}"
+        elif assumed := [field for field, p in parameters.items() if not p.source]:
+            title = escape(
+                "\n".join(f"{field} is {p.provenance}" for field, p in parameters.items())
+            )
+            name += f' (<abbr title="{title}">{", ".join(assumed)} assumed</abbr>)'
+        return (
+            f"<b>{misses:,} misses</b> in {references:,} references "
+            f"({misses / max(1, references):.2%}): {kinds}. "
+            f'<span class="isalab-faint">Simulated, in {name}.</span>'
+        )
+
+    def _draw(self, job: Job) -> None:
+        report, page = self._analysed(job), self.page.value
+        self.caption.value = f'<span class="isalab-faint">{PAGES[page][1]}</span>'
+        self._stepping.layout.display = None if page == "step" else "none"
+        if report.references.empty:
+            self._show_body("The run made no references to this cache.")
+        elif page == "step":
+            self._show_step(job, self.number.value)
+        elif page == "sizes":
+            self._ratios = self._ratios or miss_ratios(
+                report.result, report.side, report.config, job
+            )
+            self._show_body(charts.curves(self._ratios, report.config))
+        else:
+            chart = CHARTS[page](report, self.selection.origin)
+            self._show_body(chart or "No block was needed again after it had been evicted.")
+
+    def _show_body(self, body: charts.Chart | str | None) -> None:
+        """A chart or some HTML. With None, what is there fades until it is replaced."""
+        for widget in (self.plot, self.text):
+            (widget.add_class if body is None else widget.remove_class)("isalab-stale")
+        self._chart = body if isinstance(body, charts.Chart) else None
+        if body is not None:
+            self.text.value = body if isinstance(body, str) else ""
+            self.plot.show(self._chart.figure if self._chart else None)
+
+    def _step(self, by: int, only: str = "") -> None:
+        if only:
+            self._start(lambda job: self._show_step(job, self.number.value + by, only))
+        else:
+            self.number.value += by  # so that quick clicks add up
+
+    def _show_step(self, job: Job, number: int, only: str = "") -> None:
+        report, self._job = self._analysed(job), job
+        pcs = report.pcs_of(self.selection.origin)
+        searches: dict[str, Wanted] = {
+            "miss": lambda stretch: stretch.events.outcomes != HIT,
+            "line": lambda stretch: np.isin(stretch.pcs, pcs),
+        }
+        if only == "line" and not len(pcs):
+            self.caption.value = "First select a line that uses this cache, on the page By line."
+            return
+        if not only:
+            number = min(max(number, 0), report.counts["demand_fetches"] - 1)
+        if step := self._stepper.find(number, searches.get(only)):
+            self._show_body(step_html(report, step))
+            if not job.is_replaced:
+                self.number.value = step.number
+        else:
+            self.caption.value = "There is no later one."

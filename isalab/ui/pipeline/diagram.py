@@ -1,0 +1,120 @@
+"""A pipeline diagram as plain shapes, which the screen, SVG and Kanata all draw from.
+
+x is the cycle and y the row. A stage covers the cycles from its start up to, but not including, its
+end, so a one-cycle stage is one unit wide.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from isalab.diagnostics import Origin
+from isalab.sim import CAUSES, Result, Window
+from isalab.ui import theme
+from isalab.ui.caches.replay import line_at, line_label
+
+
+class Stage(NamedTuple):
+    letter: str
+    name: str
+    colour: str
+    opacity: float
+    help: str
+
+
+FETCH = Stage("F", "fetch", theme.SKY, 0.6, "being fetched and decoded, or held before rename")
+WAIT = Stage("W", "wait", theme.ORANGE, 0.9, "renamed, and in a queue until it can issue")
+EXECUTE = Stage("X", "execute", theme.BLUE, 1, "issued to a port, and its result is not ready yet")
+MISS = Stage("M", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
+DONE = Stage("D", "done", theme.GREY, 0.3, "finished, and waiting to commit in program order")
+COMMIT = Stage("C", "commit", theme.GREEN, 1, "leaving the pipeline")
+STAGES = (FETCH, WAIT, EXECUTE, MISS, DONE, COMMIT)
+
+
+class Bar(NamedTuple):
+    stage: Stage
+    start: int
+    end: int
+
+
+class Row(NamedTuple):
+    number: int  # of the instruction in the run
+    address: int
+    text: str
+    origin: Origin
+    bars: list[Bar]
+    stalls: dict[str, int]  # the cycles charged to it, by cause
+    tip: str
+
+    @property
+    def label(self) -> str:
+        return f"{self.origin.line or '':>4} {self.text}"
+
+    @property
+    def note(self) -> str:
+        """The stall that it cost the run, under the name of the largest cause."""
+        lost = {cause: cycles for cause, cycles in self.stalls.items() if cause != CAUSES[0]}
+        return f" +{sum(lost.values())} {max(lost, key=lost.__getitem__)}" if lost else ""
+
+
+class Arrow(NamedTuple):
+    """From the cycle in which a value is ready to that in which its user issues."""
+
+    x_start: int
+    y_start: int
+    x_end: int
+    y_end: int
+    was_awaited: bool
+
+
+@dataclass
+class Diagram:
+    """Some rows of a window. The rest of the window gives the context: ports and queues."""
+
+    result: Result
+    window: Window
+    shown: range  # places in the window
+
+    def __post_init__(self) -> None:
+        self.rows = [self._row(i) for i in self.shown]
+        self.arrows = [arrow for i in self.shown for arrow in self._arrows_to(i)]
+        start = min(row.bars[0].start for row in self.rows)
+        self.cycles = range(start, self.rows[-1].bars[-1].end)
+
+    @property
+    def title(self) -> str:
+        return f"{self.window.machine.name}, simulated"
+
+    def _row(self, i: int) -> Row:
+        window, result = self.window, self.result
+        number, address = int(window.number[i]), int(window.address[i])
+        events = (window.fetch, window.rename, window.issue, window.complete, window.commit)
+        fetch, rename, issue, complete, commit = (int(cycles[i]) for cycles in events)
+        bars = [
+            Bar(FETCH, fetch, rename),
+            Bar(WAIT, rename, issue),
+            Bar(MISS if window.level[i] > 1 else EXECUTE, issue, min(complete, commit)),
+            Bar(DONE, complete, commit),
+            Bar(COMMIT, commit, commit + 1),
+        ]
+        stalls = {cause: int(n) for cause, n in zip(CAUSES, window.cycles[i], strict=True) if n}
+        text = " ".join(window.text[i].split())
+        charged = ", ".join(f"{cycles} {cause}" for cause, cycles in stalls.items())
+        tip = [
+            f"#{number:,} at {address:#x}: {text}",
+            line_label(result, line_at(result, address)),
+            window.explain(i),
+            f"Cycles charged to it: {charged or 'none'}.",
+        ]
+        origin = result.executable.origin_at(address)
+        bars = [bar for bar in bars if bar.start < bar.end]
+        return Row(number, address, text, origin, bars, stalls, "\n".join(tip))
+
+    def _arrows_to(self, i: int) -> list[Arrow]:
+        window, top = self.window, self.shown.start
+        arrows = []
+        for number in sorted({*window.producers[i].tolist(), int(window.producer[i])} - {-1}):
+            if (source := number - int(window.number[0])) in self.shown:
+                ready, issue = int(window.complete[source]), int(window.issue[i])
+                was_awaited = number == int(window.producer[i])
+                arrows.append(Arrow(ready, source - top, issue, i - top, was_awaited))
+        return arrows

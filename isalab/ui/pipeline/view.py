@@ -1,0 +1,255 @@
+"""The pipeline view's widget.
+
+A control or a tap leaves a request to move, and starts a job that makes the move and draws. A
+request stays until it has been carried out, so a job that replaces another takes over its move.
+"""
+
+from collections.abc import Callable
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+from bokeh.layouts import gridplot
+
+from isalab.diagnostics import InputError, Origin
+from isalab.sim import Result
+from isalab.ui import theme
+from isalab.ui.caches.replay import line_label, stoppable
+from isalab.ui.pipeline import export, figures
+from isalab.ui.pipeline.diagram import STAGES, Arrow, Diagram
+from isalab.ui.pipeline.places import Reader
+from isalab.ui.plot import Plot, button, shorten
+from isalab.ui.selection import Selection
+from isalab.ui.work import Job, Work
+
+MAX_ROWS = 500
+LINES_OFFERED = 40
+ARROWS = {"awaited": "waited for", "all": "all", "none": "none"}
+
+Move = Callable[[Job], int]  # moves one run's reader, and says which; the other then follows
+
+
+class PipelineView(theme.Panel):
+    """Instructions against cycles. It opens at the instruction numbered `start`, or else amid the
+    selected C line's executions, or those of the line that takes most cycles."""
+
+    def __init__(
+        self,
+        result: Result | None = None,
+        other: Result | None = None,
+        selection: Selection | None = None,
+        start: int | None = None,
+        rows: int = 20,
+    ) -> None:
+        if not 1 <= rows <= MAX_ROWS:
+            raise InputError(f"rows: {rows} must be from 1 to {MAX_ROWS}")
+        self.selection = selection or Selection()
+        self.work, self.plot = Work(), Plot(self._tapped)
+        self.diagrams: list[Diagram] = []
+        self._readers: list[Reader] = []
+        self._move: Move | None = None
+        self._is_quiet = False  # while the view sets its own controls
+        super().__init__([self._controls(rows), self.work, self.plot, self.legend])
+        self.selection.observe(self._selected, "origin")
+        if result:
+            self.show(result, other, start)
+
+    def _controls(self, rows: int) -> ipywidgets.Widget:
+        self.line = ipywidgets.Dropdown(tooltip="Go to a C line; the costliest come first")
+        self.line.layout.max_width = "250px"
+        self.number = ipywidgets.IntText(description="from", tooltip="The first instruction shown")
+        self.number.layout.max_width = "150px"
+        self.rows = ipywidgets.Dropdown(
+            description="rows", options=sorted({20, 40, 80, 160, rows}), value=rows
+        )
+        self.arrows = ipywidgets.Dropdown(
+            description="arrows",
+            options=[(label, key) for key, label in ARROWS.items()],
+            tooltip="Dependences: from a result to the instruction that uses it",
+        )
+        self.units = ipywidgets.Checkbox(description="ports and queues", indent=False)
+        self.legend = ipywidgets.HTML()
+        self.line.observe(self._line_chosen, "value")
+        self.number.observe(self._number_typed, "value")
+        for control in (self.rows, self.arrows, self.units):
+            control.observe(lambda _: self._start(), "value")
+        controls = [
+            self.line,
+            button("Earlier", "Back by half of the rows", lambda: self._page(-1)),
+            button("Later", "On by half of the rows", lambda: self._page(1)),
+            *(self.number, self.rows, self.arrows, self.units),
+            button("SVG", "Save as a picture", lambda: self._download("pipeline.svg")),
+            button("Kanata", "Save for the Konata viewer", lambda: self._download("pipeline.log")),
+        ]
+        return ipywidgets.HBox(controls).add_class("isalab-controls")
+
+    def show(self, result: Result, other: Result | None = None, start: int | None = None) -> None:
+        """Take a new run, or two to set side by side."""
+        results = [result, other] if other else [result]
+        if not all(run.machine and run.instructions for run in results):
+            raise InputError("error: the pipeline view needs a run on a machine, with timing")
+
+        def open_runs(job: Job) -> int:
+            self._readers = [Reader(run) for run in results]
+            lines = self._offer_lines(result)
+            selected = self.selection.origin._replace(column=0)
+            if start is None and lines:
+                line = selected if selected in self._readers[0].counts else lines[0]
+                self._readers[0].go_to_line(line, job)
+            else:
+                self._readers[0].start = start or 0
+            return 0
+
+        self.diagrams = []
+        self._start(open_runs)
+
+    def svg(self) -> str:
+        """What is shown, as a picture. This needs no browser."""
+        self.work.wait()
+        return export.svg(self.diagrams, [self._arrows_of(diagram) for diagram in self.diagrams])
+
+    def kanata(self) -> str:
+        """The first run's rows, as a log for the Konata viewer."""
+        self.work.wait()
+        return export.kanata(self.diagrams[0])
+
+    def save(self, path: Path | str) -> None:
+        """Write SVG if the name ends in .svg, and a Kanata log if not."""
+        Path(path).write_text(self._exported(str(path)), encoding="utf-8")
+
+    def _exported(self, name: str) -> str:
+        return self.svg() if name.lower().endswith(".svg") else self.kanata()
+
+    def _download(self, name: str) -> None:
+        if self.diagrams and not self._move:
+            self.plot.download(name, self._exported(name))
+
+    def _offer_lines(self, result: Result) -> list[Origin]:
+        costs = {Origin(*line, 0): cost.cycles for line, cost in result.by_line().items()}
+        lines = [line for line in costs if line.line]
+        # The library's lines come after the user's own.
+        lines.sort(key=lambda line: (line.file not in result.sources, -costs[line]))
+        options = [
+            (f"{costs[line] / result.cycles:.0%}  {shorten(line_label(result, line), 70)}", line)
+            for line in lines[:LINES_OFFERED]
+        ]
+        self._quietly(self.line, options=[("Go to a C line…", None), *options], value=None)
+        return lines
+
+    def _quietly(self, control: ipywidgets.Widget, **traits: Any) -> None:
+        self._is_quiet = True
+        for name, value in traits.items():
+            setattr(control, name, value)
+        self._is_quiet = False
+
+    def _line_chosen(self, change: Any) -> None:
+        if change.new and not self._is_quiet:
+            self.selection.origin = change.new
+            self._go_to_line(change.new)
+
+    def _selected(self, change: Any) -> None:
+        rows = self.diagrams[0].rows if self.diagrams else []
+        if any(self.selection.covers(row.origin) for row in rows):
+            self._start()
+        else:
+            self._go_to_line(change.new._replace(column=0))
+
+    def _go_to_line(self, line: Origin) -> None:
+        def move(job: Job) -> int:
+            self._readers[0].go_to_line(line, job)
+            return 0
+
+        if self.diagrams:
+            self._start(move if line in self._readers[0].counts else None)
+
+    def _number_typed(self, change: Any) -> None:
+        if not self._is_quiet:
+            self._go_to(0, change.new)
+
+    def _go_to(self, run: int, number: int) -> None:
+        def move(job: Job) -> int:
+            self._readers[run].start = number
+            return run
+
+        if self.diagrams:
+            self._start(move)
+
+    def _page(self, direction: int) -> None:
+        for reader in self._readers:
+            reader.start += direction * max(1, self.rows.value // 2)
+        self._start()
+
+    def _tapped(self, name: str | None, x: float, y: float) -> None:
+        for run, diagram in enumerate(self.diagrams):
+            if name == f"timeline {run}":
+                self._go_to(run, round(x))
+            elif name == f"stages {run}" and 0 <= round(y) < len(diagram.rows):
+                self.selection.origin = diagram.rows[round(y)].origin
+
+    def _start(self, move: Move | None = None) -> None:
+        def stopped() -> None:
+            self.legend.value = "Stopped before the place was reached."
+            if self.diagrams:
+                self._move = None
+
+        self._move = move or self._move
+        if self._move or self.diagrams:
+            self.work.start("Replaying the run", stoppable(self._draw, stopped))
+
+    def _draw(self, job: Job) -> None:
+        rows = self.rows.value
+        if move := self._move:
+            moved = move(job)  # which may bring new readers
+            leader = self._readers[moved]
+            for reader in self._readers:
+                if reader is not leader:
+                    reader.follow(leader.diagram(rows, job), job)
+        diagrams = [reader.diagram(rows, job) for reader in self._readers]
+        if job.is_replaced:
+            return
+        self._move, self.diagrams = None, diagrams
+        self.plot.show(self._figure())
+        self.legend.value = legend_html()
+        line = self.selection.origin._replace(column=0)
+        is_offered = any(line == value for _, value in self.line.options)
+        is_shown = any(self.selection.covers(row.origin) for row in diagrams[0].rows)
+        self._quietly(self.line, value=line if is_offered and is_shown else None)
+        self._quietly(self.number, value=diagrams[0].rows[0].number)
+
+    def _arrows_of(self, diagram: Diagram) -> list[Arrow]:
+        choice = self.arrows.value
+        return [
+            a for a in diagram.arrows if choice == "all" or (choice == "awaited" and a.was_awaited)
+        ]
+
+    def _figure(self) -> Any:
+        top = figures.highest_ipc(self.diagrams)
+        x_range = figures.cycle_range(self.diagrams)
+        label_width = 40 if len(self.diagrams) == 1 else 28
+        columns = []
+        for run, diagram in enumerate(self.diagrams):
+            arrows = self._arrows_of(diagram)
+            plots = [
+                figures.timeline(diagram, f"timeline {run}", top),
+                figures.stages(
+                    diagram, f"stages {run}", x_range, arrows, self.selection, label_width
+                ),
+            ]
+            if self.units.value:
+                plots += [figures.ports(diagram, x_range), figures.queues(diagram, x_range)]
+            columns.append(plots)
+        grid = [list(plots) for plots in zip(*columns, strict=True)]
+        return gridplot(grid, toolbar_location=None, sizing_mode="stretch_width")
+
+
+def legend_html() -> str:
+    keys = [
+        f'<span style="color: {stage.colour}; opacity: {stage.opacity}">■</span> '
+        f'<abbr title="{escape(stage.help)}">{stage.name}</abbr>'
+        for stage in STAGES
+    ]
+    note = "Cycles in which the run waited for this instruction to commit, and the main cause"
+    keys.append(f'<abbr class="isalab-bad" title="{note}">+n stall</abbr>')
+    hint = '<span class="isalab-faint">Point at a row to see what it waited for.</span>'
+    return " &ensp;".join([*keys, hint])
