@@ -7,7 +7,7 @@ is first taken for an address, and if that turns out wrong the file is assembled
 
 import re
 
-from isalab.binary.builder import Builder, Fixup
+from isalab.binary.builder import Builder, Fixup, Position
 from isalab.binary.dialect import Dialect
 from isalab.binary.directives import Directives
 from isalab.binary.instructions import Symbolic, Word, encoder_for
@@ -20,7 +20,7 @@ MAX_KNOWN_LINES = 100_000
 
 _STATEMENT = re.compile(rf"\s*(?:({NAME}|[0-9]+)\s*(?:(:)|=)|([^\s$\"(]+|\S+))\s*")
 
-Guesses = dict[tuple[int, int, str], int | None]  # by line, column and text; None for an address
+Guesses = dict[tuple[Position, str], int | None]  # by statement and operand; None for an address
 
 
 class _Pass:
@@ -29,27 +29,24 @@ class _Pass:
         self.encoder = encoder_for(dialect)
         self.out = Builder(name, dialect, self.encoder.nop)
         self.directives = Directives(self.out)
-        self.column = 0  # the index of the current statement in its line
         self.delay_slot: tuple[bytearray, int] | None = None  # the one that the user fills next
         self.symbolic_operands = 0
-        self.guessed: dict[tuple[int, int, str], Expression] = {}
+        self.guessed: dict[tuple[Position, str], Expression] = {}
         self.doubt: CompileError | None = None  # an error, unless a guess was wrong
 
-    def error(self, fault: Exception, line: int, column: int, fragment: str = "") -> CompileError:
+    def error(self, fault: Exception, where: Position, operand: str = "") -> CompileError:
+        """The caret goes under the fault's fragment, or else the operand, or else the statement."""
+        line, start = where
         source = self.text.split("\n", line)[line - 1].rstrip()
-        message = str(fault) if isinstance(fault, AssemblyError) else "this is nested too deeply"
-        # A fragment is sought after the statement's first word, which might contain it by chance.
-        first_word = _STATEMENT.match(source, column)
-        operands = first_word.end() if first_word and first_word[3] else column
-        found = [
-            source.find(text, operands)
-            for text in (getattr(fault, "fragment", ""), fragment)
-            if text
-        ]
-        start = len(source) - len(source[column:].lstrip())
-        index = next((index for index in found if index >= 0), start)
-        origin = Origin(self.out.name, line, index + 1)
-        return CompileError(Diagnostic(origin, "error", message, source))
+        if not isinstance(fault, AssemblyError):
+            fault = AssemblyError("this is nested too deeply")
+        for text in filter(None, (fault.fragment, operand)):
+            not_in_a_word = r"(?<![\w.$])" if text[0].isalnum() else ""
+            if found := re.compile(not_in_a_word + re.escape(text)).search(source, start):
+                start = found.start()
+                break
+        origin = Origin(self.out.name, line, start + 1)
+        return CompileError(Diagnostic(origin, "error", str(fault), source))
 
     def run(self) -> None:
         out, known_lines = self.out, self.encoder.known_lines
@@ -58,17 +55,16 @@ class _Pass:
                 if known := known_lines.get(line):
                     self.emit(*known)
                 elif line:
-                    self.column = 0
+                    self.out.column = 0
                     self.read_line(line)
             except (AssemblyError, RecursionError) as fault:
-                raise self.error(fault, out.line, self.column) from None
+                raise self.error(fault, out.position) from None
 
     def read_line(self, line: str) -> None:
-        parts = statements(line)
-        for start, text in parts:
+        for start, text in statements(line):
             position = 0
             while head := _STATEMENT.match(text, position):
-                self.column = start + head.start(3 if head[3] else 1)
+                self.out.column = start + head.start(3 if head[3] else 1)
                 if head[2]:
                     self.out.label(head[1])
                     position = head.end()
@@ -80,7 +76,7 @@ class _Pass:
                     self.instruction(head[3], rest, "" if position or ";" in line else line)
                 else:
                     if not self.out.has_locs and head[3] in self.directives.emitters:
-                        self.out.set_origin(0, self.out.line, self.column + 1)
+                        self.out.set_origin(0, self.out.line, self.out.column + 1)
                     self.directives.run(head[3], rest)
                 break
 
@@ -89,7 +85,7 @@ class _Pass:
         bound = self.out.symbols.bind(operand.expression, self.out.here)
         if (value := self.out.symbols.constant(bound)) is not None:
             return value
-        key = self.out.line, self.column, operand.text
+        key = self.out.position, operand.text
         self.guessed[key] = bound
         return self.guesses.get(key)
 
@@ -103,7 +99,7 @@ class _Pass:
         except AssemblyError as fault:
             if not self.symbolic_operands:
                 raise
-            self.doubt = self.doubt or self.error(fault, out.line, self.column)
+            self.doubt = self.doubt or self.error(fault, out.position)
             words = [Word(0, 0, None)]
         self.check_macro(words)
         start = section, offset = out.here
@@ -112,9 +108,9 @@ class _Pass:
                 how, operand = word.fixup
                 bound = out.symbols.bind(operand.expression, start)
                 place = section, offset + 4 * index
-                out.fixups.append(Fixup(place, bound, how, out.line, operand.text))
+                out.fixups.append(Fixup(place, bound, how, out.position, operand.text))
         code = b"".join([word.bits.to_bytes(4, "little") for word in words])
-        plain = code, words[-1].delay_slots, self.column + 1
+        plain = code, words[-1].delay_slots, self.out.column + 1
         self.emit(*plain)
         if whole_line and len(words) == 1 and not (self.symbolic_operands or words[0].fixup):
             if len(self.encoder.known_lines) > MAX_KNOWN_LINES:
@@ -129,16 +125,14 @@ class _Pass:
         data = self.out.section.data
         if self.delay_slot and self.delay_slot[0] is data and self.delay_slot[1] == len(data):
             message = f"this macro is {len(words)} instructions long, and a delay slot holds one"
-            self.doubt = self.doubt or self.error(
-                AssemblyError(message), self.out.line, self.column
-            )
+            self.doubt = self.doubt or self.error(AssemblyError(message), self.out.position)
 
     def emit(self, code: bytes, delay_slots: int, column: int) -> None:
         out = self.out
         section = out.section
         data = section.data
         if section.kind != "text":
-            self.column = column - 1
+            self.out.column = column - 1
             raise AssemblyError(f"'{section.name}' is not for instructions; is a .text missing?")
         if len(data) & 3:
             out.align(4, moves_labels=True)
@@ -155,21 +149,20 @@ class _Pass:
         return {key: value for key, value in values.items() if value != self.guesses.get(key)}
 
     def check_equates(self) -> None:
-        for name, line in self.out.checks:
+        for name, position in self.out.checks:
             try:
                 self.out.symbols.resolve(name)
             except (AssemblyError, RecursionError) as fault:
-                raise self.error(fault, line, 0) from None
+                raise self.error(fault, position) from None
 
     def finish(self) -> ObjectFile:
         if self.doubt:
             raise self.doubt
-        sections = list(self.out.sections.values())
         for fixup in self.out.fixups:
             try:
-                self.out.apply(fixup, sections[fixup.place[0]])
+                self.out.apply(fixup)
             except AssemblyError as fault:
-                raise self.error(fault, fixup.line, 0, fixup.text) from None
+                raise self.error(fault, fixup.position, fixup.text) from None
         return self.out.close()
 
 
@@ -184,6 +177,6 @@ def assemble(text: str, name: str, dialect: Dialect) -> ObjectFile:
         if not (corrections := attempt.wrong_guesses()):
             return attempt.finish()
         guesses |= corrections
-    line, column, operand = min(corrections)
+    position, operand = min(corrections)
     fault = AssemblyError("this value depends on the length of the code that uses it", operand)
-    raise attempt.error(fault, line, column)
+    raise attempt.error(fault, position)

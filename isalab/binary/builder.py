@@ -13,6 +13,8 @@ from isalab.isa.table import EncodingError
 
 MAX_CONTENTS = 1 << 28  # bytes of code and initialised data in one file
 
+Position = tuple[int, int]  # of a statement: its line, and the index where it starts there
+
 
 @dataclass(eq=False)
 class OpenSection:
@@ -41,7 +43,7 @@ class Fixup(NamedTuple):
     place: Place
     expression: Expression
     how: Relocation | int  # an instruction's relocation, or the size of a number
-    line: int
+    position: Position
     text: str
 
 
@@ -61,13 +63,14 @@ class Builder:
     def __init__(self, name: str, dialect: Dialect, nop: bytes) -> None:
         self.name, self.dialect, self.nop = name, dialect, nop
         self.symbols = Symbols()
-        self.sections: dict[str, OpenSection] = {}
+        self.sections: list[OpenSection] = []
+        self._by_name: dict[str, OpenSection] = {}
         self.section = self.previous = self.open(".text", "text")
         self.fixups: list[Fixup] = []
-        self.checks: list[tuple[str, int]] = []  # each `.set` name, and its line
+        self.checks: list[tuple[str, Position]] = []  # each `.set` name, and where it is set
         self.targets: dict[str | int, int] = {}
         self.files = [name]
-        self.line = 0  # of the statement being assembled
+        self.line = self.column = 0  # of the statement being assembled
         self.has_locs = False  # origins come from .loc directives, not from this file's lines
         self.reorder = True  # the assembler supplies delay slots
         self.may_use_temporary = True
@@ -79,11 +82,16 @@ class Builder:
     def here(self) -> Place:
         return self.section.index, self.section.size
 
+    @property
+    def position(self) -> Position:
+        return self.line, self.column
+
     def open(self, name: str, kind: Kind | None) -> OpenSection:
-        if name not in self.sections:
-            self.sections[name] = OpenSection(len(self.sections), name, kind)
-            self.sections[name].alignment = 4 if kind == "text" else 1
-        return self.sections[name]
+        if name not in self._by_name:
+            alignment = 4 if kind == "text" else 1
+            self._by_name[name] = OpenSection(len(self.sections), name, kind, alignment)
+            self.sections.append(self._by_name[name])
+        return self._by_name[name]
 
     def switch(self, section: OpenSection) -> None:
         old = self.previous = self.section
@@ -128,9 +136,9 @@ class Builder:
             if self.symbols.labels[name] == before:
                 self.symbols.labels[name] = self.here
 
-    def apply(self, fixup: Fixup, section: OpenSection) -> None:
+    def apply(self, fixup: Fixup) -> None:
         """Fill in the bytes, or leave a relocation if only the linker can."""
-        offset, how = fixup.place[1], fixup.how
+        section, offset, how = self.sections[fixup.place[0]], fixup.place[1], fixup.how
         target, addend = self._target(fixup.expression)
         if isinstance(how, int):
             if target == ABSOLUTE:
@@ -150,10 +158,15 @@ class Builder:
             index = self.targets.setdefault(target, len(self.targets))
             section.relocations += offset, how.number, index, addend
 
+    def _home(self, label: str) -> OpenSection:
+        return self.sections[self.symbols.labels[label][0]]
+
     def _target(self, expression: Expression) -> tuple[str | int, int]:
         name, addend = self.symbols.resolve(expression)
         if not name:
             return ABSOLUTE, addend
+        if name in self.symbols.labels and not (home := self._home(name)).kind:
+            raise AssemblyError(f"'{name}' is in the section '{home.name}', which is not loaded")
         if name in self.symbols.labels and self.symbols.bindings.get(name, "local") == "local":
             section, offset = self.symbols.labels[name]
             return section, signed(addend + offset)
@@ -161,29 +174,29 @@ class Builder:
             raise self.symbols.undefined(name)
         return name, addend
 
-    def _definition(self, name: str, sections: list[OpenSection]) -> Definition | None:
+    def _definition(self, name: str) -> Definition | None:
         symbols = self.symbols
         base, addend = symbols.resolve(name)
         binding = symbols.bindings.get(name, "local")
         if not base and binding != "local":
             return Definition(ABSOLUTE, addend, 0, False, binding)
-        if base not in symbols.labels:
+        if base not in symbols.labels or not self._home(base).kind:
             return None
         section, offset = symbols.labels[base]
-        is_code = sections[section].kind == "text" and binding != "local"
+        is_code = self._home(base).kind == "text" and binding != "local"
         is_function = symbols.types.get(name, is_code)
         return Definition(
             section, offset + addend, symbols.sizes.get(name, 0), is_function, binding
         )
 
     def close(self) -> ObjectFile:
-        symbols, sections = self.symbols, list(self.sections.values())
+        symbols = self.symbols
         definitions = {
             name: definition
             for name in [*symbols.labels, *symbols.equates]
             if not is_temporary(name) or name in symbols.bindings
-            if (definition := self._definition(name, sections))
+            if (definition := self._definition(name))
         }
         weak = frozenset(name for name, how in symbols.bindings.items() if how == "weak")
-        closed = [section.close() for section in sections]
+        closed = [section.close() for section in self.sections]
         return ObjectFile(self.name, closed, definitions, list(self.targets), weak, self.files)

@@ -195,7 +195,7 @@ class Directives:
         name, value = _arguments(text, 2, 2)
         self.symbols.equate(_name(name), self.expression(value))
         # Reported at the end of the file, if it is circular or never gets a meaning.
-        self.out.checks.append((name, self.out.line))
+        self.out.checks.append((name, self.out.position))
 
     def set(self, text: str) -> None:
         out = self.out
@@ -230,7 +230,7 @@ class Directives:
             raise AssemblyError(f"no .file directive has given the number {file}", text)
         if not self.out.has_locs:
             self.out.has_locs = True
-            for section in self.out.sections.values():
+            for section in self.out.sections:
                 section.lines.clear()
         self.out.set_origin(self.file_numbers.get(file, 0), line, int(numbers[3] or 0))
 
@@ -247,7 +247,7 @@ class Directives:
             if not isinstance(value, int):
                 if out.section.kind == "bss":
                     raise AssemblyError(f"the section '{out.section.name}' can only hold zeros")
-                out.fixups.append(Fixup(out.here, value, size, out.line, piece))
+                out.fixups.append(Fixup(out.here, value, size, out.position, piece))
             try:
                 out.emit(pack_integer(value if isinstance(value, int) else 0, size))
             except AssemblyError as error:

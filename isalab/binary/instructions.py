@@ -175,7 +175,7 @@ class Encoder:
     def _relocation(self, field: Operand, value: Symbolic) -> Relocation:
         if field.is_target and not value.operator:
             return self.dialect.relocations[field.kind]
-        if value.operator and (field.width, field.shifts, field.is_target) == (16, (0,), False):
+        if value.operator and field.place(-1) == 0xFFFF and not field.is_target:
             return self.dialect.relocations[value.operator]
         if value.operator:
             raise EncodingError(f"'{value.operator}' needs a 16-bit immediate field")

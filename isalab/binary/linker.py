@@ -10,8 +10,10 @@ from functools import partial
 from isalab.binary.builder import set_bits
 from isalab.binary.dialect import Dialect
 from isalab.binary.executable import Executable, LineTable, Segment, Symbol
+from isalab.binary.instructions import encoder_for
 from isalab.binary.objects import ABSOLUTE, Definition, Kind, ObjectFile, Section, quads
 from isalab.diagnostics import NOWHERE, CompileError, Diagnostic, Origin, did_you_mean
+from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
 
 ENTRY = "_start"
@@ -149,12 +151,12 @@ class _Linker:
         return data
 
     def segment(self, extent: range, members: list[Part]) -> Segment:
-        data = bytearray()
+        data, kind = bytearray(), self.section(members[0]).kind
+        filler = encoder_for(self.dialect).nop if kind == "text" else bytes(4)
         for part in members:
             if self.section(part).kind != "bss":
-                data += bytes(self.addresses[part] - extent.start - len(data))
-                data += self.relocated(part)
-        kind = self.section(members[0]).kind
+                gap = self.addresses[part] - extent.start - len(data)
+                data += bytes(gap % 4) + filler * (gap // 4) + self.relocated(part)
         is_writable = kind in ("data", "bss")
         return Segment(extent.start, bytes(data), len(extent), is_writable, kind == "text")
 
@@ -166,7 +168,7 @@ class _Linker:
         for index in sorted({index for index, _ in self.addresses}):
             for name, it in self.objects[index].definitions.items():
                 if is_linked(name, index, it):
-                    address = self.addresses[index, it.section] + it.offset
+                    address = self.addresses[index, it.section] + it.offset & MASK64
                     yield Symbol(name, address, it.size, it.is_function, it.binding != "local")
         for name, address in self.provided.items():
             if name not in self.owners:

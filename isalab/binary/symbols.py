@@ -1,6 +1,7 @@
 """The labels and `.set` names of one assembly file, and the values of expressions that use them."""
 
 from collections import Counter
+from string import digits
 
 from isalab.binary.objects import Binding
 from isalab.binary.syntax import AssemblyError, Expression, combine
@@ -20,7 +21,7 @@ class Symbols:
 
     def define(self, name: str, place: Place) -> str:
         """Add a label, and return the name that it goes by."""
-        if name[0].isdigit():
+        if name[0] in digits:
             self._definitions[name] += 1
             name = f".L{name} {self._definitions[name]}"  # no user's name has a space
         elif name in self.labels or name in self.equates or name == ".":
@@ -48,7 +49,7 @@ class Symbols:
         if expression == ".":
             self.labels[name := f".L. {here}"] = here
             return name
-        if expression[0].isdigit():
+        if expression[0] in digits:
             label, is_forward = expression[:-1], expression[-1] == "f"
             return f".L{label} {self._definitions[label] + is_forward}"
         match self.equates.get(expression):

@@ -43,14 +43,13 @@ class Operand:
     is_target: bool = False
     kind: str = "u"  # a letter of `Format`
     width: int = 0
-    shifts: tuple[int, ...] = ()  # a few encodings repeat a field
+    ones: int = 0  # a word with 1 in this field, which a few encodings have more than once
     bias: int = 0  # the value that a field of zeros stands for
     counted_from: str = ""  # the field holds this other operand's value plus its own
 
     def place(self, bits: int) -> int:
         """The low bits of a number, moved to this field."""
-        bits &= (1 << self.width) - 1
-        return sum(bits << shift for shift in self.shifts)
+        return (bits & (1 << self.width) - 1) * self.ones
 
     def encode(self, value: int, address: int) -> int:
         if self.is_target:
@@ -73,7 +72,7 @@ class Operand:
         return target - address - 4 >> 2
 
     def decode(self, word: int, address: int) -> int:
-        bits = word >> self.shifts[-1] & (1 << self.width) - 1
+        bits = word >> self.ones.bit_length() - 1 & (1 << self.width) - 1
         if self.kind == "s":
             return signed(bits, self.width)
         if self.kind == "b":
@@ -100,7 +99,7 @@ def _operand(kind: str, width: int, bias: int, counted_from: str) -> Operand:
         values = range(-half, half)
     else:
         values = range(1 if counted_from else bias, bias + 2 * half)
-    return Operand(bank, values, kind in "bj", kind, width, (), bias, counted_from)
+    return Operand(bank, values, kind in "bj", kind, width, 0, bias, counted_from)
 
 
 class Format:
@@ -126,7 +125,7 @@ class Format:
                 shift = top - int(width)
                 known = self.fields.get(name)
                 known = known or _operand(kind or "u", int(width), int(bias or 0), counted_from)
-                self.fields[name] = replace(known, shifts=(*known.shifts, shift))
+                self.fields[name] = replace(known, ones=known.ones | 1 << shift)
                 self.spare |= int(spare or 0) << shift
         if shift:
             raise InputError(f"the format '{layout}' has {32 - shift} bits, not 32")
@@ -211,20 +210,28 @@ class Row:
     def encode(self, operands: Mapping[str, Reg | int], address: int) -> int:
         if not self.allows(operands):
             raise EncodingError(f"'{self.syntax}' needs {self.requires}")
-        numbers = {name: v.number if isinstance(v, Reg) else v for name, v in operands.items()}
         word = self.match
         for name, operand in self.operands.items():
-            word |= operand.encode(numbers[name] + numbers.get(operand.counted_from, 0), address)
+            value = operands[name]
+            number = value.number if isinstance(value, Reg) else value
+            if operand.counted_from and isinstance(start := operands[operand.counted_from], int):
+                number += start
+            word |= operand.encode(number, address)
         return word
 
-    def decode(self, word: int, address: int) -> dict[str, Reg | int]:
+    def decode(self, word: int, address: int) -> dict[str, Reg | int] | None:
+        """The operands in a word that has this row's fixed bits, if they are valid."""
         operands: dict[str, Reg | int] = {}
         for name, operand in self.operands.items():
             value = operand.decode(word, address)
+            if operand.ones.bit_count() > 1 and word & operand.place(-1) != operand.encode(
+                value, 0
+            ):
+                return None
             if operand.counted_from:
                 value -= self.operands[operand.counted_from].decode(word, address)
             operands[name] = self.registers[value] if operand.bank else value
-        return operands
+        return operands if self.allows(operands) else None
 
 
 class InstructionSet:
@@ -278,7 +285,7 @@ class InstructionSet:
         for mask, rows in self._by_opcode[word >> 26].items():
             if row := rows.get(word & mask):
                 operands = row.decode(word, address)
-                return (row, operands) if row.allows(operands) else None
+                return None if operands is None else (row, operands)
         return None
 
     def format(self, row: Row, operands: Operands) -> str:

@@ -31,9 +31,9 @@ def _is_short(address: int | str) -> bool:
     return address.startswith("%") if isinstance(address, str) else address in SIGNED
 
 
-def _load_constant(rt: str, value: int, add: str = "addiu") -> str:
+def _load_constant(rt: str, value: int) -> str:
     if value in SIGNED:
-        return f"{add} {rt},$0,{value}"
+        return f"addiu {rt},$0,{value}"
     if value in UNSIGNED:
         return f"ori {rt},$0,{value}"
     low = value & 0xFFFF
@@ -94,7 +94,8 @@ def _compare_and_branch(test: str, u: str, likely: str, rs: str, rt: str, target
         name, register = (test, rs) if rt == "$0" else (mirrored, rt)
         return f"b{name}z{likely} {register},{target}"
     a, b = (rs, rt) if test in ("lt", "ge") else (rt, rs)
-    return f"slt{u} $at,{a},{b}; b{'ne' if test[1] == 't' else 'eq'}{likely} $at,$0,{target}"
+    jump = f"b{'ne' if test[1] == 't' else 'eq'}{likely}"
+    return f"{jump} {b},$0,{target}" if a == "$0" else f"slt{u} $at,{a},{b}; {jump} $at,$0,{target}"
 
 
 def _branch_on_constant(test: str, u: str, likely: str, rs: str, value: int, target: str) -> str:
@@ -110,9 +111,9 @@ def _divide(name: str, result: str, rd: str, rs: str, rt: str) -> str:
     """A divide that stops the program on a zero divisor, and on signed overflow."""
     steps = [f"bne {rt},$0,.+12", f"{name} $0,{rs},{rt}", "break 7"]
     if not name.endswith("u"):
-        least = ["daddiu $at,$0,1", "dsll32 $at,$at,31"] if name == "ddiv" else ["lui $at,0x8000"]
+        least = ["addiu $at,$0,1", "dsll32 $at,$at,31"] if name == "ddiv" else ["lui $at,0x8000"]
         end = f".+{4 * (8 + len(least))}"
-        steps += [f"{'daddiu' if name == 'ddiv' else 'addiu'} $at,$0,-1", f"bne {rt},$at,{end}"]
+        steps += ["addiu $at,$0,-1", f"bne {rt},$at,{end}"]
         steps += [*least, f"bne {rs},$at,{end}", "nop", "break 6"]
     return "; ".join([*steps, f"{result} {rd}"])
 
@@ -155,7 +156,7 @@ def _moves() -> dict[str, Macro]:
         "move rd,rs": "or rd,rs,$0",
         "not rd,rs": "nor rd,rs,$0",
         "li rt,value": lambda rt, value: _load_constant(rt, _word(value)),
-        "dli rt,value": lambda rt, value: _load_constant(rt, _constant(value), "daddiu"),
+        "dli rt,value": lambda rt, value: _load_constant(rt, _constant(value)),
         "syscall": "syscall 0",
         "sync": "sync 0",
         "break": "break 0,0",

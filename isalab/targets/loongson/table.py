@@ -259,7 +259,7 @@ def _system() -> Iterator[Row]:
     yield _special("sync sa", 0x0F, "system", "pass")
     yield Row("synci imm(rs)", IMM(op=REGIMM, rt=0x1F), "system", "pass", feature=R2)
     # The processor's number, the step for synci, a counter, the cycles in its tick, and the thread.
-    for number, value in (0, "0"), (1, "32"), (2, "sext32(timer)"), (3, "1"), (29, "tp"):
+    for number, value in (0, "0"), (1, "32"), (2, "sext32(timer)"), (3, "2"), (29, "tp"):
         encoding = REG(op=SPECIAL3, rd=number, fn=0x3B)
         yield Row(f"rdhwr rt,${number}", encoding, "alu", f"rt = {value}", feature=R2)
     for size, op, memory, extend in ("", 0x30, "mem32", "sext32"), ("d", 0x34, "mem64", ""):
