@@ -1,0 +1,285 @@
+"""Flattens an initialiser into pieces, each a value at an offset, and turns those into bytes.
+
+Inner braces may be left out, and a designator may jump anywhere. So the walk keeps a stack of
+cursors: the first is in the object that the braces are for, and each next one in a part of that.
+"""
+
+import struct
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from pycparser import c_ast
+
+from isalab.cfront import limits, types
+from isalab.cfront.check import expressions
+from isalab.cfront.check.constants import location
+from isalab.cfront.check.context import Context
+from isalab.cfront.check.conversions import assigned
+from isalab.cfront.errors import fail, refuse
+from isalab.cfront.parse.syntax import Node, Range, Strings
+from isalab.cfront.tree import Constant, Expr, Name, Piece, Symbol
+from isalab.cfront.types import Array, Bits, CType, Field, Integer, Record, Scalar
+from isalab.diagnostics import Origin
+from isalab.gimple.evaluate import FORMATS
+
+
+class _Part(NamedTuple):
+    offset: int
+    type: CType
+    bits: Bits | None = None
+
+
+@dataclass(slots=True)
+class _Cursor:
+    offset: int
+    type: Array | Record
+    index: int = 0
+
+    @property
+    def is_finished(self) -> bool:
+        if isinstance(self.type, Record):
+            return self.index >= len(self.type.layout.fields)
+        return self.type.length is not None and self.index >= self.type.length
+
+    @property
+    def part(self) -> _Part:
+        if isinstance(self.type, Array):
+            return _Part(self.offset + self.index * self.type.of.size, self.type.of)
+        field = self.type.layout.fields[self.index]
+        return _Part(self.offset + field.offset, field.type, field.bits)
+
+    def advance(self) -> None:
+        self.index += 1
+        if isinstance(self.type, Record) and self.type.is_union:
+            self.index = len(self.type.layout.fields)
+
+
+def initialise(cx: Context, symbol: Symbol, node: Node) -> list[Piece]:
+    """The pieces of a variable's initialiser. An array without a length gets one from it."""
+    type = symbol.type
+    if types.has_variable_size(type):
+        fail(symbol.origin, "a variable-length array cannot have an initialiser")
+    if isinstance(type, types.Function) or not (type.is_complete or isinstance(type, Array)):
+        fail(symbol.origin, f"something of the incomplete type '{type}' cannot be initialised")
+    walk = _Walk(cx)
+    length = walk.whole(_Part(0, type), node)
+    if isinstance(type, Array) and type.length is None:
+        symbol.type = Array(type.of, length)
+    if symbol.kind == "local" and walk.end > 8 * symbol.type.size:
+        fail(symbol.origin, "only a static variable's flexible array member can be initialised")
+    if isinstance(type, Scalar) and type.qualifiers == types.CONST and walk.pieces:
+        value = walk.pieces[0].value
+        symbol.constant = value if isinstance(value, Constant) else None
+    return walk.pieces
+
+
+class _Walk:
+    def __init__(self, cx: Context) -> None:
+        self.cx = cx
+        self.pieces: list[Piece] = []
+        self.end = 0  # in bits: nothing from here on has been set
+        self.active: dict[tuple[int, CType], int] = {}  # the member that each union was last given
+
+    def add(self, part: _Part, value: Expr | None) -> None:
+        self.pieces.append(Piece(part.offset, part.type, part.bits, value))
+        extent = sum(part.bits) if part.bits else 8 * part.type.size
+        self.end = max(self.end, 8 * part.offset + extent)
+
+    def clear(self, part: _Part) -> None:
+        """Forget whatever an earlier designator put in this part."""
+        if 8 * part.offset < self.end:
+            self.add(part, None)
+
+    def whole(self, part: _Part, node: Node) -> int:
+        """Initialise all of a part from one initialiser. For an array, return its length."""
+        items = node.exprs if isinstance(node, c_ast.InitList) else None
+        if _takes_string(part.type, items[0] if items and len(items) == 1 else node):
+            return self.string(part, expressions.check(self.cx, items[0] if items else node))
+        if items is None:
+            if isinstance(part.type, Array):
+                fail(node.coord, "an array must be initialised by a list in braces")
+            self.single(part, expressions.value(self.cx, node))
+            return 0
+        if isinstance(part.type, Array | Record):
+            self.clear(part)
+            return self.braced(_Cursor(part.offset, part.type), items)
+        if not items or isinstance(items[0], c_ast.NamedInitializer):
+            fail(node.coord, f"'{part.type}' needs just one value in the braces")
+        if len(items) > 1:
+            self.cx.warnings.add(items[1].coord, f"too many initialisers for '{part.type}'")
+        return self.whole(part, items[0])
+
+    def single(self, part: _Part, value: Expr) -> None:
+        self.add(part, assigned(self.cx, value, part.type, "initialising with"))
+
+    def string(self, part: _Part, literal: Expr) -> int:
+        array, given = part.type, literal.type
+        assert isinstance(array, Array) and isinstance(given, Array) and given.length
+        if array.of.size != given.of.size:
+            fail(literal.origin, f"'{array}' cannot be initialised by a string of '{given.of}'")
+        if array.length is not None and given.length - 1 > array.length:
+            self.cx.warn(literal, f"the string is too long for '{array}'")
+        self.clear(part)
+        length = given.length if array.length is None else min(given.length, array.length)
+        self.add(_Part(part.offset, Array(array.of, length)), literal)
+        return length
+
+    def braced(self, root: _Cursor, items: list[Node]) -> int:
+        stack, length = [root], 0
+        for item in items:
+            ranges: list[tuple[int, int]] = []
+            if isinstance(item, c_ast.NamedInitializer):
+                del stack[1:]
+                ranges = self.designate(stack, item.name)
+                item = item.expr
+            first = len(self.pieces)
+            if not self.place(stack, item):
+                self.cx.warnings.add(item.coord, f"too many initialisers for '{root.type}'")
+                continue
+            for count, stride in ranges:
+                self.repeat(first, count, stride, item.coord)
+            length = max(length, root.index + 1)
+            stack[-1].advance()
+        return length
+
+    def place(self, stack: list[_Cursor], node: Node) -> bool:
+        """Give an initialiser to the next part that can take it, if there is one."""
+        value: Expr | None = None
+        while True:
+            while stack[-1].is_finished:
+                if len(stack) == 1:
+                    return False
+                stack.pop()
+                stack[-1].advance()
+            part = self.enter(stack[-1])
+            if isinstance(node, c_ast.InitList) or _takes_string(part.type, node):
+                self.whole(part, node)
+                return True
+            value = value or expressions.value(self.cx, node)
+            if not isinstance(part.type, Array | Record) or part.type.plain is value.type.plain:
+                self.single(part, value)
+                return True
+            if part.type.size == 0 and part.type.is_complete:
+                fail(node.coord, f"'{part.type}' is empty, so its initialiser needs braces")
+            stack.append(_Cursor(part.offset, part.type))
+
+    def enter(self, cursor: _Cursor) -> _Part:
+        if isinstance(cursor.type, Record) and cursor.type.is_union:
+            key = cursor.offset, cursor.type.plain
+            if self.active.setdefault(key, cursor.index) != cursor.index:
+                self.active[key] = cursor.index
+                self.clear(_Part(cursor.offset, cursor.type))
+        return cursor.part
+
+    def designate(self, stack: list[_Cursor], designators: list[Node]) -> list[tuple[int, int]]:
+        """Move to a designated part. For each `[a ... b]`, go to b and return (b - a, stride)."""
+        ranges = []
+        type: CType = stack[0].type
+        cursor: _Cursor | None = stack[0]
+        for designator in designators:
+            steps: list[int] = []
+            if isinstance(designator, Range):
+                low, high = self.indexes(type, designator)
+                assert isinstance(type, Array)
+                ranges += [(high - low, type.of.size)] * (high > low)
+                steps = [high]
+            else:
+                steps = _positions(type, expressions.member_path(type, designator))
+            for index in steps:
+                if cursor is None:
+                    part = self.enter(stack[-1])
+                    assert isinstance(part.type, Array | Record)
+                    stack.append(_Cursor(part.offset, part.type))
+                stack[-1].index, cursor = index, None
+            type = stack[-1].part.type
+        return ranges
+
+    def indexes(self, array: CType, node: Range) -> tuple[int, int]:
+        if not isinstance(array, Array):
+            fail(node.coord, f"'{array}' is not an array, so it has no index")
+        low = expressions.integer_constant(self.cx, node.low, "an index")
+        high = expressions.integer_constant(self.cx, node.high, "an index") if node.high else low
+        if not 0 <= low <= high or (array.length is not None and high >= array.length):
+            fail(node.coord, f"the index is outside '{array}'")
+        return low, high
+
+    def repeat(self, first: int, count: int, stride: int, origin: Origin) -> None:
+        """Copy the pieces from `first` on to the `count` elements before theirs."""
+        model = self.pieces[first:]
+        if len(self.pieces) + count * max(1, len(model)) > limits.INITIALISERS:
+            fail(origin, f"the range sets more than the limit of {limits.INITIALISERS:,} values")
+        for back in range(stride, stride * count + 1, stride or 1):
+            self.pieces += [Piece(piece.offset - back, *piece[1:]) for piece in model]
+
+
+def _positions(record: CType, path: tuple[Field, ...]) -> list[int]:
+    positions = []
+    for field in path:
+        assert isinstance(record, Record)
+        positions.append(record.layout.fields.index(field))
+        record = field.type
+    return positions
+
+
+def _takes_string(type: CType, node: Node) -> bool:
+    return isinstance(node, Strings) and isinstance(type, Array) and isinstance(type.of, Integer)
+
+
+def initialise_static(cx: Context, symbol: Symbol, node: Node) -> None:
+    outer, cx.in_static_initialiser = cx.in_static_initialiser, True
+    pieces = initialise(cx, symbol, node)
+    cx.in_static_initialiser = outer
+    if culprit := set_contents(symbol, pieces):
+        fail(culprit.origin, "the initialiser of a static or global variable must be a constant")
+    symbol.is_defined = True
+
+
+def set_contents(symbol: Symbol, pieces: list[Piece]) -> Expr | None:
+    """Work out a static variable's bytes and pointers; or return a value that is not constant."""
+    end = max([piece.offset + _extent(piece) for piece in pieces if piece.value], default=0)
+    if end > limits.INITIALISED_BYTES:
+        refuse(symbol.origin, f"initialising more than {limits.INITIALISED_BYTES >> 20} MB")
+    data = bytearray(end)
+    for piece in pieces:
+        offset, type, bits, value = piece
+        size = min(_extent(piece), max(0, end - offset))
+        if symbol.pointers and not bits:
+            _forget_pointers(symbol, offset, size)
+        if value is None:
+            data[offset : offset + size] = bytes(size)
+        elif isinstance(value, Constant) and bits:
+            first, shift = divmod(bits.start, 8)
+            mask = (1 << bits.width) - 1 << shift
+            old = int.from_bytes(data[offset + first : offset + size], "little")
+            new = old & ~mask | int(value.value) << shift & mask
+            data[offset + first : offset + size] = new.to_bytes(size - first, "little")
+        elif isinstance(value, Constant):
+            struct.pack_into(FORMATS[types.scalar_of(type)], data, offset, value.value)
+        elif isinstance(value, Name) and _has_known_contents(value.symbol):
+            data[offset : offset + size] = value.symbol.data[:size].ljust(size, b"\0")
+            symbol.pointers |= {offset + at: to for at, to in value.symbol.pointers.items()}
+        elif size == 8 and not bits and (place := location(value)):
+            struct.pack_into("<q", data, offset, 0 if place[0] else place[1])
+            if place[0]:
+                symbol.pointers[offset] = place[0], place[1]
+        else:
+            return value
+    symbol.data = bytes(data)
+    return None
+
+
+def _extent(piece: Piece) -> int:
+    return (sum(piece.bits) + 7) // 8 if piece.bits else piece.type.size
+
+
+def _forget_pointers(symbol: Symbol, offset: int, size: int) -> None:
+    is_small = size < len(symbol.pointers)
+    for at in range(offset, offset + size) if is_small else list(symbol.pointers):
+        if offset <= at < offset + size:
+            symbol.pointers.pop(at, None)
+
+
+def _has_known_contents(symbol: Symbol) -> bool:
+    """A literal has; and, for GCC, so has a const variable."""
+    is_const = symbol.is_defined and symbol.type.qualifiers == types.CONST
+    return symbol.kind == "static" and (is_const or not symbol.name)

@@ -1,0 +1,1 @@
+"""The preprocessor: from text to the tokens that the parser reads."""

@@ -1,0 +1,1 @@
+"""The parser: from tokens to a syntax tree, by pycparser with GNU C added."""
