@@ -35,7 +35,6 @@ _COPIED = {
     "fetch_width": "fetch.width",
     "stages": "fetch.stages",
     "taken_bubble": "fetch.taken_bubble",
-    "indirect_bubble": "fetch.indirect_bubble",
     "one_branch": "fetch.one_branch",
     "in_order": "core.in_order",
     "rename_width": "core.rename_width",

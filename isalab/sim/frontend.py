@@ -49,8 +49,7 @@ def follow_branch(core: Record, block: Record, destination: int, charges: Any) -
         charges[np.uint64(row), MISPREDICTS] += 1
         redirect(core, core.branch_issue, Cause.MISPREDICTION)
     elif block.ending != Ending.LIKELY:  # whose delay slot follows, as a block of its own
-        bubble = core.taken_bubble + (block.ending >= Ending.INDIRECT) * core.indirect_bubble
-        core.next_fetch += is_taken * bubble
+        core.next_fetch += is_taken * core.taken_bubble
         core.group_room *= (1 - is_taken) * (1 - core.one_branch)
     return not is_right
 

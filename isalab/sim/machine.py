@@ -12,13 +12,13 @@ from html import escape
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from isalab.cache.config import check_geometry
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.paths import DATA, read_source
 from isalab.sim.parameters import CACHES, FIELDS, MAX_PORTS, TIMINGS, Value
 
 FORMAT = 1
 MACHINES = DATA / "machines"
-MAX_CACHE_LINES = 1 << 22
 
 
 class Parameter(NamedTuple):
@@ -98,6 +98,8 @@ class Machine:
         machine = Machine(self.name, self.description, self.targets, parameters)
         for key, problem in _impossibilities(machine):
             raise _refusal(self.name, f"{key} {problem}")
+        for name, level in machine.caches.items():
+            check_geometry(level.size, level.block, level.ways, f"{self.name}: error: {name}.")
         return machine
 
     def __repr__(self) -> str:
@@ -218,10 +220,3 @@ def _impossibilities(machine: Machine) -> Iterator[tuple[str, str]]:
             yield f"ports.{name}", f"must be some of core.ports ({machine['core.ports']})"
     if machine["branch.penalty"] < (least := machine["fetch.stages"] + 2):
         yield "branch.penalty", f"must be at least fetch.stages + 2, which is {least}"
-    for name, (size, block, ways, _, _) in machine.caches.items():
-        sets, rest = divmod(size, block * ways)
-        if rest or sets & (sets - 1):
-            one_set = f"{name}.block x {name}.ways ({block} x {ways})"
-            yield f"{name}.size", f"must be {one_set} times a power of two, not {size}"
-        if size // block > MAX_CACHE_LINES:
-            yield f"{name}.size", f"must be at most {MAX_CACHE_LINES} times {name}.block"

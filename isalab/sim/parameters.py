@@ -86,7 +86,6 @@ FIELDS = {
     "fetch.stages": _number(1, 12, "cycles from fetch to rename"),
     "fetch.queue": _number(0, 64, "instructions that can wait, beyond those in the stages"),
     "fetch.taken_bubble": _number(0, 64, "cycles lost after a correctly predicted taken branch"),
-    "fetch.indirect_bubble": _number(0, 64, "more cycles lost if it goes through a register", 0),
     "fetch.one_branch": Field(bool, "a branch ends its group even when it is not taken", False),
     "core.in_order": Field(bool, "instructions issue in program order", False),
     "core.rename_width": _number(1, 32, "instructions decoded and renamed in a cycle"),

@@ -63,7 +63,7 @@ STORE = _record("number previous instruction address size issue ready written")
 
 CORE = _record(
     # Parameters.
-    "fetch_width fetch_mask stages fetch_lead taken_bubble indirect_bubble one_branch redirect "
+    "fetch_width fetch_mask stages fetch_lead taken_bubble one_branch redirect "
     "in_order rename_width issue_width commit_width commit_stages reorder calendar_mask "
     "predictor counter_mask history_mask target_count return_count "
     "memory_latency unknown_stores merge_stores wait_for_base_commit prefetch_hints "
