@@ -29,7 +29,7 @@ function initialize({ model }) {
 }
 
 function render({ model, el }) {
-  let wanted = null; // the newest figure that is not drawn yet
+  let waiting = []; // messages that are not acted on yet
   let shown = null;
   let drawing = false;
   let closed = false;
@@ -37,12 +37,11 @@ function render({ model, el }) {
   el.style.cssText = "display: grid; grid-template-columns: minmax(0, 1fr); width: 100%";
 
   function erase() {
-    for (const view of shown?.views ?? []) {
-      const doc = view.model.document;
-      doc.clear();
-      shared.Bokeh.documents.splice(shared.Bokeh.documents.indexOf(doc), 1);
-    }
-    shown?.box.remove();
+    if (!shown) return;
+    const { documents } = shared.Bokeh;
+    documents.splice(documents.indexOf(shown.doc), 1);
+    shown.doc.clear();
+    shown.box.remove();
     shown = null;
   }
 
@@ -50,28 +49,37 @@ function render({ model, el }) {
   async function draw(item) {
     const box = el.appendChild(document.createElement("div"));
     box.style.gridArea = "1 / 1";
-    const views = [...(await shared.Bokeh.embed.embed_item(item, box)).roots];
-    for (const part of views[0].model.document.all_models) {
+    const [root] = (await shared.Bokeh.embed.embed_item(item, box)).roots;
+    const doc = root.model.document;
+    for (const part of doc.all_models) {
       if (part.type !== "Figure") continue;
       part.on_event("tap", ({ x, y }) => model.send({ kind: "tap", name: part.name, x, y }));
     }
     erase();
-    shown = { box, views };
-    el.dataset.drawn = Number(el.dataset.drawn ?? 0) + 1;
+    shown = { box, doc };
+  }
+
+  async function act({ kind, ink }, bytes) {
+    const text = new TextDecoder().decode(bytes);
+    if (kind === "patch") {
+      shown?.doc.apply_json_patch(JSON.parse(text));
+    } else {
+      const colour = getComputedStyle(el).getPropertyValue("--jp-ui-font-color1").trim() || ink;
+      const item = JSON.parse(text, (_, value) => (value === ink ? colour : value));
+      await (item ? draw(item) : erase());
+    }
+    if (shown) el.dataset.drawn = Number(el.dataset.drawn ?? 0) + 1;
   }
 
   async function receive(message, buffers) {
-    if (message.kind !== "figure") return;
-    wanted = buffers[0];
+    if (message.kind === "figure") waiting = [];
+    else if (message.kind !== "patch") return;
+    waiting.push([message, buffers[0]]);
     if (drawing) return;
     drawing = true;
     try {
       await shared.ready;
-      while (wanted && !closed) {
-        const item = JSON.parse(new TextDecoder().decode(wanted));
-        wanted = null;
-        await (item ? draw(item) : erase());
-      }
+      while (waiting.length && !closed) await act(...waiting.shift());
     } finally {
       drawing = false;
       if (closed) erase();
@@ -90,8 +98,12 @@ function render({ model, el }) {
 
   model.on("msg:custom", receive);
   askForBokeh();
-  model.send({ kind: "figure" });
+  const askForFigure = () => model.send({ kind: "figure" });
+  askForFigure();
+  const themes = new MutationObserver(askForFigure);
+  themes.observe(document.body, { attributeFilter: ["data-jp-theme-name"] });
   return () => {
+    themes.disconnect();
     closed = true;
     model.off("msg:custom", receive);
     erase();

@@ -6,12 +6,14 @@ messages too, on request, so a reloaded page gets them again and a saved noteboo
 """
 
 import json
+import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
 import anywidget
 import ipywidgets
+from bokeh.core.serialization import Serializer
 from bokeh.embed import json_item
 from bokeh.models import FixedTicker, HoverTool
 from bokeh.models.annotations.legends import Legend, LegendItem
@@ -21,29 +23,45 @@ from bokeh.util.paths import static_path
 from isalab.ui.theme import GREY
 
 FONT_SIZE = "12px"
+INK = "#7f7f7f"  # stands for the colour of the page's text, which the page puts in its place
+
 OnTap = Callable[[str, float, float], None]  # the figure's name, and a place in its own units
+Changes = list[tuple[Any, str, Any]]  # parts of a figure, each with a property and its new value
 
 
 class Plot(anywidget.AnyWidget):
     """Shows one figure or layout at a time."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
-    _css = (
-        ".isalab-stale { opacity: 0.35; transition: opacity 0.2s 0.3s; }"  # quick work: no flicker
-    )
 
     def __init__(self, on_tap: OnTap | None = None) -> None:
-        super().__init__(layout={"width": "100%"})
+        super().__init__(layout={"width": "100%", "margin": "0"})
         self.figure: Any = None
-        self._item = b"null"
         self._on_tap = on_tap
+        self._is_wanted = False  # until a page asks, there is nobody to send to
+        self._lock = threading.Lock()  # a page may ask while another thread changes the figure
         self.on_msg(self._answer)
 
-    def show(self, figure: Any) -> None:
-        """Replace what is shown; None leaves nothing."""
-        self.figure = figure
-        self._item = json.dumps(figure and json_item(figure)).encode()
-        self.send({"kind": "figure"}, [self._item])
+    def show(self, figure: Any, changes: Changes | None = None) -> None:
+        """Show a figure, or with None nothing. If it is shown already, only `changes` are sent."""
+        with self._lock:
+            changes = [(m, name, new) for m, name, new in changes or [] if getattr(m, name) != new]
+            for model, name, new in changes:
+                setattr(model, name, new)
+            is_new, self.figure = figure is not self.figure, figure
+            if self._is_wanted and is_new:
+                self._send_figure()
+            elif self._is_wanted:
+                encode = Serializer(deferred=False).encode
+                events = [
+                    {"kind": "ModelChanged", "model": model.ref, "attr": name, "new": encode(new)}
+                    for model, name, new in changes
+                ]
+                self.send({"kind": "patch"}, [json.dumps({"events": events}).encode()])
+
+    def _send_figure(self) -> None:
+        item = self.figure and json_item(self.figure)
+        self.send({"kind": "figure", "ink": INK}, [json.dumps(item).encode()])
 
     def download(self, name: str, text: str) -> None:
         """Have the browser save a file."""
@@ -53,7 +71,9 @@ class Plot(anywidget.AnyWidget):
         if message["kind"] == "bokeh":
             self.send({"kind": "bokeh"}, [(static_path() / "js" / "bokeh.min.js").read_bytes()])
         elif message["kind"] == "figure":
-            self.send({"kind": "figure"}, [self._item])
+            with self._lock:
+                self._is_wanted = True
+                self._send_figure()
         elif message["kind"] == "tap" and self._on_tap:
             self._on_tap(message["name"], message["x"], message["y"])
 
@@ -68,18 +88,19 @@ def new_figure(height: int, x_label: str, y_label: str, **options: Any) -> Any:
         background_fill_color=None,
         border_fill_color=None,
         outline_line_color=None,
+        min_border_right=12,
         **options,
     )
     for axes, label in ((plot.xaxis, x_label), (plot.yaxis, y_label)):
         for axis in axes:
             axis.update(
                 axis_label=label or None,
-                axis_label_text_color=GREY,
+                axis_label_text_color=INK,
                 axis_label_text_font_size=FONT_SIZE,
                 axis_label_text_font_style="normal",
                 axis_label_standoff=2,
                 axis_line_color=GREY,
-                major_label_text_color=GREY,
+                major_label_text_color=INK,
                 major_label_text_font_size=FONT_SIZE,
                 major_tick_line_color=GREY,
                 major_tick_in=0,
@@ -93,10 +114,9 @@ def new_figure(height: int, x_label: str, y_label: str, **options: Any) -> Any:
 
 def label_rows(plot: Any, labels: Sequence[str]) -> None:
     """Name the rows y = 0, 1, ... in a font for code, flush left."""
-    width = max(map(len, labels), default=0)
     plot.yaxis.update(
         ticker=FixedTicker(ticks=list(range(len(labels)))),
-        major_label_overrides={row: label.ljust(width) for row, label in enumerate(labels)},
+        major_label_overrides=row_labels(labels),
         major_label_text_font="monospace",
         major_tick_line_color=None,
         axis_line_color=None,
@@ -104,11 +124,16 @@ def label_rows(plot: Any, labels: Sequence[str]) -> None:
     plot.ygrid.visible = False
 
 
+def row_labels(labels: Sequence[str]) -> dict[int, str]:
+    width = max(map(len, labels), default=0)
+    return {row: label.ljust(width) for row, label in enumerate(labels)}
+
+
 def explain(plot: Any, renderers: list[Any], tip: str = "@tip", **options: Any) -> None:
     """Show a tip when the pointer is over these glyphs. Bokeh fills in each @column as text."""
     html = f'<div style="max-width: 460px; white-space: pre-line; color: #111">{tip}</div>'
-    hover = HoverTool(renderers=renderers, tooltips=html, point_policy="follow_mouse", **options)
-    plot.add_tools(hover)
+    options = {"point_policy": "follow_mouse", "attachment": "below", **options}
+    plot.add_tools(HoverTool(renderers=renderers, tooltips=html, **options))
 
 
 def shorten(text: str, width: int) -> str:
@@ -120,14 +145,14 @@ def add_legend(plot: Any, items: dict[str, list[Any]], title: str | None = None)
         items=[LegendItem(label=label, renderers=shown) for label, shown in items.items()],
         background_fill_color=None,
         border_line_color=None,
-        label_text_color=GREY,
+        label_text_color=INK,
         label_text_font_size=FONT_SIZE,
         title=title,
-        title_text_color=GREY,
+        title_text_color=INK,
         title_text_font_size=FONT_SIZE,
         title_text_font_style="normal",
         location="top_left",
-        margin=0,
+        margin=4,
         spacing=0,
     )
     plot.add_layout(legend, "right")

@@ -14,7 +14,7 @@ from isalab.cache.config import log2, size_text
 from isalab.diagnostics import Origin
 from isalab.ui import theme
 from isalab.ui.caches.report import Report
-from isalab.ui.plot import add_legend, explain, label_rows, new_figure, shorten
+from isalab.ui.plot import INK, add_legend, explain, label_rows, new_figure, shorten
 
 ROWS = 12
 ROW_HEIGHT = 19
@@ -79,7 +79,7 @@ def ranking(
     bars = plot.hbar_stack(MISSES, y="y", height=0.7, color=[*COLOURS.values()], source=source)
     plot.text(
         "total", "y", "count", source=source,
-        text_baseline="middle", text_font_size="11px", text_color=theme.GREY,
+        text_baseline="middle", text_font_size="11px", text_color=INK,
     )  # fmt: skip
     add_legend(plot, {kind: [bar] for kind, bar in zip(MISSES, bars, strict=True)})
     whole_rows = plot.hbar("y", 1, plot.x_range.end, source=source, alpha=0)
@@ -99,7 +99,10 @@ def tip(report: Report, part: pd.DataFrame, detail: str) -> str:
 
 
 def set_map(report: Report, selected: Origin) -> Chart:
-    """Which sets each owner's blocks fall in, shaded by how often they miss there."""
+    """Which sets each owner's blocks fall in, shaded by how often they miss there.
+
+    Those that the selected line does not use are paler.
+    """
     table, sets = report.references, report.config.sets
     is_selected = report.rows_of(table, selected)
     # Rivals for a set matter most, and among those that never miss, the busiest.
@@ -110,6 +113,8 @@ def set_map(report: Report, selected: Origin) -> Chart:
     width = report.sets_per_column
     cells["x"], cells["last"] = cells["set"] + (width - 1) / 2, cells["set"] + width - 1
     cells["y"] = cells["owner"].map(names.index)
+    touched = is_selected.groupby([shown["owner"], shown["set"]]).any().to_numpy()
+    cells["opacity"] = np.where(touched | (not touched.any()), 1, 0.3)
     limits = [limit for limit, _ in SHADES.values()]
     shades = np.searchsorted(limits, cells["misses"] / cells["references"])
 
@@ -120,10 +125,9 @@ def set_map(report: Report, selected: Origin) -> Chart:
     for shade, (name, (_, colour)) in enumerate(SHADES.items()):
         if len(part := cells[shades == shade]):
             source = ColumnDataSource({str(name): part[name].to_numpy() for name in part})
-            legend[name] = [
-                plot.rect("x", "y", width * gap, 0.75, source=source, color=colour, line_width=0)
-            ]
-    add_legend(plot, legend, "references that miss")
+            look = {"fill_color": colour, "fill_alpha": "opacity", "line_color": None}
+            legend[name] = [plot.rect("x", "y", width * gap, 0.75, source=source, **look)]
+    add_legend(plot, legend, "misses")
     place = "set @set" if width == 1 else "sets @set to @last"
     kinds = ", ".join(f"@{kind}{{0,0}} {kind}" for kind in MISSES)
     counts = f"@misses{{0,0}} of @references{{0,0}} references miss\n{kinds}"

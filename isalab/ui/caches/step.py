@@ -15,27 +15,13 @@ FIELD_HELP = {
     "set": "chooses the one set that may hold the block",
     "offset": "the byte within the block",
 }
-CSS = """<style>
-.isalab-step { display: flex; flex-wrap: wrap; gap: 4px 28px; align-items: start; }
-.isalab-step > div { flex: 0 1 400px; }
-.isalab-step p { margin: 0 0 6px; }
-.isalab-step table { border-collapse: collapse; text-align: center; white-space: nowrap; }
-.isalab-step th { font-weight: normal; color: var(--isalab-faint); padding: 0 6px; }
-.isalab-step td { padding: 1px 6px; }
-.isalab-step-split { margin-bottom: 8px; }
-.isalab-step-bits td, .isalab-step-sets td { border: 1px solid var(--isalab-rule); }
-.isalab-step-sets td { min-width: 70px; text-align: left; }
-.isalab-step-set { background: var(--isalab-related); }
-.isalab-step-hit { outline: 2px solid var(--isalab-good); outline-offset: -2px; }
-.isalab-step-miss { outline: 2px dashed var(--isalab-bad); outline-offset: -2px; }
-</style>"""
 
 
 def step_html(report: Report, step: Step) -> str:
     line = line_label(report.result, line_at(report.result, step.pc))
     owner = report.regions.name_of(step.address)
     return (
-        f'{CSS}<div class="isalab-step"><div><p><code>{escape(line)}</code></p>'
+        f'<div class="isalab-step"><div><p><code>{escape(line)}</code></p>'
         f"<p>A {KINDS[step.kind]} at <code>{step.address:#x}</code>, in <b>{escape(owner)}</b>:</p>"
         f"{split_html(report, step.address)}<p>{verdict_html(report, step)}</p></div>"
         f"{sets_html(report, step)}</div>"
@@ -100,5 +86,5 @@ def slot_html(report: Report, step: Step, slot: int) -> str:
         return '<td class="isalab-faint">free</td>'
     tag, offset = report.config.split(address)[::2]
     owner = escape(report.regions.name_of(address))
-    title = f"the block at {address - offset:#x}, last used by reference {used:,}"
+    title = f"{owner}: the block at {address - offset:#x}, last used by reference {used:,}"
     return f'<td class="{mark}" title="{title}"><code>{tag:#x}</code> {owner}</td>'

@@ -5,6 +5,7 @@ draws. So there is one thread that touches the report, and the newest request al
 """
 
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
@@ -26,13 +27,14 @@ from isalab.ui.plot import Plot, button
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
+CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 SIDES = {"l1d": "data", "l1i": "instruction"}
 # A page's name in Python, its button, and its caption.
 PAGES = {
     "lines": ("By line", "The C lines that miss most. Click one to select it."),
     "owners": ("By owner", "The variables or functions that miss most. Click for the worst line."),
     "evictions": ("Evictions", "Misses on blocks that had been in the cache, by who evicted them."),
-    "map": ("Set map", "The sets that each owner uses. Owners in one column compete for its ways."),
+    "map": ("Set map", "The sets that each owner uses. Those in one column compete."),
     "step": ("Step", "One reference at a time, and the cache as that reference leaves it."),
     "sizes": ("Sizes", "The same references in other caches. Click a point to try that cache."),
 }
@@ -83,7 +85,8 @@ class CacheView(theme.Panel):
         self._changes: dict[str, dict[str, Any]] = {"l1d": {}, "l1i": {}, side: settings}
         self._chart: charts.Chart | None = None
         self._is_quiet = False  # while the view sets its own controls
-        super().__init__([*self._controls(side, page), self.work, self.plot, self.text])
+        style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
+        super().__init__([style, *self._controls(side, page), self.work, self.plot, self.text])
         self.selection.observe(self._redraw, "origin")
         if result:
             self.show(result)
@@ -243,8 +246,7 @@ class CacheView(theme.Panel):
 
     def _show_body(self, body: charts.Chart | str | None) -> None:
         """A chart or some HTML. With None, what is there fades until it is replaced."""
-        for widget in (self.plot, self.text):
-            (widget.add_class if body is None else widget.remove_class)("isalab-stale")
+        (self.add_class if body is None else self.remove_class)("isalab-caches-stale")
         self._chart = body if isinstance(body, charts.Chart) else None
         if body is not None:
             self.text.value = body if isinstance(body, str) else ""

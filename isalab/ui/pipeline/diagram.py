@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from isalab.diagnostics import Origin
 from isalab.sim import CAUSES, Result, Window
+from isalab.sim.parameters import TIMINGS
 from isalab.ui import theme
 from isalab.ui.caches.replay import line_at, line_label
 
@@ -25,9 +26,10 @@ FETCH = Stage("F", "fetch", theme.SKY, 0.6, "being fetched and decoded, or held 
 WAIT = Stage("W", "wait", theme.ORANGE, 0.9, "renamed, and in a queue until it can issue")
 EXECUTE = Stage("X", "execute", theme.BLUE, 1, "issued to a port, and its result is not ready yet")
 MISS = Stage("M", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
+LATE = Stage("L", "late hit", theme.PURPLE, 1, "its block is on the way, after an earlier miss")
 DONE = Stage("D", "done", theme.GREY, 0.3, "finished, and waiting to commit in program order")
 COMMIT = Stage("C", "commit", theme.GREEN, 1, "leaving the pipeline")
-STAGES = (FETCH, WAIT, EXECUTE, MISS, DONE, COMMIT)
+STAGES = (FETCH, WAIT, EXECUTE, MISS, LATE, DONE, COMMIT)
 
 
 class Bar(NamedTuple):
@@ -47,7 +49,7 @@ class Row(NamedTuple):
 
     @property
     def label(self) -> str:
-        return f"{self.origin.line or '':>4} {self.text}"
+        return f"{self.origin.line or '':>3}  {self.text}"
 
     @property
     def note(self) -> str:
@@ -84,6 +86,10 @@ class Diagram:
     def title(self) -> str:
         return f"{self.window.machine.name}, simulated"
 
+    def chosen_arrows(self, choice: str) -> list[Arrow]:
+        """Which are wanted: "all", "none", or those "waited for"."""
+        return [a for a in self.arrows if choice == "all" or (choice != "none" and a.was_awaited)]
+
     def _row(self, i: int) -> Row:
         window, result = self.window, self.result
         number, address = int(window.number[i]), int(window.address[i])
@@ -92,7 +98,7 @@ class Diagram:
         bars = [
             Bar(FETCH, fetch, rename),
             Bar(WAIT, rename, issue),
-            Bar(MISS if window.level[i] > 1 else EXECUTE, issue, min(complete, commit)),
+            Bar(self._execution(i), issue, min(complete, commit)),
             Bar(DONE, complete, commit),
             Bar(COMMIT, commit, commit + 1),
         ]
@@ -108,6 +114,15 @@ class Diagram:
         origin = result.executable.origin_at(address)
         bars = [bar for bar in bars if bar.start < bar.end]
         return Row(number, address, text, origin, bars, stalls, "\n".join(tip))
+
+    def _execution(self, i: int) -> Stage:
+        window = self.window
+        if window.level[i] > 1:
+            return MISS
+        latency = window.machine.timing(TIMINGS[window.timing[i]]).latency
+        return (
+            LATE if window.level[i] and window.complete[i] - window.issue[i] > latency else EXECUTE
+        )
 
     def _arrows_to(self, i: int) -> list[Arrow]:
         window, top = self.window, self.shown.start

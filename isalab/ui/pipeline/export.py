@@ -14,13 +14,13 @@ ARROWHEAD = (
 )
 
 
-def svg(diagrams: list[Diagram], arrows: list[list[Arrow]]) -> str:
+def svg(diagrams: list[Diagram], arrows: str) -> str:
     """Diagrams side by side, to one scale."""
     scale = min(24, BARS / max(len(diagram.cycles) for diagram in diagrams))
     height = HEAD + ROW * max(len(diagram.rows) for diagram in diagrams) + FOOT
     parts, width = [], 8.0
-    for diagram, its_arrows in zip(diagrams, arrows, strict=True):
-        shapes, its_width = svg_diagram(diagram, its_arrows, scale)
+    for diagram in diagrams:
+        shapes, its_width = svg_diagram(diagram, diagram.chosen_arrows(arrows), scale)
         parts += [f'<g transform="translate({width:.0f} {HEAD})">', *shapes, "</g>"]
         width += its_width
     x = 8.0

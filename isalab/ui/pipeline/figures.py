@@ -1,161 +1,192 @@
-"""The pipeline view's figures. Those with cycles along x count them from the diagram's first."""
+"""The pipeline view's figures. Those with cycles along x count them from the diagram's first.
+
+Building a figure takes far longer than changing its data. So each is built empty, for one machine
+and one number of rows, and `changes` says how to make it show a diagram.
+"""
 
 import math
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from bokeh.layouts import gridplot
 from bokeh.models import ColumnDataSource, NumeralTickFormatter, Range1d
-from bokeh.models.annotations.arrows import Arrow as Arrows
-from bokeh.models.annotations.arrows import NormalHead
+from bokeh.models.annotations.arrows import Arrow, NormalHead
 
 from isalab.ui import theme
-from isalab.ui.pipeline.diagram import EXECUTE, Arrow, Diagram
-from isalab.ui.plot import explain, label_rows, new_figure, shorten
+from isalab.ui.pipeline.diagram import EXECUTE, Diagram
+from isalab.ui.plot import INK, Changes, explain, label_rows, new_figure, row_labels, shorten
 from isalab.ui.selection import Selection
 
 ROW_HEIGHT = 14
-INK = "#5a5a5a"  # arrows cross the bars, where the usual grey is too faint
+Rows = Iterable[tuple[Any, ...]]
 
 
-def highest_ipc(diagrams: list[Diagram]) -> int:
-    timelines = filter(None, (diagram.result.timeline for diagram in diagrams))
-    return math.ceil(max(timeline.ipc.max() for timeline in timelines))
+def empty_source(columns: str) -> ColumnDataSource:
+    return ColumnDataSource({name: [] for name in columns.split()})
 
 
-def timeline(diagram: Diagram, name: str, top: float) -> Any:
-    """IPC through the whole run, with a mark where the diagram is."""
-    result = diagram.result
-    assert result.timeline
-    edges, ipc = np.asarray(result.timeline.instructions, float), result.timeline.ipc
-    plot = new_figure(
-        40, "", "IPC", name=name, x_range=(0, result.instructions), y_range=(0, top)
-    )  # fmt: skip
-    plot.xaxis.formatter = NumeralTickFormatter(format="0.[00]a")
-    plot.xaxis.axis_label = f"instructions executed on {diagram.title}; click to go there"
-    plot.yaxis.ticker = [0, top]
-    plot.grid.visible = False
-    source = ColumnDataSource({"left": edges[:-1], "right": edges[1:], "ipc": ipc})
-    steps = {"x": np.repeat(edges, 2)[1:-1], "y2": np.repeat(ipc, 2)}
-    plot.varea(y1=0, **steps, color=theme.BLUE, alpha=0.6)
-    strips = plot.quad("left", "right", top, 0, source=source, alpha=0)
-    tip = "@ipc{0.00} instructions a cycle (IPC) from instruction @left{0,0} to @right{0,0}"
-    explain(plot, [strips], tip, limit=1)
-    plot.vspan([diagram.rows[0].number], color=theme.VERMILION, line_width=3)
-    return plot
+def filled(source: ColumnDataSource, rows: Rows) -> Changes:
+    rows = list(rows)
+    data = {name: [row[i] for row in rows] for i, name in enumerate(source.data)}
+    return [(source, "data", data)]
 
 
-def cycle_range(diagrams: list[Diagram]) -> Range1d:
-    """One scale for all, with room on the right for the notes."""
-    longest = max(len(diagram.cycles) for diagram in diagrams)
-    return Range1d(start=0, end=longest * (1.06 + 0.16 * len(diagrams)))
-
-
-def stages(
-    diagram: Diagram,
-    name: str,
-    x_range: Range1d,
-    arrows: list[Arrow],
-    selection: Selection,
-    label_width: int,
-) -> Any:
-    rows, zero = diagram.rows, diagram.cycles.start
-    label = f"cycles after cycle {zero:,}; each row is an instruction, after its C line's number"
-    plot = new_figure(
-        len(rows) * ROW_HEIGHT, label, "", name=name, x_range=x_range, y_range=(len(rows) - 0.5, -0.5)
-    )  # fmt: skip
+def rows_figure(labels: list[str], y_label: str, x_range: Range1d, **options: Any) -> Any:
+    height, y_range = len(labels) * ROW_HEIGHT, (len(labels) - 0.5, -0.5)
+    plot = new_figure(height, "", y_label, x_range=x_range, y_range=y_range, **options)
     plot.xaxis.ticker.min_interval = 1
-    label_rows(plot, [shorten(row.label, label_width) for row in rows])
-    whole = ColumnDataSource(
-        {
-            "y": list(range(len(rows))),
-            "end": [row.bars[-1].end - zero for row in rows],
-            "note": [row.note for row in rows],
-            "tip": [row.tip for row in rows],
-            "light": [
-                0.15 * (selection.covers(row.origin) + selection.is_exactly(row.origin))
-                for row in rows
-            ],
-        }
-    )
-    look = {"fill_color": theme.SELECTED, "fill_alpha": "light", "line_color": None}
-    explain(plot, [plot.hbar("y", 1, x_range.end, source=whole, **look)], limit=1)
-    bars = [(y, bar) for y, row in enumerate(rows) for bar in row.bars]
-    plot.hbar(
-        y=[y for y, _ in bars],
-        height=0.72,
-        left=[bar.start - zero for _, bar in bars],
-        right=[bar.end - zero for _, bar in bars],
-        fill_color=[bar.stage.colour for _, bar in bars],
-        fill_alpha=[bar.stage.opacity for _, bar in bars],
-        line_color=None,
-    )
-    plot.text(
-        "end", "y", "note", source=whole,
-        text_baseline="middle", text_font_size="11px", text_color=theme.VERMILION,
-    )  # fmt: skip
-    if arrows:
-        plot.add_layout(arrow_layer(arrows, zero))
+    label_rows(plot, labels)
     return plot
 
 
-def arrow_layer(arrows: list[Arrow], zero: int) -> Any:
-    source = ColumnDataSource(
-        {
-            "x_start": [arrow.x_start - zero for arrow in arrows],
-            "y_start": [arrow.y_start for arrow in arrows],
-            "x_end": [arrow.x_end - zero for arrow in arrows],
-            "y_end": [arrow.y_end for arrow in arrows],
-            "opacity": [1 if arrow.was_awaited else 0.4 for arrow in arrows],
-        }
-    )
-    head = NormalHead(size=5, fill_color=INK, fill_alpha="opacity", line_color=None)
-    line: dict[str, Any] = {"line_color": INK, "line_alpha": "opacity", "line_width": 1.3}
-    return Arrows(source=source, end=head, **line)
+class Timeline:
+    """IPC through the whole run, with a mark where the diagram is."""
+
+    def __init__(self, diagram: Diagram, name: str) -> None:
+        label = f"instructions ({diagram.title})"
+        self.plot = plot = new_figure(36, label, "IPC", name=name, x_range=(0, 1), y_range=(0, 1))
+        plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
+        plot.xaxis.ticker.desired_num_ticks = 3
+        plot.yaxis.ticker = [0, 1]
+        plot.grid.visible = False
+        self.strips, self.mark = empty_source("left right ipc"), empty_source("x")
+        self.steps = empty_source("x ipc")
+        plot.varea("x", 0, "ipc", source=self.steps, color=theme.BLUE, alpha=0.6)
+        plot.vspan("x", source=self.mark, color=theme.VERMILION, line_width=3)
+        tip = (
+            "@ipc{0.00} instructions a cycle (IPC) near instruction @left{0,0}. Click to go there."
+        )
+        explain(
+            plot, [plot.quad("left", "right", 99, 0, source=self.strips, alpha=0)], tip, limit=1
+        )
+
+    def changes(self, diagram: Diagram, top: int) -> Changes:
+        timeline = diagram.result.timeline
+        assert timeline
+        spans = zip(pairwise(timeline.instructions.tolist()), timeline.ipc.tolist(), strict=True)
+        strips = [(left, right, round(ipc, 2)) for (left, right), ipc in spans]
+        return [
+            *filled(self.strips, strips),
+            *filled(self.steps, ((x, ipc) for *edges, ipc in strips for x in edges)),
+            *filled(self.mark, [(diagram.rows[0].number,)]),
+            (self.plot.x_range, "end", diagram.result.instructions),
+            (self.plot.y_range, "end", top),
+            (self.plot.yaxis.ticker, "ticks", [0, top]),
+        ]
 
 
-def ports(diagram: Diagram, x_range: Range1d) -> Any:
+class Stages:
+    """The diagram itself. A row is labelled with its C line and its instruction."""
+
+    def __init__(self, diagram: Diagram, name: str, x_range: Range1d) -> None:
+        self.plot = plot = rows_figure(
+            [""] * len(diagram.rows), "C line, instruction", x_range, name=name
+        )
+        self.rows = empty_source("y width end note tip light")
+        self.bars = empty_source("y left right colour opacity")
+        self.arrows = empty_source("x_start y_start x_end y_end opacity")
+        light = {"fill_color": theme.SELECTED, "fill_alpha": "light", "line_color": None}
+        explain(plot, [plot.hbar("y", 1, "width", source=self.rows, **light)], limit=1)
+        look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
+        plot.hbar("y", 0.72, "right", "left", source=self.bars, **look)
+        font = {"text_baseline": "middle", "text_font_size": "11px", "text_color": theme.VERMILION}
+        plot.text("end", "y", "note", source=self.rows, **font)
+        head = NormalHead(size=6, fill_color=INK, fill_alpha="opacity", line_color=None)
+        line: dict[str, Any] = {"line_color": INK, "line_alpha": "opacity"}
+        plot.add_layout(Arrow(source=self.arrows, end=head, **line))
+
+    def changes(
+        self, diagram: Diagram, width: float, selection: Selection, arrows: str, label_width: int
+    ) -> Changes:
+        zero, rows, bars = diagram.cycles.start, [], []
+        for y, row in enumerate(diagram.rows):
+            light = 0.15 * (selection.covers(row.origin) + selection.is_exactly(row.origin))
+            rows.append((y, width, row.bars[-1].end - zero, row.note, row.tip, light))
+            for stage, start, end in row.bars:
+                bars.append((y, start - zero, end - zero, stage.colour, stage.opacity))
+        lines = [
+            (x_start - zero, y_start, x_end - zero, y_end, 1 if was_awaited else 0.4)
+            for x_start, y_start, x_end, y_end, was_awaited in diagram.chosen_arrows(arrows)
+        ]
+        labels = row_labels([shorten(row.label, label_width) for row in diagram.rows])
+        return [
+            *filled(self.rows, rows),
+            *filled(self.bars, bars),
+            *filled(self.arrows, lines),
+            (self.plot.yaxis[0], "major_label_overrides", labels),
+            (self.plot.xaxis[0], "axis_label", f"cycles after cycle {zero:,}"),
+        ]
+
+
+class Ports:
     """What each port issued in each cycle. Instructions outside the diagram are paler."""
-    window, cycles = diagram.window, diagram.cycles
-    names = window.machine.ports
-    plot = new_figure(
-        len(names) * ROW_HEIGHT, "", "port", x_range=x_range, y_range=(len(names) - 0.5, -0.5)
-    )
-    label_rows(plot, names)
-    is_within = (window.issue >= cycles.start) & (window.issue < cycles.stop)
-    issued = np.flatnonzero(is_within).tolist()
-    source = ColumnDataSource(
-        {
-            "x": window.issue[issued] - cycles.start + 0.5,
-            "y": window.port[issued].astype(float),
-            "opacity": [1 if i in diagram.shown else 0.35 for i in issued],
-            "tip": [f"#{window.number[i]:,} issues: {window.text[i]}" for i in issued],
-        }
-    )
-    look = {"fill_color": EXECUTE.colour, "fill_alpha": "opacity", "line_color": None}
-    explain(plot, [plot.rect("x", "y", 0.9, 0.72, source=source, **look)], limit=1)
-    return plot
+
+    def __init__(self, diagram: Diagram, x_range: Range1d) -> None:
+        self.plot = plot = rows_figure([*diagram.window.machine.ports], "port", x_range)
+        plot.xaxis.visible = False
+        self.issues = empty_source("x y opacity tip")
+        look = {"fill_color": EXECUTE.colour, "fill_alpha": "opacity", "line_color": None}
+        explain(plot, [plot.rect("x", "y", 0.9, 0.72, source=self.issues, **look)], limit=1)
+
+    def changes(self, diagram: Diagram) -> Changes:
+        window, cycles, issues = diagram.window, diagram.cycles, []
+        for i, cycle in enumerate(window.issue.tolist()):
+            if cycle in cycles:
+                tip = f"#{window.number[i]:,} issues: {window.text[i]}"
+                opacity = 1 if i in diagram.shown else 0.35
+                issues.append((cycle - cycles.start + 0.5, int(window.port[i]), opacity, tip))
+        return filled(self.issues, issues)
 
 
-def queues(diagram: Diagram, x_range: Range1d) -> Any:
-    """How full each queue is in each cycle, as a bar that fills its row when the queue is full."""
-    window, cycles = diagram.window, diagram.cycles
-    first = cycles.start - int(window.fetch[0])
-    occupancy = window.occupancy()
-    height = len(occupancy) * (ROW_HEIGHT + 4)
-    plot = new_figure(height, "", "queue", x_range=x_range, y_range=(len(occupancy) - 0.5, -0.5))
-    label_rows(plot, list(occupancy))
-    rows = []
-    for y, (name, entries) in enumerate(occupancy.items()):
-        entries, room = entries[first : first + len(cycles)], window.machine[f"queues.{name}"]
-        edges = [*np.flatnonzero(np.diff(entries, prepend=-1)).tolist(), len(entries)]
-        for left, right in pairwise(edges):
-            used = int(entries[left])
-            colour = theme.VERMILION if used >= room else theme.GREY
-            tip = f"{name} queue: {used} of {room} entries in use"
-            rows.append((y, left, right, y + 0.45, y + 0.45 - 0.9 * used / room, colour, tip))
-    names = ("y", "left", "right", "bottom", "top", "colour", "tip")
-    source = ColumnDataSource(dict(zip(names, map(list, zip(*rows, strict=True)), strict=True)))
-    plot.quad(source=source, fill_color="colour", fill_alpha=0.7, line_color=None)
-    explain(plot, [plot.hbar("y", 1, "right", "left", source=source, alpha=0)], limit=1)
-    return plot
+class Queues:
+    """How full each queue is in each cycle. A full one fills its row, and turns red."""
+
+    def __init__(self, diagram: Diagram, x_range: Range1d) -> None:
+        self.plot = plot = rows_figure([*diagram.window.occupancy()], "queue", x_range)
+        self.levels = empty_source("y left right bottom top colour tip")
+        plot.quad(source=self.levels, fill_color="colour", fill_alpha=0.7, line_color=None)
+        explain(plot, [plot.hbar("y", 1, "right", "left", source=self.levels, alpha=0)], limit=1)
+
+    def changes(self, diagram: Diagram) -> Changes:
+        window, levels = diagram.window, []
+        first = diagram.cycles.start - int(window.fetch[0])
+        for y, (name, entries) in enumerate(window.occupancy().items()):
+            entries, room = entries[first:][: len(diagram.cycles)], window.machine[f"queues.{name}"]
+            edges = [*np.flatnonzero(np.diff(entries, prepend=-1)).tolist(), len(entries)]
+            for left, right in pairwise(edges):
+                used, floor = int(entries[left]), y + 0.45
+                colour = theme.VERMILION if used >= room else theme.GREY
+                tip = f"{name} queue: {used} of {room} entries in use"
+                levels.append((y, left, right, floor, floor - 0.9 * used / room, colour, tip))
+        return filled(self.levels, levels)
+
+
+class Figures:
+    """A column of figures for each run, all to one scale."""
+
+    def __init__(self, diagrams: list[Diagram], with_units: bool) -> None:
+        self.x_range = x_range = Range1d()
+        self.timelines = [Timeline(d, f"timeline {run}") for run, d in enumerate(diagrams)]
+        self.stages = [Stages(d, f"stages {run}", x_range) for run, d in enumerate(diagrams)]
+        self.units: list[list[Any]] = []
+        if with_units:
+            self.units = [[unit(d, x_range) for d in diagrams] for unit in (Ports, Queues)]
+        rows: list[list[Any]] = [self.timelines, self.stages, *self.units]
+        plots = [[part.plot for part in row] for row in rows]
+        self.layout = gridplot(plots, toolbar_location=None, sizing_mode="stretch_width")
+
+    def changes(self, diagrams: list[Diagram], selection: Selection, arrows: str) -> Changes:
+        timelines = filter(None, (diagram.result.timeline for diagram in diagrams))
+        top = math.ceil(max(timeline.ipc.max() for timeline in timelines))
+        # The notes need room on the right, and a greater share of it in a narrow figure.
+        share, label_width = (1.22, 40) if len(diagrams) == 1 else (1.7, 26)
+        width = max(len(diagram.cycles) for diagram in diagrams) * share
+        changes: Changes = [(self.x_range, "end", width)]
+        for run, diagram in enumerate(diagrams):
+            changes += self.timelines[run].changes(diagram, top)
+            changes += self.stages[run].changes(diagram, width, selection, arrows, label_width)
+            for units in self.units:
+                changes += units[run].changes(diagram)
+        return changes

@@ -10,14 +10,14 @@ from pathlib import Path
 from typing import Any
 
 import ipywidgets
-from bokeh.layouts import gridplot
 
-from isalab.diagnostics import InputError, Origin
+from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.sim import Result
 from isalab.ui import theme
 from isalab.ui.caches.replay import line_label, stoppable
-from isalab.ui.pipeline import export, figures
-from isalab.ui.pipeline.diagram import STAGES, Arrow, Diagram
+from isalab.ui.pipeline import export
+from isalab.ui.pipeline.diagram import STAGES, Diagram
+from isalab.ui.pipeline.figures import Figures
 from isalab.ui.pipeline.places import Reader
 from isalab.ui.plot import Plot, button, shorten
 from isalab.ui.selection import Selection
@@ -25,7 +25,6 @@ from isalab.ui.work import Job, Work
 
 MAX_ROWS = 500
 LINES_OFFERED = 40
-ARROWS = {"awaited": "waited for", "all": "all", "none": "none"}
 
 Move = Callable[[Job], int]  # moves one run's reader, and says which; the other then follows
 
@@ -48,27 +47,29 @@ class PipelineView(theme.Panel):
         self.work, self.plot = Work(), Plot(self._tapped)
         self.diagrams: list[Diagram] = []
         self._readers: list[Reader] = []
+        self._shape: object = None  # what the figures were built for
         self._move: Move | None = None
         self._is_quiet = False  # while the view sets its own controls
-        super().__init__([self._controls(rows), self.work, self.plot, self.legend])
+        above, below = self._controls(rows)
+        super().__init__([above, self.work, self.plot, below])
         self.selection.observe(self._selected, "origin")
         if result:
             self.show(result, other, start)
 
-    def _controls(self, rows: int) -> ipywidgets.Widget:
+    def _controls(self, rows: int) -> list[ipywidgets.Widget]:
         self.line = ipywidgets.Dropdown(tooltip="Go to a C line; the costliest come first")
-        self.line.layout.max_width = "250px"
+        self.line.layout.max_width = "200px"
         self.number = ipywidgets.IntText(description="from", tooltip="The first instruction shown")
-        self.number.layout.max_width = "150px"
+        self.number.layout.max_width = "135px"
         self.rows = ipywidgets.Dropdown(
             description="rows", options=sorted({20, 40, 80, 160, rows}), value=rows
         )
         self.arrows = ipywidgets.Dropdown(
             description="arrows",
-            options=[(label, key) for key, label in ARROWS.items()],
+            options=["waited for", "all", "none"],
             tooltip="Dependences: from a result to the instruction that uses it",
         )
-        self.units = ipywidgets.Checkbox(description="ports and queues", indent=False)
+        self.units = ipywidgets.Checkbox(description="ports, queues", indent=False)
         self.legend = ipywidgets.HTML()
         self.line.observe(self._line_chosen, "value")
         self.number.observe(self._number_typed, "value")
@@ -79,10 +80,13 @@ class PipelineView(theme.Panel):
             button("Earlier", "Back by half of the rows", lambda: self._page(-1)),
             button("Later", "On by half of the rows", lambda: self._page(1)),
             *(self.number, self.rows, self.arrows, self.units),
+        ]
+        saves = [
             button("SVG", "Save as a picture", lambda: self._download("pipeline.svg")),
             button("Kanata", "Save for the Konata viewer", lambda: self._download("pipeline.log")),
         ]
-        return ipywidgets.HBox(controls).add_class("isalab-controls")
+        rows_of_controls = (controls, [self.legend, *saves])
+        return [ipywidgets.HBox(row).add_class("isalab-controls") for row in rows_of_controls]
 
     def show(self, result: Result, other: Result | None = None, start: int | None = None) -> None:
         """Take a new run, or two to set side by side."""
@@ -107,7 +111,7 @@ class PipelineView(theme.Panel):
     def svg(self) -> str:
         """What is shown, as a picture. This needs no browser."""
         self.work.wait()
-        return export.svg(self.diagrams, [self._arrows_of(diagram) for diagram in self.diagrams])
+        return export.svg(self.diagrams, self.arrows.value)
 
     def kanata(self) -> str:
         """The first run's rows, as a log for the Konata viewer."""
@@ -134,7 +138,7 @@ class PipelineView(theme.Panel):
             (f"{costs[line] / result.cycles:.0%}  {shorten(line_label(result, line), 70)}", line)
             for line in lines[:LINES_OFFERED]
         ]
-        self._quietly(self.line, options=[("Go to a C line…", None), *options], value=None)
+        self._quietly(self.line, options=[("Go to a C line…", NOWHERE), *options], index=0)
         return lines
 
     def _quietly(self, control: ipywidgets.Widget, **traits: Any) -> None:
@@ -144,7 +148,7 @@ class PipelineView(theme.Panel):
         self._is_quiet = False
 
     def _line_chosen(self, change: Any) -> None:
-        if change.new and not self._is_quiet:
+        if not self._is_quiet and change.new.line:
             self.selection.origin = change.new
             self._go_to_line(change.new)
 
@@ -209,38 +213,21 @@ class PipelineView(theme.Panel):
         if job.is_replaced:
             return
         self._move, self.diagrams = None, diagrams
-        self.plot.show(self._figure())
+        self._show_figures()
         self.legend.value = legend_html()
         line = self.selection.origin._replace(column=0)
         is_offered = any(line == value for _, value in self.line.options)
         is_shown = any(self.selection.covers(row.origin) for row in diagrams[0].rows)
-        self._quietly(self.line, value=line if is_offered and is_shown else None)
+        self._quietly(self.line, value=line if is_offered and is_shown else NOWHERE)
         self._quietly(self.number, value=diagrams[0].rows[0].number)
 
-    def _arrows_of(self, diagram: Diagram) -> list[Arrow]:
-        choice = self.arrows.value
-        return [
-            a for a in diagram.arrows if choice == "all" or (choice == "awaited" and a.was_awaited)
-        ]
-
-    def _figure(self) -> Any:
-        top = figures.highest_ipc(self.diagrams)
-        x_range = figures.cycle_range(self.diagrams)
-        label_width = 40 if len(self.diagrams) == 1 else 28
-        columns = []
-        for run, diagram in enumerate(self.diagrams):
-            arrows = self._arrows_of(diagram)
-            plots = [
-                figures.timeline(diagram, f"timeline {run}", top),
-                figures.stages(
-                    diagram, f"stages {run}", x_range, arrows, self.selection, label_width
-                ),
-            ]
-            if self.units.value:
-                plots += [figures.ports(diagram, x_range), figures.queues(diagram, x_range)]
-            columns.append(plots)
-        grid = [list(plots) for plots in zip(*columns, strict=True)]
-        return gridplot(grid, toolbar_location=None, sizing_mode="stretch_width")
+    def _show_figures(self) -> None:
+        shapes = [(diagram.window.machine, len(diagram.rows)) for diagram in self.diagrams]
+        if self._shape != (shapes, self.units.value):
+            self._shape = shapes, self.units.value
+            self._figures = Figures(self.diagrams, self.units.value)
+        changes = self._figures.changes(self.diagrams, self.selection, self.arrows.value)
+        self.plot.show(self._figures.layout, changes)
 
 
 def legend_html() -> str:
@@ -251,5 +238,5 @@ def legend_html() -> str:
     ]
     note = "Cycles in which the run waited for this instruction to commit, and the main cause"
     keys.append(f'<abbr class="isalab-bad" title="{note}">+n stall</abbr>')
-    hint = '<span class="isalab-faint">Point at a row to see what it waited for.</span>'
+    hint = '<span class="isalab-faint">Point at a row for its story.</span>'
     return " &ensp;".join([*keys, hint])
