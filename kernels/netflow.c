@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { NODES = 120, LINKS = 700, TERMINALS = 8, SOURCE = 0, SINK = NODES - 1, NONE = -1 };
+enum { NODES = 90, LINKS = 520, TERMINALS = 6, SOURCE = 0, SINK = NODES - 1, NONE = -1 };
 
 /* Arcs come in pairs: arc i ^ 1 undoes arc i. */
 static struct arc { int head, next; long spare, cost; } arcs[2 * (LINKS + 2 * TERMINALS)];
