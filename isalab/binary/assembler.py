@@ -12,6 +12,7 @@ from isalab.binary.dialect import Dialect
 from isalab.binary.directives import Directives
 from isalab.binary.instructions import Symbolic, Word, encoder_for
 from isalab.binary.objects import ObjectFile
+from isalab.binary.symbols import Place
 from isalab.binary.syntax import NAME, AssemblyError, Expression, blank_block_comments, statements
 from isalab.diagnostics import CompileError, Diagnostic, Origin
 
@@ -29,7 +30,7 @@ class _Pass:
         self.encoder = encoder_for(dialect)
         self.out = Builder(name, dialect, self.encoder.nop)
         self.directives = Directives(self.out)
-        self.delay_slot: tuple[bytearray, int] | None = None  # the one that the user fills next
+        self.delay_slot: Place | None = None  # the one that the user fills next
         self.symbolic_operands = 0
         self.guessed: dict[tuple[Position, str], Expression] = {}
         self.doubt: CompileError | None = None  # an error, unless a guess was wrong
@@ -101,7 +102,8 @@ class _Pass:
                 raise
             self.doubt = self.doubt or self.error(fault, out.position)
             words = [Word(0, 0, None)]
-        self.check_macro(words)
+        if len(words) > 1:
+            self.check_macro(words, operands)
         start = section, offset = out.here
         for index, word in enumerate(words):
             if word.fixup:
@@ -117,15 +119,18 @@ class _Pass:
                 self.encoder.known_lines.clear()
             self.encoder.known_lines[whole_line] = plain
 
-    def check_macro(self, words: list[Word]) -> None:
-        if len(words) == 1:
-            return
-        if not self.out.may_use_temporary and any(word.uses_temporary for word in words):
-            raise AssemblyError("this macro needs $at, which '.set noat' keeps from it")
-        data = self.out.section.data
-        if self.delay_slot and self.delay_slot[0] is data and self.delay_slot[1] == len(data):
+    def check_macro(self, words: list[Word], operands: str) -> None:
+        """Refuse an expansion that would silently do the wrong thing."""
+        needs_temporary = any(word.uses_temporary for word in words)
+        if self.delay_slot == self.out.here:
             message = f"this macro is {len(words)} instructions long, and a delay slot holds one"
-            self.doubt = self.doubt or self.error(AssemblyError(message), self.out.position)
+        elif needs_temporary and not self.out.may_use_temporary:
+            message = "this macro needs $at, which '.set noat' keeps from it"
+        elif needs_temporary and self.encoder.names_temporary(operands):
+            message = "this macro overwrites $at, so that register cannot be an operand"
+        else:
+            return
+        self.doubt = self.doubt or self.error(AssemblyError(message), self.out.position)
 
     def emit(self, code: bytes, delay_slots: int, column: int) -> None:
         out = self.out
@@ -142,7 +147,7 @@ class _Pass:
         if delay_slots and out.reorder:
             data += out.nop * delay_slots
         elif delay_slots:
-            self.delay_slot = data, len(data)
+            self.delay_slot = section.index, len(data)
 
     def wrong_guesses(self) -> Guesses:
         values = {key: self.out.symbols.constant(bound) for key, bound in self.guessed.items()}

@@ -69,6 +69,11 @@ class Encoder:
             raise AssemblyError(f"{self.isa.name} has no register '{name}'", name)
         return self.isa.register(name)
 
+    def names_temporary(self, operands: str) -> bool:
+        return self._register("$at") in map(
+            self.isa.registers_by_name.get, _REGISTER.findall(operands)
+        )
+
     def _read_operand(self, text: str) -> tuple[str, tuple[Value, ...]]:
         if base := _BASE.search(text):
             shape, values = self._read_operand(text[: base.start()].rstrip() or "0")

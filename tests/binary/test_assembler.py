@@ -32,6 +32,7 @@ LOONGSON_ERRORS = [
     ("b ‸.L3", "'.L3' is not defined in this file"),
     ("x: nop\n‸x: nop", "'x' is already defined"),
     (".set noat\n‸blt $2,$3,.", "this macro needs $at"),
+    ("x: ‸sw $1,x", "this macro overwrites $at"),
     (".set noreorder\njr $31\n‸li $2,0x12345", "a delay slot holds one"),
     (".set ‸norreorder", "did you mean 'noreorder'?"),
     (".set ‸mips16", "the setting 'mips16' is not supported"),
@@ -114,6 +115,11 @@ def test_loc_holds_until_the_next_one_or_the_end_of_the_section():
 def test_a_constant_defined_later_may_need_a_long_sequence():
     late, early = "li $2,n; b 1f; 1: n = 0x12345", "li $2,0x12345; b 1f; 1:"
     assert assemble_words(late, "a.s", LOONGSON) == assemble_words(early, "a.s", LOONGSON)
+
+
+def test_what_is_only_a_macro_until_its_constant_is_known_is_no_error():
+    text = ".set noat; .set noreorder; jr $31; sw $1,n($sp); n = 8"
+    assert assemble_words(text, "a.s", LOONGSON) == [0x03E00008, 0xAFA10008]
 
 
 def test_a_line_means_the_same_whatever_was_assembled_before():

@@ -1,4 +1,4 @@
-"""Three ways to run a small assembly program: the evaluator, the simulator and QEMU."""
+"""Ways to run a small assembly program: the evaluator, the simulator and QEMU."""
 
 import subprocess
 from signal import SIGFPE, SIGILL, SIGTRAP
@@ -6,8 +6,11 @@ from signal import SIGFPE, SIGILL, SIGTRAP
 from isalab.binary import assemble, link, write_elf
 from isalab.isa.evaluate import State, execute, instantiate
 from isalab.isa.expr import GOTO, SYSCALL, TRAP, TRAP_CAUSES
+from isalab.sim import load_machine, run
 from isalab.targets.loongson.dialect import DIALECT as LOONGSON
+from isalab.targets.loongson.linux import LINUX as LOONGSON_LINUX
 from isalab.targets.sw64.dialect import DIALECT as SW64
+from isalab.targets.sw64.linux import LINUX as SW64_LINUX
 from tests.references import qemu
 
 # The registers of a system call's number and arguments, and the calls that these programs make.
@@ -53,15 +56,15 @@ def on_evaluator(executable, dialect):
             following = pc + 4
 
 
-def on_simulator(executable, dialect):
+def on_simulator(executable, dialect, machine=None):
     """The output, and the exit status as a shell shows it."""
-    from isalab.sim import run
-    from isalab.targets.loongson.linux import LINUX as LOONGSON_LINUX
-    from isalab.targets.sw64.linux import LINUX as SW64_LINUX
-
     linux = SW64_LINUX if dialect is SW64 else LOONGSON_LINUX
-    result = run(executable, dialect.isa, linux, None)
+    result = run(executable, dialect.isa, linux, machine)
     return result.stdout, result.exit_code
+
+
+def on_timed_simulator(executable, dialect):
+    return on_simulator(executable, dialect, load_machine("sw3231" if dialect is SW64 else "gs464"))
 
 
 def on_qemu(executable, folder):
@@ -82,4 +85,4 @@ def shell_status(ending):
     return 128 + SIGNALS[ending] if isinstance(ending, str) else ending
 
 
-ENGINES = [on_evaluator, on_simulator]
+ENGINES = [on_evaluator, on_simulator, on_timed_simulator]

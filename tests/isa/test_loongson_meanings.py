@@ -74,8 +74,8 @@ def some_record(rng, probe):
     elif row.mnemonic in ("addi", "daddi") and rng.random() < 0.5:  # on the brink of overflow
         bits = 32 if row.mnemonic == "addi" else 64
         record[probe.slot("rs")] = sx((1 << bits - 1) - rng.randint(0, 1), bits) & M64
-    elif row.mnemonic[0] == "t" and "imm" in probe.operands and rng.random() < 0.5:
-        record[0] = probe.operands["imm"] + rng.randint(-1, 1) & M64
+    elif re.match("t|slt|b", row.mnemonic) and "rs" in row.operands and rng.random() < 0.5:
+        record[probe.slot("rs")] = probe.operands.get("imm", 0) + rng.randint(-1, 1) & M64
     return record
 
 
@@ -96,6 +96,10 @@ def some_probe(rng, row, label, count):
             break
     if "target" in operands:
         operands["target"] = Sym(label)
+    if "size" in operands and rng.random() < 0.2:  # the widest field
+        operands["pos"] = row.operands["pos"].values[0]
+        operands["size"] = max(n for n in range(65) if row.allows(operands | {"size": n}))
+        operands["size"] = min(operands["size"], row.operands["size"].values[-1])
     if "code" in operands:
         operands["code"] = rng.choice([0, 6, 7, operands["code"]])
     probe = p.Probe(row, operands, label)
@@ -154,7 +158,7 @@ def generated():
     rng, quiet, trapping = Random(1), [], []
     for row in ISA.rows:
         has_numbers = any(not (o.bank or o.is_target) for o in row.operands.values())
-        instances, count = (12, 8) if has_numbers else (4, 24)
+        instances, count = (30, 4) if has_numbers else (4, 24)
         stops = []
         for _ in range(instances * (row.syntax not in APART)):
             probe = some_probe(rng, row, f".Lto{len(quiet)}", count)

@@ -197,6 +197,8 @@ def expect(probe, address, before, labels):
 
 
 def some_value(rng, name, register):
+    if re.match("f?(b[egln]|sel)", name) and rng.random() < 0.5:  # around zero, and -0.0
+        return rng.choice([0, 1, M64, 1 << 63, (1 << 63) + 1])
     if register.bank == "int" or name in ("fcvtls", "fcvtld", "fcvtlw"):
         return p.some_integer(rng)
     if name == "fcvtsd" or (name[-1] == "s" and name not in ("fcvtds", "fcpys")):

@@ -1,6 +1,6 @@
 """SW64 assembly beyond the table: aliases, macros, relocations and the shape of an executable.
 
-No source of the vendor's assembler is public. Where the ports say nothing, this follows GNU as
+No source of the vendor's assembler was found. Where the ports say nothing, this follows GNU as
 for Alpha, from which the syntax descends. Data is addressed from the global pointer, $29.
 """
 
