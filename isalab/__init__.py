@@ -1,1 +1,70 @@
-"""isalab: a Jupyter laboratory for compilers and instruction sets."""
+"""isalab: a Jupyter laboratory for compilers and instruction sets.
+
+program = isalab.compile(source, target="sw64", opt=2)
+result = program.run()
+isalab.explore(source)
+"""
+
+import sys
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from isalab.comparison import compare
+    from isalab.diagnostics import CompileError, InputError
+    from isalab.driver import compile, load
+    from isalab.sim import load_machine
+    from isalab.ui.caches import CacheView as caches
+    from isalab.ui.explorer import explore
+    from isalab.ui.pipeline import PipelineView as pipeline
+
+__all__ = [
+    "CompileError",
+    "InputError",
+    "caches",
+    "compare",
+    "compile",
+    "explore",
+    "load",
+    "load_machine",
+    "pipeline",
+]
+
+# Each name is imported when first used, so that `isalab --help` waits for none of them.
+_HOMES = {
+    "CompileError": "diagnostics.CompileError",
+    "InputError": "diagnostics.InputError",
+    "caches": "ui.caches.CacheView",
+    "compare": "comparison.compare",
+    "compile": "driver.compile",
+    "explore": "ui.explorer.explore",
+    "load": "driver.load",
+    "load_machine": "sim.load_machine",
+    "pipeline": "ui.pipeline.PipelineView",
+}
+
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> Any:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'isalab' has no attribute '{name}'")
+        module, _, attribute = _HOMES[name].rpartition(".")
+        return getattr(import_module(f"isalab.{module}"), attribute)
+
+
+def __dir__() -> list[str]:
+    return __all__
+
+
+def load_ipython_extension(shell: Any) -> None:
+    """Add the `%%isalab` cell magic. Importing isalab in a notebook does this too."""
+
+    def isalab(line: str, cell: str) -> object:
+        """Explore the C in this cell. The first line takes the flags of `isalab run`."""
+        return import_module("isalab.ui.magic").run_cell(line, cell)
+
+    shell.register_magic_function(isalab, "cell")
+
+
+if "IPython" in sys.modules and (_shell := sys.modules["IPython"].get_ipython()):
+    load_ipython_extension(_shell)

@@ -4,6 +4,7 @@ An option is declared where it is used: a pass declares its switch, a target its
 """
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass
 
 from isalab.diagnostics import InputError, did_you_mean
@@ -35,6 +36,10 @@ class Option:
             if isinstance(value, bool):
                 return value
             expected = f"True or False (-f{self.name} or -fno-{self.name})"
+        elif isinstance(self.defaults[0], str):
+            if isinstance(value, str):
+                return value
+            expected = f"a name (-f{self.name}=NAME)"
         else:
             if str(value).isdecimal():
                 return int(value)
@@ -70,9 +75,17 @@ class Options(Mapping[str, Setting]):
             self._values[name] = REGISTRY[name].checked(value)
         # Another target's options are accepted and have no effect, so that one set serves both.
         self._values = {n: v for n, v in self._values.items() if REGISTRY[n].applies_to(target)}
+        self.consulted: dict[str, Setting | None] = {}  # so a result can be kept until one changes
 
     def __getitem__(self, name: str) -> Setting:
+        self.consulted[name] = self._values.get(name)
         return self._values[name]
+
+    def unconsulted(self) -> "Options":
+        """The same values, with a clean record of which have been looked at."""
+        twin = copy(self)
+        twin.consulted = {}
+        return twin
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._values)

@@ -1,9 +1,10 @@
 """What passes tell the user: each says when it acts, and when it declines and why."""
 
 from dataclasses import dataclass, field
+from html import escape
 from typing import Literal, NamedTuple
 
-from isalab.diagnostics import Origin
+from isalab.diagnostics import Origin, printable
 
 
 class Step(NamedTuple):
@@ -24,6 +25,22 @@ class Remark(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.origin}: {self.kind}: {self.message} [{self.pass_name}]"
+
+
+class RemarkList(list[Remark]):
+    """A program's remarks, which a notebook shows as a table."""
+
+    def __str__(self) -> str:
+        return printable("\n".join(map(str, self)))
+
+    def _repr_html_(self) -> str:
+        def row(tag: str, *cells: object) -> str:
+            # MathJax skips <code>, so the `$` of register names stays text.
+            texts = (f"<code>{escape(printable(str(cell)))}</code>" for cell in cells)
+            return "<tr>" + "".join(f'<{tag} style="text-align:left">{t}</{tag}>' for t in texts)
+
+        rows = (row("td", r.origin, r.pass_name, r.kind, r.message) for r in self)
+        return f"<table>{row('th', 'where', 'pass', 'outcome', 'remark')}{''.join(rows)}</table>"
 
 
 @dataclass

@@ -1,0 +1,82 @@
+"""The compiler's flags, as the shell and the `%%isalab` magic both take them."""
+
+import argparse
+from typing import Any, NoReturn
+
+from isalab.diagnostics import InputError
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{self.prog}: error: {message}")
+
+
+def _definition(text: str) -> tuple[str, str]:
+    name, equals, value = text.partition("=")
+    return name, value if equals else "1"
+
+
+def _switch(text: str) -> tuple[str, str | bool]:
+    name, equals, value = text.partition("=")
+    return (name, value) if equals else (name.removeprefix("no-"), not name.startswith("no-"))
+
+
+def add_compile_flags(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("compiling").add_argument
+    add("--target", metavar="T", help="the instruction set; `isalab options` lists them")
+    add("--arch", metavar="A", help="which of the target's instructions the code may use")
+    for flag, level in {
+        "-O0": 0,
+        "-O1": 1,
+        "-O2": 2,
+        "-O3": 3,
+        "-O": 1,
+        "-Os": 2,
+        "-Og": 1,
+    }.items():
+        help = {"-O0": "no optimisation; also -O1, -O2 (the default) and -O3"}
+        add(
+            flag,
+            dest="opt",
+            action="store_const",
+            const=level,
+            help=help.get(flag, argparse.SUPPRESS),
+        )
+    add("-I", dest="includes", action="append", metavar="DIR", help="search DIR for headers")
+    macro: dict[str, Any] = {"dest": "defines", "action": "append"}
+    add("-D", **macro, type=_definition, metavar="NAME[=VALUE]", help="define a macro")
+    add("-U", **macro, type=lambda name: (name, None), metavar="NAME", help="undefine a macro")
+    add(
+        "-f",
+        dest="switches",
+        action="append",
+        type=_switch,
+        metavar="[no-]NAME[=VALUE]",
+        help="set an option; `isalab options` lists them",
+    )
+    add("-w", dest="quiet", action="store_true", help="print no warnings")
+    # Flags that makefiles pass to GCC, and that ask for nothing that is not done anyway.
+    add("-l", dest="ignored", choices=["m", "c"], help=argparse.SUPPRESS)
+    add("-W", "-std", dest="ignored", help=argparse.SUPPRESS)
+    add("-g", "-static", "-pedantic", dest="ignored", action="store_true", help=argparse.SUPPRESS)
+
+
+def compile_keywords(flags: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as keyword arguments of `isalab.compile`."""
+    given = {name: getattr(flags, name) for name in ("target", "arch", "opt", "includes")}
+    given["defines"] = dict(flags.defines) if flags.defines else None
+    reserved = {*given, "source", "snapshots", "machine"}
+    for name, value in flags.switches or ():
+        if name in reserved:
+            raise InputError(f"error: unknown option '{name}'")
+        given[name.replace("-", "_")] = value
+    return {name: value for name, value in given.items() if value is not None}
+
+
+def parse_compile_flags(words: list[str]) -> dict[str, Any]:
+    """The first line of a `%%isalab` cell, as keyword arguments of `isalab.explore`."""
+    parser = Parser(prog="%%isalab", add_help=False, allow_abbrev=False)
+    add_compile_flags(parser)
+    parser.add_argument("--machine")
+    flags = parser.parse_args(words)
+    return compile_keywords(flags) | ({"machine": flags.machine} if flags.machine else {})

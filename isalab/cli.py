@@ -1,0 +1,47 @@
+"""The `isalab` command. Each subcommand is a module of `isalab.commands`, loaded when it is used."""
+
+import os
+import sys
+from argparse import REMAINDER, RawDescriptionHelpFormatter
+from importlib import import_module
+
+from isalab.arguments import Parser
+from isalab.diagnostics import InputError, printable
+
+COMMANDS = {
+    "lab": "open the course in JupyterLab",
+    "run": "compile and simulate C or assembly files, or simulate an ELF executable",
+    "cc": "compile to an executable, to assembly, or to the dump of a pass",
+    "as": "assemble a file and print its machine words",
+    "objdump": "disassemble an executable",
+    "cache": "run a Dinero trace through a cache",
+    "options": "list the targets, machines and -f options",
+}
+MODULES = {"as": "assemble"}  # `as` is a word of Python's
+
+
+def main(argv: list[str] | None = None) -> int:
+    parser = Parser(
+        prog="isalab",
+        description="A laboratory for compilers and instruction sets.",
+        epilog="commands:\n" + "\n".join(f"  {name:9} {help}" for name, help in COMMANDS.items()),
+        formatter_class=RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    parser.add_argument("arguments", nargs=REMAINDER, help="see `isalab COMMAND --help`")
+    words = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    try:
+        name = parser.parse_args(words[:1]).command
+        command = import_module(f"isalab.commands.{MODULES.get(name, name)}")
+        own = Parser(prog=f"isalab {name}", description=COMMANDS[name], allow_abbrev=False)
+        status: int = command.main(own, words[1:])
+        sys.stdout.flush()
+        return status
+    except InputError as error:
+        print(printable(str(error)), file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141

@@ -1,0 +1,63 @@
+"""`isalab cc`."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from isalab.arguments import add_compile_flags, compile_keywords
+from isalab.commands.terminal import check_output, show_progress, show_warnings, write_output
+from isalab.diagnostics import InputError, did_you_mean
+
+if TYPE_CHECKING:
+    from isalab.program import Program
+
+
+def main(parser: ArgumentParser, words: list[str]) -> int:
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    parser.add_argument("-o", dest="output", metavar="OUT", help="the output; - is standard output")
+    form = parser.add_mutually_exclusive_group().add_argument
+    form("-S", dest="dump", action="store_const", const="final", help="write assembly")
+    form("-E", dest="preprocess", action="store_true", help="write preprocessed C")
+    form("--dump", metavar="PASS", help="write the GIMPLE or RTL after a pass")
+    form("--remarks", action="store_true", help="write what each pass did, and declined to do")
+    add_compile_flags(parser)
+    flags = parser.parse_intermixed_args(words)
+    is_text = flags.dump or flags.preprocess or flags.remarks
+    output = flags.output or ("-" if is_text else "a.out")
+    check_output(output, flags.files)
+    if Path(output).suffix in (".c", ".h") and Path(output).exists() and not flags.preprocess:
+        raise InputError(f"{output}: error: this output would overwrite a C file")
+    write_output(output, _text(flags) if is_text else build(flags).elf)
+    if not is_text and output != "-" and Path(output).is_file():
+        Path(output).chmod(Path(output).stat().st_mode | 0o111)
+    return 0
+
+
+def build(flags: Namespace) -> "Program":
+    from isalab import driver, runtime
+
+    settings = driver.configure(**compile_keywords(flags))
+    files = driver.read_files(flags.files)
+    runtime.library(settings.target, show_progress)
+    show_progress("")
+    program = driver.build(files, settings)
+    show_warnings(program.warnings, flags.quiet)
+    return program
+
+
+def _text(flags: Namespace) -> str:
+    from isalab import cfront, driver
+
+    settings = driver.configure(**compile_keywords(flags))
+    files = driver.read_files(flags.files)
+    if flags.preprocess:
+        return "".join(cfront.preprocess(*file, settings.environment()) for file in files.items())
+    compiled = driver.translate(files, settings, flags.dump not in (None, "final")).values()
+    show_warnings((warning for each in compiled for warning in each.warnings), flags.quiet)
+    if flags.remarks:
+        return "".join(f"{remark}\n" for each in compiled for remark in each.remarks)
+    stages = driver.stage_listings(compiled) | {"final": driver.final_listing(compiled)}
+    if flags.dump not in stages:
+        hint = did_you_mean(flags.dump, stages) or f"; the stages are {', '.join(stages)}"
+        raise InputError(f"error: no pass named '{flags.dump}' ran{hint}")
+    return stages[flags.dump]

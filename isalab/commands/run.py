@@ -1,0 +1,113 @@
+"""`isalab run`."""
+
+import json
+import sys
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from isalab.arguments import add_compile_flags
+from isalab.commands import cc
+from isalab.commands.terminal import check_output, show_progress, write_output
+from isalab.diagnostics import InputError
+
+if TYPE_CHECKING:
+    from isalab.program import Runnable
+    from isalab.sim import Result
+
+STOPPED = 124  # as `timeout` exits
+
+
+def _override(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
+    return key.strip(), value.strip()
+
+
+def _count(text: str) -> int:
+    if not text.replace("_", "").isdecimal():
+        raise ArgumentTypeError(f"'{text}' is not a whole number")
+    return int(text.replace("_", ""))
+
+
+def _add_flags(parser: ArgumentParser) -> None:
+    parser.usage = "isalab run [OPTIONS] FILE... [-- ARG...]"
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    add_compile_flags(parser)
+    add = parser.add_argument_group("simulating").add_argument
+    add("--machine", metavar="NAME|FILE.toml", help="the core whose timing is simulated")
+    add("--set", action="append", default=[], type=_override, metavar="KEY=VALUE",
+        help="override a parameter of the machine, as in l1d.size=8K")  # fmt: skip
+    add("--no-timing", action="store_true", help="execute only")
+    add("--max-instructions", type=_count, metavar="N", help=f"stop after N, and exit {STOPPED}")
+    add("--read", action="append", default=[], metavar="PATH", help="let the program read PATH")
+    add("--write", action="append", default=[], metavar="PATH", help="let it change PATH too")
+    add("--stats", metavar="FILE", help="write the counts as JSON")
+    add("--trace", metavar="FILE", help="write every memory reference as a Dinero trace")
+    add("-q", "--quiet", dest="no_summary", action="store_true", help="print no summary")
+
+
+def main(parser: ArgumentParser, words: list[str]) -> int:
+    _add_flags(parser)
+    end = words.index("--") if "--" in words else len(words)
+    flags = parser.parse_intermixed_args(words[:end])
+    for output in flags.stats, flags.trace:
+        check_output(output, flags.files)
+    program = _load_elf(flags) if _is_elf(flags.files[0]) else cc.build(flags)
+    result = program.run(
+        flags.machine,
+        words[end + 1 :],
+        sys.stdin.buffer,
+        set=dict(flags.set),
+        timing=not flags.no_timing,
+        max_instructions=flags.max_instructions,
+        files=flags.read,
+        writable=flags.write,
+        stdout=sys.stdout.buffer,
+        stderr=sys.stderr.buffer,
+        progress=lambda count: show_progress(f"{count:,} instructions so far; Ctrl-C stops"),
+    )
+    show_progress("")
+    _report(result, flags)
+    if flags.stats:
+        stats = result.stats() | {"compile_seconds": getattr(program, "compile_seconds", 0.0)}
+        write_output(flags.stats, json.dumps(stats, indent=2) + "\n")
+    if flags.trace:
+        from isalab import cache
+
+        cache.write_trace(flags.trace, result.references())
+    return STOPPED if result.exit_code is None else result.exit_code
+
+
+def _is_elf(name: str) -> bool:
+    from isalab.driver import ELF_MAGIC
+
+    if not Path(name).is_file():  # a pipe can be read only once
+        return False
+    with open(name, "rb") as file:
+        return file.read(len(ELF_MAGIC)) == ELF_MAGIC
+
+
+def _load_elf(flags: Namespace) -> "Runnable":
+    from isalab import driver
+
+    name, *others = flags.files
+    if others:
+        raise InputError(f"{name}: error: an executable runs alone; its arguments follow `--`")
+    program = driver.load(name)
+    if flags.target not in (None, program.target.name):
+        raise InputError(f"{name}: error: built for {program.target.name}, not {flags.target}")
+    return program
+
+
+def _report(result: "Result", flags: Namespace) -> None:
+    if result.fault:
+        print(result.fault, file=sys.stderr)
+    if result.stopped:
+        print(f"isalab: stopped after {result.instructions:,} instructions", file=sys.stderr)
+    if not flags.no_summary:
+        counts = f"{result.instructions:,} instructions"
+        if result.machine:
+            counts += f", {result.cycles:,} cycles on {result.machine.name}, IPC {result.ipc:.2f}"
+        print(f"isalab: {counts} (simulated)", file=sys.stderr)

@@ -1,0 +1,146 @@
+"""One C file from text to assembly: the front end, the GIMPLE passes, then each function's RTL."""
+
+from collections import deque
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from isalab import cfront, manager
+from isalab.diagnostics import Diagnostic, InputError
+from isalab.gimple import ir as gimple
+from isalab.gimple import pipeline as gimple_pipeline
+from isalab.gimple.printer import print_function
+from isalab.listing import Line, Listing
+from isalab.manager import Record
+from isalab.memo import Memo
+from isalab.options import Options
+from isalab.paths import PACKAGE, read_source
+from isalab.remarks import Remark
+from isalab.rtl import assembly
+from isalab.rtl import pipeline as rtl_pipeline
+from isalab.rtl.backend import Backend
+from isalab.targets.target import Target
+
+HEADERS = PACKAGE / "runtime" / "include"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """All that decides what a file compiles to, besides its text."""
+
+    target: Target
+    architecture: str
+    options: Options
+    includes: tuple[Path, ...] = ()
+    defines: Mapping[str, object] = field(default_factory=dict)  # None undefines
+    texts: Mapping[str, str] = field(default_factory=dict)  # files that are not read from disk
+
+    def environment(self) -> cfront.Environment:
+        lines = [
+            f"#undef {name}" if value is None else f"#define {name} {value}"
+            for name, value in self.defines.items()
+        ]
+        return cfront.Environment(
+            system_includes=(HEADERS, self.target.folder / "include"),
+            user_includes=self.includes,
+            prelude=self.target.prelude + "".join(line + "\n" for line in lines),
+            texts=tuple(self.texts.items()),
+        )
+
+    def backend(self) -> Backend:
+        return self.target.backend(self.architecture, self.options)
+
+
+class CompiledFile(NamedTuple):
+    lines: list[Line]
+    warnings: list[Diagnostic]
+    remarks: list[Remark]
+    snapshots: list[Listing]  # those of the whole unit, then those of each function
+    sources: Mapping[str, str]
+
+
+class _Optimised(NamedTuple):
+    translation: cfront.Translation
+    record: Record
+    texts: dict[str, tuple[Line, ...]]  # each function as printed, which is its identity
+
+
+class _Generated(NamedTuple):
+    lines: list[Line]
+    pool: list[str]
+    record: Record
+
+
+_UNITS: Memo[_Optimised] = Memo(capacity=16)
+_FUNCTIONS: Memo[_Generated] = Memo(capacity=1024)
+
+
+def forget() -> None:
+    """Drop every remembered result, as a benchmark must."""
+    _UNITS.clear()
+    _FUNCTIONS.clear()
+
+
+def compile_file(name: str, text: str, settings: Settings, snapshots: bool = False) -> CompiledFile:
+    translation, record, texts = _optimised(name, text, settings, snapshots)
+    unit, backend = translation.unit, settings.backend()
+    functions = [
+        _generated(fn, texts[fn.name], backend, settings.options, snapshots)
+        for fn in unit.functions.values()
+    ]
+    lines = [Line("\t" + directive) for directive in backend.directives]
+    lines += [line for each in functions for line in each.lines]
+    lines += [line for each in unit.globals.values() for line in assembly.global_lines(each)]
+    lines += assembly.pool_lines(dict.fromkeys(name for each in functions for name in each.pool))
+    records = [record, *(each.record for each in functions)]
+    return CompiledFile(
+        lines,
+        translation.warnings,
+        [remark for each in records for remark in each.distinct_remarks()],
+        [snapshot for each in records for snapshot in each.snapshots],
+        translation.sources,
+    )
+
+
+def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
+    environment = settings.environment()
+
+    def make(options: Options) -> _Optimised:
+        translation, record = cfront.translate(name, text, environment), Record(snapshots)
+        unit = translation.unit
+        deque(manager.optimise(unit, options, record), maxlen=0)
+        texts = {fn.name: tuple(print_function(fn)) for fn in unit.functions.values()}
+        return _Optimised(translation, record, texts)
+
+    def is_fresh(known: _Optimised) -> bool:
+        on_disk = known.translation.sources.keys() - {name, *settings.texts}
+        return _unchanged((path, known.translation.sources[path]) for path in on_disk)
+
+    key = name, text, environment, Path.cwd(), snapshots, tuple(gimple_pipeline.PASSES)
+    return _UNITS.get(key, settings.options, make, is_fresh)
+
+
+def _unchanged(files: Iterable[tuple[str, str]]) -> bool:
+    try:
+        return all(name[0] == "<" or read_source(Path(name)) == text for name, text in files)
+    except InputError:
+        return False
+
+
+def _generated(
+    source: gimple.Function,
+    text: tuple[Line, ...],
+    backend: Backend,
+    options: Options,
+    snapshots: bool,
+) -> _Generated:
+    def make(options: Options) -> _Generated:
+        record = Record(snapshots)
+        *_, (_, fn) = manager.generate(source, backend, options, record)
+        return _Generated(
+            assembly.function_lines(source, fn), assembly.pooled_constants(fn), record
+        )
+
+    key = text, backend.patterns, snapshots, tuple(rtl_pipeline.PASSES)
+    return _FUNCTIONS.get(key, options, make)

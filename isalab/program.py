@@ -1,0 +1,110 @@
+"""A compiled program: its stages, its executable, and runs of it."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+from isalab.binary import Executable, write_elf
+from isalab.diagnostics import Diagnostic, InputError
+from isalab.listing import Listing
+from isalab.options import Options
+from isalab.remarks import RemarkList
+from isalab.targets.target import Target
+
+if TYPE_CHECKING:
+    from isalab.sim import Machine, Result
+
+
+@dataclass(eq=False, repr=False)
+class Runnable:
+    """An executable for one of the lab's targets, whoever compiled it."""
+
+    target: Target
+    executable: Executable
+    sources: Mapping[str, str]
+
+    def run(
+        self,
+        machine: "str | Path | Machine | None" = None,
+        args: Sequence[object] = (),
+        stdin: bytes | str | BinaryIO = b"",
+        *,
+        set: Mapping[str, object] | None = None,
+        timing: bool = True,
+        max_instructions: int | None = None,
+        files: Iterable[str | Path] = (),
+        writable: Iterable[str | Path] = (),
+        stdout: BinaryIO | None = None,
+        stderr: BinaryIO | None = None,
+        progress: Callable[[int], None] | None = None,
+        stop: threading.Event | None = None,
+    ) -> "Result":
+        """Simulate the program on a machine, by default the target's own.
+
+        `set` overrides parameters of the machine, as in `{"l1d.size": "8K"}`. The program can read
+        the files and folders in `files`, change those in `writable`, and see no others.
+        """
+        from isalab import sim
+
+        chosen = self._machine(machine, set or {})
+        return sim.run(
+            self.executable,
+            self.target.isa,
+            self.target.linux,
+            chosen if timing else None,
+            args=[arg if isinstance(arg, bytes) else str(arg) for arg in args],
+            stdin=stdin.encode() if isinstance(stdin, str) else stdin,
+            stdout=stdout,
+            stderr=stderr,
+            files=files,
+            writable=writable,
+            max_instructions=max_instructions,
+            progress=progress,
+            stop=stop,
+            sources=self.sources,
+        )
+
+    def _machine(
+        self, machine: "str | Path | Machine | None", overrides: Mapping[str, object]
+    ) -> "Machine":
+        from isalab import sim
+
+        if not isinstance(machine, sim.Machine):
+            machine = sim.load_machine(machine or self.target.default_machine, overrides)
+        elif overrides:
+            raise InputError("error: give `set` with a machine's name, or to `load_machine`")
+        if self.target.name not in machine.targets:
+            raise InputError(
+                f"error: the machine {machine.name} runs {' and '.join(machine.targets)} code, "
+                f"and this program is for {self.target.name}"
+            )
+        return machine
+
+
+@dataclass(eq=False, repr=False)
+class Program(Runnable):
+    """What `isalab.compile` gives."""
+
+    architecture: str
+    options: Options
+    files: list[str]
+    warnings: list[Diagnostic]
+    remarks: RemarkList
+    assembly: Listing
+    compile_seconds: float
+    take_snapshots: Callable[[], dict[str, Listing]]
+
+    def __repr__(self) -> str:
+        return f"<Program {', '.join(self.files)} for {self.target.name} at -O{self.options.level}>"
+
+    @cached_property
+    def stages(self) -> dict[str, Listing]:
+        """The program after each pass, in order. They are printed only when first asked for."""
+        return {**self.take_snapshots(), self.assembly.name: self.assembly}
+
+    @cached_property
+    def elf(self) -> bytes:
+        return write_elf(self.executable, self.target.dialect)

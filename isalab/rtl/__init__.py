@@ -1,0 +1,1 @@
+"""RTL: machine instructions over pseudo registers, and the passes that finish them."""

@@ -1,0 +1,159 @@
+"""The legitimacy check, which turns any address into one that a load or store can take.
+
+A constant, a register, or a register plus a constant is accepted. Anything else is split: each
+part is computed into a register, and the check goes on below it. Before it splits
+`(plus (mult index 8) base)`, it asks whether one instruction can multiply and add. That case is
+the scaled-address optimisation of Gao, Jiang, Bai and Huang.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from isalab.isa.evaluate import signed
+from isalab.isa.expr import Expr, Op, Reg, Sym, op
+from isalab.isa.table import Row
+from isalab.remarks import Remark, Step
+from isalab.rtl.ir import Memory, is_in_frame
+from isalab.rtl.patterns import Match, as_shifts
+from isalab.rtl.printer import assembly_text, expression_text, meaning_text
+
+if TYPE_CHECKING:
+    from isalab.rtl.select import Selector
+
+
+def _fits(offset: Expr) -> bool:
+    if isinstance(offset, Sym):
+        return offset.part == "low"
+    return isinstance(offset, int) and offset == signed(offset, 16)
+
+
+def _is_product(expr: Expr) -> bool:
+    return isinstance(expr, Op) and expr.code == "mult"
+
+
+class AddressCheck:
+    """Makes one address legitimate, and keeps each step for the user to see."""
+
+    def __init__(self, select: "Selector", find: Callable[[Expr, bool], Match | None]) -> None:
+        self.select = select
+        self.find = find  # the load or store for an address, among plain or indexed rows
+        self.steps: list[tuple[int, Expr, str]] = []
+        self.outcome = ""  # what became of the multiplication, if there is one
+        self.is_matched = False
+
+    def access(self, address: Expr, dest: Reg | None, memory: Memory) -> None:
+        """Emit the load or store, after whatever its address needs."""
+        select, first = self.select, len(self.select.out)
+        address = self._unfold(address)
+        found = self._indexed(address) or self.find(op("plus", *self._check(address)), False)
+        assert found, f"no instruction reaches {address}"
+        select.place(found, dest, memory)
+        if self.outcome and select.remarks:
+            isa = select.backend.isa
+            steps = [Step(depth, expression_text(e), verdict) for depth, e, verdict in self.steps]
+            steps += [
+                Step(0, meaning_text(insn, isa), f"emitted: {assembly_text(insn, isa)}")
+                for insn in select.out[first:]
+            ]
+            remark = Remark("address", select.fn.name, select.origin, "missed", self.outcome)
+            kind = "applied" if self.is_matched else remark.kind
+            select.remarks.made.append(remark._replace(kind=kind, steps=tuple(steps)))
+
+    def _unfold(self, expr: Expr) -> Expr:
+        """The address as one expression, in GCC's form: a product first, a constant last."""
+        match self.select.see(expr):
+            case Op("ashift", (index, int(count))) if 0 < count < 32:
+                return op("mult", index, 1 << count)
+            case Op("plus", (a, b)):
+                return self._sum(self._unfold(a), self._unfold(b))
+        return expr
+
+    def _sum(self, a: Expr, b: Expr) -> Expr:
+        match a, b:
+            case Op("plus", (rest, int(first))), int(second):
+                return self._sum(rest, signed(first + second))
+            case (Op("plus", (rest, offset)), other) | (other, Op("plus", (rest, offset))) if (
+                isinstance(offset, int)
+            ):
+                return self._sum(self._sum(rest, other), offset)
+            case Sym(name, offset, ""), int(more):
+                return Sym(name, offset + more)
+        return a if b == 0 else op("plus", b, a) if _is_product(b) else op("plus", a, b)
+
+    def _note(self, depth: int, expr: Expr, verdict: str) -> None:
+        self.steps.append((depth, expr, verdict))
+
+    def _indexed(self, address: Expr) -> Match | None:
+        """Some loads and stores add two registers themselves."""
+        match address:
+            case Op("plus", (a, b)) if not isinstance(b, int | Sym) or _is_product(a):
+                found = self.find(as_shifts(address), True)
+                return found if found and not found.loose_constants else None
+        return None
+
+    def _check(self, address: Expr) -> tuple[Reg, Expr]:
+        """A base register and an offset that add up to the address."""
+        select = self.select
+        match address:
+            case int() if _fits(address):
+                self._note(0, address, "accepted: a constant")
+                return select.reg(0), address
+            case Sym(name, offset) if offset and _fits(offset) and not is_in_frame(address):
+                return select.reg(Sym(name)), offset  # one base then serves the whole object
+            case Sym():
+                return select.split_symbol(address)
+            case Op("plus", (Reg() as base, offset)) if _fits(offset):
+                self._note(0, address, "accepted: a register plus a constant")
+                return base, offset
+            case Op("plus", (rest, offset)) if _fits(offset):
+                self._note(0, address, "split: the constant can stay, but the rest is no register")
+                return self._to_register(rest, 1), offset
+            case Op("plus", (rest, Sym(name, offset) as base)) if is_in_frame(base):
+                self._note(0, address, "split: the array is at a constant offset in the frame")
+                in_frame = op("plus", rest, select.fn.frame_base)
+                return self._to_register(in_frame, 1), Sym(name, offset, "low")
+            case Op("plus", (rest, Sym(name, offset))) if offset and _fits(offset):
+                return self._check(op("plus", op("plus", rest, Sym(name)), offset))
+        return self._to_register(address, 0), 0
+
+    def _to_register(self, expr: Expr, depth: int) -> Reg:
+        select = self.select
+        match expr:
+            case Reg():
+                self._note(depth, expr, "accepted: a register")
+                return expr
+            case Op("plus", (Op("mult", (index, int(factor))), base)):
+                return self._multiply_add(expr, index, factor, base, depth)
+            case Op("plus", (a, b)) if not _fits(b):
+                self._note(depth, expr, "split: not a register plus a constant")
+                parts = self._to_register(a, depth + 1), self._to_register(b, depth + 1)
+                return select.reg(op("plus", *parts))
+            case Op("mult"):
+                self._note(depth, expr, "split: the product takes an insn of its own")
+            case _:
+                self._note(depth, expr, "split: it is loaded into a register")
+        return select.reg(as_shifts(expr))
+
+    def _multiply_add(self, expr: Op, index: Expr, factor: int, base: Expr, depth: int) -> Reg:
+        select, sp = self.select, self.select.backend.sp
+        probe = op("plus", op("ashift", sp, factor.bit_length() - 1), sp)
+        row = _covering(select.match("int", probe))
+        if row:
+            self.is_matched = True
+            self.outcome = f"index * {factor} + base takes one instruction, {row.mnemonic}"
+            self._note(depth, expr, f"matched as a multiply-add: {row.mnemonic}")
+            parts = self._to_register(index, depth + 1), self._to_register(base, depth + 1)
+            return select.reg(op("plus", as_shifts(op("mult", parts[0], factor)), parts[1]))
+        row = _covering(select.matcher.best(select.backend.switched_off, "int", probe))
+        why = f"no instruction multiplies by {factor} and adds"
+        if row:
+            why = f"{row.mnemonic} could do both, but {row.feature} is off"
+        self.outcome = f"index * {factor} + base takes a shift and an add: {why}"
+        self._note(depth, expr, f"split: not a register plus a constant, and {why}")
+        parts = self._to_register(expr.args[0], depth + 1), self._to_register(base, depth + 1)
+        return select.reg(op("plus", *parts))
+
+
+def _covering(found: Match | None) -> Row | None:
+    """The matched row, if it does more than the addition."""
+    return found.pattern.row if found and found.pattern.size > 1 else None

@@ -1,0 +1,1 @@
+"""Register allocation by graph colouring, after Chaitin and Briggs."""

@@ -1,0 +1,120 @@
+"""The last step: functions and data as lines of assembly, in GNU syntax.
+
+Each function and variable has a section of its own, so the linker can leave out what is unused.
+"""
+
+import struct
+from collections.abc import Iterable, Iterator
+
+from isalab.diagnostics import NOWHERE, Origin
+from isalab.gimple import ir as gimple
+from isalab.isa.expr import Sym
+from isalab.listing import Line
+from isalab.rtl.ir import POOL_PREFIX, Function
+
+HELP = "Write the finished instructions and the data as assembly."
+_STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
+_TEXT = frozenset(b"\t\n\r\x1b" + bytes(range(0x20, 0x7F)))
+_ESCAPES = {byte: f"\\{byte:03o}" for byte in range(256) if not 0x20 <= byte < 0x7F}
+_ESCAPES |= {9: "\\t", 10: "\\n", 13: "\\r", 34: '\\"', 92: "\\\\"}
+
+
+def _quoted(data: bytes) -> str:
+    return '"' + data.decode("latin-1").translate(_ESCAPES) + '"'
+
+
+def _opening(symbol: gimple.Function | gimple.Global, section: str, align: int) -> Iterator[Line]:
+    kind = "function" if section == "text" else "object"
+    yield Line(f"\t.section .{section}.{symbol.name}")
+    yield Line(f"\t.balign {align}")
+    if symbol.is_exported:
+        yield Line(f"\t{'.weak' if symbol.is_weak else '.globl'} {symbol.name}")
+    if not symbol.name.startswith(".L"):
+        yield Line(f"\t.type {symbol.name}, @{kind}")
+    yield Line(f"{symbol.name}:", symbol.origin)
+
+
+def function_lines(source: gimple.Function, fn: Function) -> list[Line]:
+    isa, lines = fn.backend.isa, list(_opening(source, "text", 4))
+    named = _symbols(fn) | {s.label for block in fn.blocks if block.table for s in block.successors}
+    for block in fn.blocks:
+        if block.label in named:
+            lines.append(Line(f"{block.label}:"))
+        lines += [Line("\t" + isa.format(i.row, i.operands), i.origin) for i in block.insns]
+    lines.append(Line(f"\t.size {fn.name}, .-{fn.name}"))
+    for block in fn.blocks:
+        if block.table:
+            lines += _constant_opening(block.table, 8)
+            lines += [Line(f"\t.8byte {successor.label}") for successor in block.successors]
+    return lines
+
+
+def _symbols(fn: Function) -> set[str]:
+    return {v.name for insn in fn.insns() for v in insn.operands.values() if isinstance(v, Sym)}
+
+
+def pooled_constants(fn: Function) -> list[str]:
+    return sorted(name for name in _symbols(fn) if name.startswith(POOL_PREFIX))
+
+
+def _constant_opening(label: str, align: int) -> list[Line]:
+    return [Line(f"\t.section .rodata{label}"), Line(f"\t.balign {align}"), Line(f"{label}:")]
+
+
+def pool_lines(names: Iterable[str]) -> Iterator[Line]:
+    for name in names:
+        digits = name.removeprefix(POOL_PREFIX)
+        yield from _constant_opening(name, len(digits) // 2)
+        yield Line(f"\t.{len(digits) // 2}byte 0x{digits}")
+
+
+def global_lines(variable: gimple.Global) -> Iterator[Line]:
+    is_zero = not variable.pointers and not variable.data.strip(b"\0")
+    section = "rodata" if variable.is_readonly else "bss" if is_zero else "data"
+    yield from _opening(variable, section, variable.align)
+    done = 0
+    for offset, pointer in [*sorted(variable.pointers.items()), (variable.size, None)]:
+        for text in _bytes_text(variable.data[done:offset], offset - done, variable.align, done):
+            yield Line("\t" + text, variable.origin)
+        if pointer:
+            target = f"{pointer.of}{pointer.offset:+}" if pointer.offset else pointer.of
+            yield Line(f"\t.8byte {target}", variable.origin)
+        done = offset + 8
+    if not variable.name.startswith(".L"):
+        yield Line(f"\t.size {variable.name}, {variable.size}")
+
+
+def _bytes_text(data: bytes, size: int, align: int, start: int) -> Iterator[str]:
+    """Directives for `size` bytes that begin with `data`: as text, or as numbers if aligned."""
+    data = data.rstrip(b"\0")
+    unit = min(align, 8)
+    if data and (unit == 1 or (start | size) % unit or _TEXT.issuperset(data)):
+        is_string = size == len(data) + 1
+        yield f"{'.asciz' if is_string else '.ascii'} {_quoted(data)}"
+        size -= is_string
+    elif data:
+        data += bytes(-len(data) % unit)
+        numbers = struct.unpack(f"<{len(data) // unit}{_STRUCT_CODES[unit]}", data)
+        for first in range(0, len(numbers), 8):
+            yield f".{unit}byte {', '.join(map(str, numbers[first : first + 8]))}"
+    if size > len(data):
+        yield f".zero {size - len(data)}"
+
+
+def with_locations(lines: Iterable[Line]) -> str:
+    """The text for the assembler, with directives that carry each line's origin."""
+    files: dict[str, int] = {}
+    out: list[str] = []
+    current: Origin = NOWHERE
+    for text, origin in lines:
+        if text.startswith("\t.section"):
+            current = NOWHERE
+        elif origin != current and origin.file:
+            if origin.file not in files:
+                files[origin.file] = len(files) + 1
+                name = _quoted(origin.file.encode(errors="surrogateescape"))
+                out.append(f"\t.file {len(files)} {name}")
+            out.append(f"\t.loc {files[origin.file]} {origin.line} {origin.column}")
+            current = origin
+        out.append(text)
+    return "\n".join([*out, ""])

@@ -1,0 +1,151 @@
+"""Delay slots: on MIPS the instruction after a jump runs whether or not the jump is taken.
+
+Every other pass sees a machine without them. This one comes last, and looks for useful work to put
+there: from before the jump, else from where it goes, else a nop.
+"""
+
+from isalab.flow import predecessors
+from isalab.isa.evaluate import signed
+from isalab.isa.expr import Reg, Sym
+from isalab.passes import Context, register
+from isalab.rtl.dependence import may_conflict, offset_of, step_of, touches_memory
+from isalab.rtl.ir import Block, Function, Insn
+from isalab.rtl.liveness import Liveness
+from isalab.rtl.select import Selector
+
+FILL = "fill-delay-slots"  # a target that has delay slots declares the switch
+LOOK_BACK = 12
+
+
+@register("delay-slots", level=None)
+def delay_slots(fn: Function, context: Context) -> None:
+    """Give each jump the instruction that runs in its shadow."""
+    if any(insn.row.delay_slots for insn in fn.insns()):
+        _Filler(fn, context).run()
+
+
+class _Filler:
+    def __init__(self, fn: Function, context: Context) -> None:
+        self.fn, self.remarks = fn, context.remarks
+        self.may_fill = bool(context.options.get(FILL))
+        self.live = Liveness(fn).on_entry if self.may_fill else {}
+        self.predecessors = predecessors(fn.blocks)
+        self.position = {block: index for index, block in enumerate(fn.blocks)}
+        self.entered_late: dict[Block, Block] = {}  # to the label after its first insn
+
+    def run(self) -> None:
+        unfilled = [block for block in self.fn.blocks if not self._fill_from_before(block)]
+        for block in unfilled:
+            jump = block.insns[-1]
+            found = self._from_successor(block) if self.may_fill and not jump.linkage else None
+            block.insns.append(found or self._nop(jump))
+        blocks = []
+        for block in self.fn.blocks:
+            blocks.append(block)
+            if rest := self.entered_late.get(block):
+                rest.insns, rest.successors, rest.table = (
+                    block.insns[1:],
+                    block.successors,
+                    block.table,
+                )
+                block.insns, block.successors, block.table = block.insns[:1], [rest], ""
+                blocks.append(rest)
+        self.fn.blocks = blocks
+
+    def _nop(self, jump: Insn) -> Insn:
+        if self.may_fill:
+            message = f"a nop follows '{jump.row.mnemonic}': nothing nearby is free to move there"
+            self.remarks.missed(jump.origin, message)
+        select = Selector(self.fn, jump.origin)
+        self.fn.backend.nop(select)
+        return select.out[0]
+
+    def _fill_from_before(self, block: Block) -> bool:
+        """Fill a block's slots, but for its exit's if nothing before suits; tell if all are."""
+        done: list[Insn] = []
+        loose: list[Insn] = []  # since the last slot
+        is_complete = True
+        for insn in block.insns:
+            if not insn.row.delay_slots:
+                loose.append(insn)
+                continue
+            found = _take_independent(loose, insn) if self.may_fill else None
+            is_complete = bool(found or insn.is_call)
+            done += [*loose, insn, found or self._nop(insn)] if is_complete else [*loose, insn]
+            loose = []
+        block.insns = done + loose
+        return is_complete
+
+    def _from_successor(self, block: Block) -> Insn | None:
+        if block.table:
+            return None
+        taken, *fallen = block.successors
+        options = [(taken, fallen), *((each, [taken]) for each in fallen)]
+        if self.position.get(taken, 0) > self.position[block]:
+            options.reverse()  # a forward branch is less likely to be taken
+        for source, others in options:
+            first = source.insns[0] if source.insns else None
+            if not first or first.shape.jumps or first.shape.signals:
+                continue
+            if not all(self._is_harmless(first, other) for other in others):
+                continue
+            if self.predecessors[source] == [block]:
+                return source.insns.pop(0)
+            if source is taken:
+                if source not in self.entered_late:
+                    self.entered_late[source] = self.fn.new_block()
+                rest, jump = self.entered_late[source], block.insns[-1]
+                block.successors = [rest, *fallen]
+                jump.operands[jump.shape.target] = Sym(rest.label)
+                return first.copy()
+        return None
+
+    def _is_harmless(self, insn: Insn, path: Block) -> bool:
+        """Whether an insn may also run on a path that it does not belong to."""
+        if insn.has_side_effects or insn.row.timing.startswith(("div", "fdiv", "fsqrt")):
+            return False
+        if insn.shape.loads and not (insn.memory.object and insn.base is self.fn.backend.sp):
+            return False
+        allocatable = self.fn.backend.allocatable
+        return all(reg in allocatable and reg.number not in self.live[path] for reg in insn.defs)
+
+
+def _take_independent(before: list[Insn], jump: Insn) -> Insn | None:
+    """Remove and give an insn that can move past the later ones and the jump."""
+    # What a call passes or a return gives back is not needed until after the slot.
+    read: set[Reg] = set(jump.uses[: len(jump.shape.reads)])
+    written: set[Reg] = set(jump.defs[: len(jump.shape.writes)])
+    steps: dict[Reg, int] = {}  # registers that have only been advanced by a constant
+    accesses: list[Insn] = []
+    for index in range(len(before) - 1, max(len(before) - LOOK_BACK, 0) - 1, -1):
+        insn = before[index]
+        if insn.shape.signals:
+            break
+        is_free = read.isdisjoint(insn.defs) and written.isdisjoint(insn.defs)
+        if is_free and touches_memory(insn):
+            is_free = not any(may_conflict(insn, later, False) for later in accesses)
+        if is_free and (written.isdisjoint(insn.uses) or _adjust_offset(insn, written, steps)):
+            return before.pop(index)
+        for reg in insn.defs:
+            step = step_of(insn)
+            if step is not None and reg not in written:
+                steps[reg] = step
+            else:
+                steps.pop(reg, None)
+        read.update(insn.uses)
+        written.update(insn.defs)
+        accesses += [insn] if touches_memory(insn) else []
+    return None
+
+
+def _adjust_offset(insn: Insn, written: set[Reg], steps: dict[Reg, int]) -> bool:
+    """Let a load or store pass the increment of its base, by taking that off its offset."""
+    offset = offset_of(insn) if touches_memory(insn) else None
+    if offset is None or insn.base not in steps or not written.isdisjoint(insn.uses[:-1]):
+        return False
+    moved = offset - steps[insn.base]
+    if moved != signed(moved, 16) or insn.memory.object.startswith("@"):
+        return False  # nothing in the frame is safe once the stack pointer has passed it
+    name = next(name for name, value in insn.operands.items() if isinstance(value, int))
+    insn.operands[name] = moved
+    return True

@@ -1,0 +1,349 @@
+"""Expansion: from a function in SSA form to RTL.
+
+Each variable becomes a pseudo register, each statement a step (see `steps`), and each phi a copy
+on the edges that lead to it. The GIMPLE is only read, so it can be expanded again with other
+options.
+"""
+
+from functools import partial
+
+from isalab.flow import Dominators
+from isalab.gimple import ir as gimple
+from isalab.gimple.types import Aggregate, Type
+from isalab.isa.evaluate import simplify
+from isalab.isa.expr import Expr, Op, Reg, Sym, op
+from isalab.options import Option, declare, from_level
+from isalab.passes import Context
+from isalab.rtl import calls, conditions
+from isalab.rtl.arithmetic import (
+    MODES,
+    Arithmetic,
+    comparison,
+    extension,
+    float_constant,
+    integer_constant,
+    memory_code,
+)
+from isalab.rtl.backend import Backend
+from isalab.rtl.frame import STACK_ALIGN
+from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
+from isalab.rtl.select import Selector
+from isalab.rtl.spans import hull, span_of
+from isalab.rtl.steps import Steps
+from isalab.rtl.switches import JUMP_TABLES, SwitchLowering
+
+HELP = "Choose the target's instructions, over as many pseudo registers as that takes."
+TAIL_CALLS = declare(
+    Option("tail-calls", "Jump to a function whose result is returned at once.", from_level(2))
+)
+
+Copies = list[tuple[Reg, Expr]]
+
+
+def expand(source: gimple.Function, backend: Backend, context: Context) -> Function:
+    return _Expansion(source, backend, context).run()
+
+
+class _Expansion:
+    def __init__(self, source: gimple.Function, backend: Backend, context: Context) -> None:
+        self.source, self.options, self.remarks = source, context.options, context.remarks
+        self.fn = Function(source.name, backend, source.origin)
+        self.fn.last_block_number = max(block.number for block in source.blocks)
+        self.fn.has_alloca = any(
+            isinstance(stmt, gimple.Builtin) and stmt.name in ("alloca", "stack_restore")
+            for stmt in source.statements()
+        )
+        self.select = Selector(self.fn, source.origin, context.remarks)
+        self.steps = Steps(self.select)
+        self.arithmetic = Arithmetic(self.select, self.steps.define)
+        self.dominators = Dominators(source.blocks[0])
+        self.blocks = {block: self.fn.new_block(block.number) for block in source.blocks}
+        self.added: dict[gimple.Block, list[Block]] = {block: [] for block in source.blocks}
+        self.values: dict[gimple.Var | gimple.Slot, Expr] = {}
+        self.phi_inputs: dict[
+            tuple[gimple.Block, gimple.Block], list[tuple[Reg, gimple.Value]]
+        ] = {}
+        self.result_address = self.fn.new_pseudo()
+
+    def run(self) -> Function:
+        for block in self.source.blocks:
+            for phi in block.phis:
+                dest = self.new_register(phi.result)
+                for before, value in zip(phi.sources, phi.args, strict=True):
+                    self.phi_inputs.setdefault((before, block), []).append((dest, value))
+        for block in self.dominators.order:
+            self.steps.start(self.blocks[block])
+            if block is self.source.blocks[0]:
+                self.enter()
+            self.describe(block)
+        self.steps.select_all()
+        for block in self.source.blocks:
+            self.fn.blocks += [self.blocks[block], *self.added[block]]
+        self.fn.remove_unreachable_blocks()
+        return self.fn
+
+    def new_register(self, var: gimple.Var) -> Reg:
+        reg = self.values[var] = self.fn.new_pseudo(MODES[var.type], var.name)
+        return reg
+
+    def enter(self) -> None:
+        """Give each slot its place in the frame, and receive the arguments."""
+        for slot in self.source.slots:
+            size, align, name = slot.size, slot.align, slot.name or "temporary"
+            if slot in self.source.params:  # it is filled from whole registers
+                size, align = -(-size // 8) * 8, max(align, 8)
+            spare = align if align > STACK_ALIGN else 0
+            place: Expr = self.fn.new_frame_object(name, size + spare, min(align, STACK_ALIGN))
+            if spare:
+                place = self.steps.define(op("and", op("plus", place, spare - 1), -align), "DI")
+            self.values[slot] = place
+        params = [
+            self.new_register(param) if isinstance(param, gimple.Var) else self.values[param]
+            for param in self.source.params
+        ]
+        signature, address = self.source.signature, self.result_address
+        self.steps.keep(*params)
+        self.steps.do(lambda: calls.receive_arguments(self.select, params, signature, address))
+
+    def value(self, value: gimple.Value) -> Expr:
+        """An operand, as a register, a number or a symbol."""
+        if isinstance(value, gimple.Var):
+            return self.values[value]
+        if isinstance(value, gimple.Address):
+            base = Sym(value.of) if isinstance(value.of, str) else self.values[value.of]
+            if isinstance(base, Sym):
+                return Sym(base.name, value.offset)
+            return self.steps.define(op("plus", base, value.offset), "DI")
+        if isinstance(value.value, float):
+            return self.steps.define(float_constant(value.value, value.type), MODES[value.type])
+        return integer_constant(value.value, value.type)
+
+    def describe(self, block: gimple.Block) -> None:
+        self.bound_phis(block)
+        for stmt in block.stmts:
+            self.select.origin = stmt.origin if stmt.origin.line else self.select.origin
+            match stmt:
+                case gimple.Assign():
+                    self.assign(stmt)
+                case gimple.Load():
+                    self.load(stmt)
+                case gimple.Store():
+                    self.store(stmt)
+                case gimple.Blit():
+                    self.blit(stmt)
+                case gimple.Call():
+                    is_tail = self.is_tail_call(stmt, block)
+                    self.call(stmt, is_tail)
+                    if is_tail:
+                        return
+                case gimple.Builtin():
+                    self.builtin(stmt)
+                case gimple.Terminator():
+                    self.leave(stmt, block)
+
+    def bound_phis(self, block: gimple.Block) -> None:
+        """Outside a loop's header, a phi's value lies within those of its inputs."""
+        for phi in block.phis:
+            if phi.result.type.is_float or any(
+                self.dominators.dominates(block, before) for before in phi.sources
+            ):
+                continue
+            if all(not isinstance(arg, gimple.Var) or arg in self.values for arg in phi.args):
+                spans = (span_of(self.value(arg), self.select.spans) for arg in phi.args)
+                dest = self.values[phi.result]
+                assert isinstance(dest, Reg)
+                self.select.spans[dest] = hull(*spans)
+
+    def assign(self, stmt: gimple.Assign) -> None:
+        var, select = stmt.result, self.select
+        args = [self.value(arg) for arg in stmt.args]
+        expr = self.arithmetic.meaning(stmt.op, var.type, stmt.args[0].type, args)
+        is_division = stmt.op in ("div", "rem") and not var.type.is_float
+        if is_division and not (isinstance(args[1], int) and args[1]):
+            self.steps.do(lambda: select.backend.check_divisor(select, args[1]), args[1])
+        elif not var.type.is_float:
+            expr = simplify(expr, select.backend.isa)
+        if stmt.op == "convert" and select.backend.needs_words and stmt.args[0].type.size == 8:
+            self.steps.keep(*args)  # or a 64-bit sum would be taken for one of 32-bit inputs
+        # At -O0 every C variable keeps an insn of its own, so that each line has code to point to.
+        is_kept = bool(var.name) and self.options.level == 0
+        if isinstance(expr, Op) or is_kept:
+            expr = self.steps.define(expr, MODES[var.type], var.name)
+        if is_kept:
+            self.steps.keep(expr)
+        self.values[var] = expr
+
+    def address(self, args: list[gimple.Value], access: gimple.Access) -> tuple[Expr, Memory]:
+        base = address = self.value(args[0])
+        if access.scale:
+            offset = self.arithmetic.times(self.value(args[1]), access.scale, Type.I64)
+            if access.scale.bit_count() > 1:
+                offset = self.steps.define(offset, "DI")
+            address = op("plus", offset, base)
+        address = simplify(op("plus", address, access.offset), self.fn.backend.isa)
+        name = base.name if isinstance(base, Sym) else ""
+        return address, Memory(name, access.alias_class, access.is_volatile)
+
+    def load(self, stmt: gimple.Load) -> None:
+        var, type = stmt.result, stmt.access.type
+        address, memory = self.address(stmt.args, stmt.access)
+        code, extend = memory_code(type), extension(type)
+        self.values[var] = self.steps.load(code, address, memory, extend, MODES[type], var.name)
+        if var.name and self.options.level == 0:
+            self.steps.keep(self.values[var])
+
+    def store(self, stmt: gimple.Store) -> None:
+        type, stored = stmt.access.type, stmt.args[-1]
+        address, memory = self.address(stmt.args, stmt.access)
+        if isinstance(stored, gimple.Const) and type.is_float and stored == gimple.Const(0.0, type):
+            code, value = f"mem{type.bits}", 0  # the integer zero register has the same bits
+        else:
+            code, value = memory_code(type), self.value(stored)
+
+        def emit() -> None:
+            self.select.store(code, address, self.steps.low_bits(value, type.bits), memory)
+
+        self.steps.do(emit, address, value)
+
+    def blit(self, stmt: gimple.Blit) -> None:
+        dest, *rest = args = [self.value(arg) for arg in stmt.args]
+        source, memory = rest[0] if rest else None, Memory(is_volatile=stmt.is_volatile)
+        self.steps.do(
+            lambda: calls.blit(self.select, dest, source, stmt.size, stmt.align, memory), *args
+        )
+
+    def call(self, stmt: gimple.Call, is_tail: bool) -> None:
+        callee, *args = [self.value(arg) for arg in stmt.args]
+        result = self.new_register(stmt.result) if stmt.result else None
+        self.steps.do(
+            lambda: calls.call(self.select, callee, args, stmt.signature, result, is_tail=is_tail),
+            callee,
+            *args,
+        )
+
+    def is_tail_call(self, stmt: gimple.Call, block: gimple.Block) -> bool:
+        """Whether the function has nothing left to do but return this call's result."""
+        if not self.options[TAIL_CALLS.name] or stmt is not block.stmts[-2]:
+            return False
+        last: gimple.Stmt = block.terminator
+        returned = last.args
+        if isinstance(last, gimple.Goto) and len((after := last.targets[0]).stmts) == 1:
+            merged = {phi.result: phi.args[phi.sources.index(block)] for phi in after.phis}
+            last = after.terminator
+            returned = [merged.get(a, a) if isinstance(a, gimple.Var) else a for a in last.args]
+        if not isinstance(last, gimple.Return) or returned not in ([], [stmt.result]):
+            return False
+        backend = self.fn.backend
+        if self.source.slots or self.fn.has_alloca or self.source.signature.named is not None:
+            why = "the callee might use this function's frame"
+        elif calls.place_arguments(backend, stmt.signature)[1] > len(backend.arguments["int"]):
+            why = "some of its arguments go on the stack"
+        elif isinstance(stmt.signature.result, Aggregate):
+            why = "it returns a struct"
+        else:
+            self.remarks.applied(stmt.origin, "the call became a jump: nothing is left to do here")
+            return True
+        self.remarks.missed(stmt.origin, f"the last call stays a call: {why}")
+        return False
+
+    def builtin(self, stmt: gimple.Builtin) -> None:
+        select, backend = self.select, self.fn.backend
+        args = [self.value(arg) for arg in stmt.args]
+        dest = self.new_register(stmt.result) if stmt.result else self.fn.new_pseudo()
+
+        def emit() -> None:
+            match stmt.name, args:
+                case "va_start", [va_list]:
+                    slots = calls.place_arguments(backend, self.source.signature)[1]
+                    backend.va_start(select, va_list, slots)
+                case "va_arg", [va_list, int(size), is_float]:
+                    bank = "float" if is_float else "int"
+                    backend.va_arg(select, dest, va_list, -(-size // 8) * 8, bank)
+                case "alloca", [size]:
+                    rounded = op("and", op("plus", size, STACK_ALIGN - 1), -STACK_ALIGN)
+                    select.set(backend.sp, op("minus", backend.sp, simplify(rounded, backend.isa)))
+                    select.set(dest, op("plus", backend.sp, Sym(ABOVE_OUTGOING, 0, "low")))
+                case "stack_save", []:
+                    select.set(dest, backend.sp)
+                case "stack_restore", [mark]:
+                    select.set(backend.sp, mark)
+                case _:
+                    backend.trap(select)
+
+        self.steps.keep(*args)
+        self.steps.do(emit, *args)
+
+    def leave(self, stmt: gimple.Terminator, block: gimple.Block) -> None:
+        select, here = self.select, self.blocks[block]
+        args = [self.value(arg) for arg in stmt.args]
+        targets = self.edges(block, stmt.targets)
+        match stmt:
+            case gimple.Branch() if targets[0] is not targets[1]:
+                test = comparison(stmt.op, stmt.args[0].type, *args)
+                here.successors = targets
+                self.steps.do(lambda: conditions.branch(select, test, Sym(targets[0].label)), test)
+            case gimple.Switch():
+                self.steps.keep(*args)
+                self.steps.do(lambda: self.switch(stmt, args[0], targets, block), *args)
+            case gimple.Return():
+                value, signature = args[0] if args else None, self.source.signature
+                self.steps.do(
+                    lambda: calls.return_(select, value, signature, self.result_address), *args
+                )
+            case gimple.Unreachable() if not isinstance(block.stmts[-2:][0], gimple.Call):
+                self.steps.do(lambda: select.backend.trap(select))
+            case _:
+                here.successors = targets[:1]
+
+    def switch(
+        self, stmt: gimple.Switch, value: Expr, targets: list[Block], block: gimple.Block
+    ) -> None:
+        select = self.select
+        reg, before = select.reg(value), select.take()
+        lowering = SwitchLowering(select, reg, targets[-1], bool(self.options[JUMP_TABLES.name]))
+        numbers = (integer_constant(case, stmt.args[0].type) for case in stmt.cases)
+        cases = sorted(zip(numbers, targets, strict=False), key=lambda case: case[0])
+        self.blocks[block].successors = [lowering.decide(cases)]
+        self.added[block][:0] = lowering.blocks
+        select.out = before
+
+    def edges(self, block: gimple.Block, targets: list[gimple.Block]) -> list[Block]:
+        """Where each edge leads, by way of the copies that stand for the target's phis."""
+        leads_to = {target: self.blocks[target] for target in targets}
+        is_only_edge = len(leads_to) == 1
+        for target in leads_to:
+            inputs = self.phi_inputs.get((block, target), [])
+            copies = [(dest, self.copied(value)) for dest, value in inputs]
+            self.steps.keep(*(value for _, value in copies))
+            # Constants may be set ahead of a branch, unless the old values are still needed.
+            is_harmless = all(isinstance(value, int) for _, value in copies) and len(copies) < 3
+            is_harmless &= not self.dominators.dominates(target, block) and len(targets) == 2
+            if copies and (is_only_edge or is_harmless):
+                self.steps.do(partial(self.copy_all, copies))
+            elif copies:
+                edge = self.fn.new_block()
+                edge.successors, leads_to[target] = [leads_to[target]], edge
+                self.copy_all(copies)
+                edge.insns = self.select.take()
+                self.added[block].append(edge)
+        return [leads_to[target] for target in targets]
+
+    def copied(self, value: gimple.Value) -> Expr:
+        """A phi's input. A float constant is loaded on its own edge only."""
+        if isinstance(value, gimple.Const) and isinstance(value.value, float):
+            return float_constant(value.value, value.type)
+        return self.value(value)
+
+    def copy_all(self, copies: Copies) -> None:
+        """Phis all read before any writes, so a value that one of them overwrites is set aside."""
+        overwritten = {dest for dest, value in copies if value is not dest}
+        saved: Copies = []
+        for dest, value in copies:
+            if isinstance(value, Reg) and value in overwritten:
+                spare = self.fn.new_pseudo_like(value)
+                self.select.set(spare, value)
+                value = spare
+            saved.append((dest, value))
+        for dest, value in saved:
+            if value is not dest:
+                self.select.start_with(dest, value)

@@ -1,0 +1,109 @@
+"""The stack frame: where everything lies in it, and the code that sets it up and takes it down.
+
+From the stack pointer up: arguments for callees; saved registers, spills and variables, the small
+ones first so that most are within a 16-bit offset; this function's own variadic registers.
+"""
+
+from isalab.diagnostics import CompileError, Diagnostic
+from isalab.flow import reverse_postorder
+from isalab.isa.evaluate import signed
+from isalab.isa.expr import Op, Reg, Sym, op
+from isalab.passes import Context, register
+from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Function, Insn, Memory, is_in_frame
+from isalab.rtl.select import Selector
+from isalab.rtl.shrink_wrap import prologue_block, shrink_wrap
+
+STACK_ALIGN = 16
+LARGEST_FRAME = 1 << 30
+
+
+def _round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
+@register("frame", level=None)
+def lay_out_frame(fn: Function, context: Context) -> None:
+    """Give everything in the frame its offset, and add the prologue and epilogue."""
+    backend = fn.backend
+    written = {reg for insn in fn.insns() for reg in insn.defs} | {fn.frame_base}
+    saves = {
+        reg: fn.new_frame_object("saved", 8, 8)
+        for reg in (backend.ra, *backend.saved)
+        if reg in written
+    }
+    offsets = _offsets(fn)
+    if size := offsets[INCOMING]:
+        start = prologue_block(fn) if shrink_wrap.is_enabled(context.options) else fn.blocks[0]
+        start.insns[:0] = _prologue(fn, size, saves)
+        for block in reverse_postorder(start):
+            if (last := block.exit) and last.linkage:
+                block.append(_epilogue(Selector(fn, last.origin), size, saves))
+    select = Selector(fn, fn.origin)
+    for block in fn.blocks:
+        for insn in block.insns:
+            _settle_offset(insn, offsets, select)
+            select.out.append(insn)
+        block.insns = select.take()
+        if (last := block.exit) and last.linkage:  # the caller is about to read these again
+            linkage = last.linkage._replace(uses=(*last.linkage.uses, *backend.saved))
+            block.insns[-1] = Insn(last.row, last.operands, last.origin, linkage=linkage)
+
+
+def _offsets(fn: Function) -> dict[str, int]:
+    end = _round_up(fn.outgoing_size, STACK_ALIGN)
+    offsets = {ABOVE_OUTGOING: end}
+    for name, (size, align) in sorted(fn.frame.items(), key=lambda item: item[1].size):
+        offsets[name] = _round_up(end, align)
+        end = offsets[name] + size
+    offsets[INCOMING] = _round_up(end, STACK_ALIGN) + fn.varargs_size
+    if end > LARGEST_FRAME:
+        message = f"the variables of '{fn.name}' take {end} bytes, over the limit of 1 GiB"
+        raise CompileError(Diagnostic(fn.origin, "error", message))
+    return offsets
+
+
+def _move_stack_pointer(select: Selector, distance: int) -> None:
+    sp, scratch = select.backend.sp, select.backend.scratch
+    if distance == signed(distance, 16):
+        select.set(sp, op("plus", sp, distance))
+    else:
+        select.set(scratch, distance)
+        select.set(sp, op("plus", sp, scratch))
+
+
+def _from_sp(select: Selector, slot: Sym) -> tuple[Op, Memory]:
+    return op("plus", select.backend.sp, Sym(slot.name, 0, "low")), Memory(slot.name)
+
+
+def _prologue(fn: Function, size: int, saves: dict[Reg, Sym]) -> list[Insn]:
+    select = Selector(fn, fn.origin)
+    _move_stack_pointer(select, -size)
+    for reg, slot in saves.items():
+        address, memory = _from_sp(select, slot)
+        select.store("mem64", address, reg, memory)
+    if fn.has_alloca:
+        select.set(fn.frame_base, fn.backend.sp)
+    return select.take()
+
+
+def _epilogue(select: Selector, size: int, saves: dict[Reg, Sym]) -> list[Insn]:
+    if select.fn.has_alloca:
+        select.set(select.backend.sp, select.fn.frame_base)
+    for reg, slot in saves.items():
+        select.load(reg, "mem64", *_from_sp(select, slot))
+    _move_stack_pointer(select, size)
+    return select.take()
+
+
+def _settle_offset(insn: Insn, offsets: dict[str, int], select: Selector) -> None:
+    """Turn a frame symbol into a number. What does not fit is added to the base beforehand."""
+    for name, value in insn.operands.items():
+        if isinstance(value, Sym) and is_in_frame(value):
+            offset = signed(offsets[value.name] + value.offset, 32)
+            low = insn.operands[name] = signed(offset, 16)
+            if low != offset:
+                scratch, select.origin = select.backend.scratch, insn.origin
+                select.set(scratch, offset - low)
+                select.set(scratch, op("plus", scratch, insn.base))
+                insn.set_base(scratch)
+            return

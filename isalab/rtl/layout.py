@@ -1,0 +1,155 @@
+"""Putting blocks in a line, and adding the jumps that this order needs."""
+
+from functools import cache
+
+from isalab.isa.expr import Op, Sym
+from isalab.isa.table import InstructionSet, Row
+from isalab.passes import Context, register
+from isalab.rtl.conditions import COMPARISONS, opposite
+from isalab.rtl.frequency import Frequencies
+from isalab.rtl.ir import Block, Function, Insn
+from isalab.rtl.select import Selector
+
+COLD = 0.01  # of the function's calls
+LONGEST_RETURN_COPIED = 4
+
+
+def _skip_empty_blocks(fn: Function) -> None:
+    def destination(block: Block) -> Block:
+        seen = set()
+        while not block.insns and len(block.successors) == 1 and block not in seen:
+            seen.add(block)  # an empty loop leads nowhere
+            block = block.successors[0]
+        return block
+
+    for block in fn.blocks:
+        block.set_successors([destination(successor) for successor in block.successors])
+        if len(block.successors) == 2 and len(set(block.successors)) == 1 and not block.table:
+            del block.insns[-1], block.successors[1]
+    fn.remove_unreachable_blocks()
+
+
+@register("reorder-blocks", level=1)
+def reorder_blocks(fn: Function, context: Context) -> None:
+    """Order the blocks so that the likely path falls through, with rare ones at the end."""
+    _skip_empty_blocks(fn)
+    frequencies = Frequencies(fn)
+    position = {block: index for index, block in enumerate(frequencies.dominators.order)}
+    chains = _chains(frequencies)
+
+    def rank(chain: list[Block]) -> tuple[bool, int]:
+        is_cold = max(frequencies.of_block[block] for block in chain) < COLD
+        return is_cold, min(position[block] for block in chain)
+
+    chains.sort(key=rank)
+    fn.blocks = [block for chain in chains for block in chain]
+    for chain in chains:
+        if rank(chain)[0] and chain[0].insns and not chain[-1].successors and not chain[-1].exit:
+            context.remarks.applied(chain[0].insns[0].origin, "moved to the end: it seldom runs")
+
+
+def _chains(frequencies: Frequencies) -> list[list[Block]]:
+    """Join blocks along the most frequent edges first, as Pettis and Hansen do."""
+    follower: dict[Block, Block] = {}
+    other_end = {block: block for block in frequencies.dominators.order}  # of a chain
+    followers: set[Block] = set()
+    for (source, target), _ in sorted(frequencies.of_edge.items(), key=lambda edge: -edge[1]):
+        # A loop's closing branch is taken on every trip anyway; only a closing jump is worth saving.
+        closes_loop = frequencies.dominators.dominates(target, source)
+        if source.table or (closes_loop and len(source.successors) > 1):
+            continue
+        if source not in follower and target not in followers and other_end[source] is not target:
+            follower[source] = target
+            followers.add(target)
+            head, tail = other_end[source], other_end[target]
+            other_end[head], other_end[tail] = tail, head
+    chains = [[block] for block in frequencies.dominators.order if block not in followers]
+    for chain in chains:
+        while chain[-1] in follower:
+            chain.append(follower[chain[-1]])
+    return chains
+
+
+@cache
+def _opposite_row(row: Row, isa: InstructionSet) -> Row:
+    """The branch that is taken exactly when this one is not."""
+    (effect,) = row.effects
+    assert isinstance(effect.when, Op) and effect.when.code in COMPARISONS
+    wanted = (effect._replace(when=opposite(effect.when)),)
+    alike = (r for r in isa.rows if r.timing == row.timing and r.is_likely == row.is_likely)
+    return next(other for other in alike if other.effects == wanted)
+
+
+def _invert(block: Block, isa: InstructionSet) -> None:
+    branch = block.insns[-1]
+    block.insns[-1] = Insn(_opposite_row(branch.row, isa), branch.operands, branch.origin)
+    block.set_successors(block.successors[::-1])
+
+
+def _is_branch(block: Block) -> bool:
+    return len(block.successors) == 2 and not block.table
+
+
+@register("jumps", level=None)
+def add_jumps(fn: Function, context: Context) -> None:
+    """Make each block fall into the next where it can, and jump where it cannot."""
+    _skip_empty_blocks(fn)
+    select, blocks = Selector(fn, fn.origin), []
+    position = {block: index for index, block in enumerate(fn.blocks)}
+    for block, following in zip(fn.blocks, [*fn.blocks[1:], None], strict=True):
+        blocks.append(block)
+        select.origin = block.insns[-1].origin if block.insns else select.origin
+        if _is_branch(block):
+            taken, other = block.successors
+            loops_back = other is not following and position[other] <= position[block]
+            if taken is following or (loops_back and position[taken] > position[block]):
+                _invert(block, fn.backend.isa)
+            if block.successors[1] is not following:
+                blocks.append(_jump_instead(block, select))
+        elif not block.exit and block.successors and block.successors[0] is not following:
+            _jump_or_return(block, select, may_copy=context.options.level > 0)
+    fn.blocks = blocks
+    fn.remove_unreachable_blocks()
+    _lengthen_branches(fn, select)
+
+
+def _jump_or_return(block: Block, select: Selector, may_copy: bool) -> None:
+    (target,) = block.successors
+    returns = target.exit and not target.successors
+    if may_copy and returns and len(target.insns) <= LONGEST_RETURN_COPIED:
+        block.insns, block.successors = [*block.insns, *(i.copy() for i in target.insns)], []
+    else:
+        select.backend.jump(select, Sym(target.label))
+        block.insns += select.take()
+
+
+def _jump_instead(block: Block, select: Selector) -> Block:
+    """A new block for a branch to fall into, which jumps to where it fell before."""
+    jump = select.fn.new_block()
+    jump.successors, block.successors = [block.successors[1]], [block.successors[0], jump]
+    _jump_or_return(jump, select, may_copy=False)
+    return jump
+
+
+def _lengthen_branches(fn: Function, select: Selector) -> None:
+    """A branch that might not reach goes round a jump instead.
+
+    Sizes are overestimated, as if every branch were lengthened, so one pass is enough.
+    """
+    address, ends = {}, {}
+    here = 0
+    for block in fn.blocks:
+        address[block] = here
+        here += 4 * (sum(1 + insn.row.delay_slots for insn in block.insns) + 2 * _is_branch(block))
+        ends[block] = here
+    blocks = []
+    for block in fn.blocks:
+        blocks.append(block)
+        if _is_branch(block):
+            branch = block.insns[-1]
+            reach = branch.row.operands[branch.shape.target].values.stop - 32
+            if abs(address[block.successors[0]] - ends[block]) > reach:
+                select.origin = branch.origin
+                _invert(block, fn.backend.isa)
+                blocks.append(_jump_instead(block, select))
+    fn.blocks = blocks

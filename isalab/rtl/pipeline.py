@@ -1,0 +1,23 @@
+"""The RTL passes, in the order in which they run after expansion."""
+
+from isalab.passes import Pass
+from isalab.rtl.allocate.rounds import allocate_registers
+from isalab.rtl.dead_code import dead_insns
+from isalab.rtl.delay_slots import delay_slots
+from isalab.rtl.frame import lay_out_frame
+from isalab.rtl.ir import Function
+from isalab.rtl.layout import add_jumps, reorder_blocks
+from isalab.rtl.redundancy import common_subexpressions, hoist_insns
+from isalab.rtl.shrink_wrap import shrink_wrap
+
+PASSES: list[Pass[Function]] = [
+    hoist_insns,
+    common_subexpressions,
+    dead_insns,
+    shrink_wrap,
+    allocate_registers,
+    lay_out_frame,
+    reorder_blocks,
+    add_jumps,
+    delay_slots,
+]

@@ -1,0 +1,151 @@
+"""The order in which expansion selects instructions.
+
+A function is first described forwards, as steps: `r5 = (plus r3 r4)`, "store this", "call that".
+Each block's steps are then selected backwards. By the time a value's step is reached, its users
+have been selected. If they all computed it themselves, as a scaled add does with a shift, nothing
+asks for its register and the step is skipped. Insns stay in the order of the C statements.
+"""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+from isalab.diagnostics import Origin
+from isalab.isa.expr import Expr, Op, Reg, Sym, op
+from isalab.rtl.ir import Block, Insn, Memory, Mode, Pseudo, leaves
+from isalab.rtl.select import Selector
+from isalab.rtl.spans import span_of
+
+_KEPT_BITS = {"sext8": 8, "sext16": 16, "sext32": 32, "zext32": 32}
+_MASKS = {0xFF: 8, 0xFFFF: 16}
+
+
+class Step(NamedTuple):
+    result: Reg | None  # None if it must happen whether or not anything uses it
+    select: Callable[[], None]
+    origin: Origin
+
+
+class Steps:
+    def __init__(self, select: Selector) -> None:
+        self.select = select
+        self.of_block: dict[Block, list[Step]] = {}
+        self.definitions: dict[Reg, Expr] = {}
+        self.wanted: set[Reg] = set()  # by selected insns, or by other blocks
+        self._use_counts: Counter[Reg] = Counter()
+        self._current: list[Step] = []
+        self._local: set[Reg] = set()
+        self._loads: set[Reg] = set()
+
+    def start(self, block: Block) -> None:
+        self._current, self._local = self.of_block.setdefault(block, []), set()
+
+    def use(self, *inputs: Expr) -> None:
+        for expr in inputs:
+            for leaf in leaves(expr):
+                if isinstance(leaf, Pseudo):
+                    self._use_counts[leaf] += 1
+                    if leaf not in self._local:
+                        self.wanted.add(leaf)
+
+    def keep(self, *values: Expr) -> None:
+        """These must be in their registers: no other insn may absorb them."""
+        self.wanted.update(value for value in values if isinstance(value, Reg))
+
+    def do(self, action: Callable[[], None], *inputs: Expr) -> None:
+        """Add a step that has an effect."""
+        self.use(*inputs)
+        self._current.append(Step(None, action, self.select.origin))
+
+    def define(self, expr: Expr, mode: Mode, name: str = "") -> Reg:
+        """Add a step that computes a value."""
+        dest = self.select.fn.new_pseudo(mode, name)
+        self.use(expr)
+        self.definitions[dest] = expr
+        if dest.bank == "int":
+            self.select.spans[dest] = span_of(expr, self.select.spans)
+        self._local.add(dest)
+        self._current.append(Step(dest, lambda: self._set(dest, expr), self.select.origin))
+        return dest
+
+    def load(
+        self, code: str, address: Expr, memory: Memory, extend: str, mode: Mode, name: str
+    ) -> Reg:
+        """Add a load. Its extension is a step apart, since some users have no need of it."""
+        select = self.select
+
+        def emit(dest: Reg, extend: str) -> None:
+            select.load(dest, code, address, memory, extend)
+
+        if memory.is_volatile:
+            dest = select.fn.new_pseudo(mode, name)
+            self.do(lambda: emit(dest, extend), address)
+            return dest
+        raw = select.fn.new_pseudo("DI" if extend else mode, name)
+        self.use(address)
+        if raw.bank == "int":
+            select.spans[raw] = span_of(op(code, 0), {})
+        self._local.add(raw)
+        self._loads.add(raw)
+        self._current.append(Step(raw, lambda: emit(raw, ""), select.origin))
+        if not extend:
+            return raw
+        dest = self.define(op(extend, raw), mode, name)
+
+        def extend_or_load() -> None:
+            if raw in self.wanted:
+                select.set(dest, op(extend, raw))
+            else:
+                emit(dest, extend)
+
+        self._current[-1] = self._current[-1]._replace(select=extend_or_load)
+        return dest
+
+    def low_bits(self, value: Expr, bits: int) -> Expr:
+        """A cheaper value with the same low bits: one that skips an extension."""
+        match self.select.see(value):
+            case Op("sext32", (inner,)) if not isinstance(inner, Reg) or inner in self._loads:
+                return value  # the extension comes free with the operation
+            case Op(code, (inner,)) if _KEPT_BITS.get(code, 0) >= bits:
+                return inner
+            case Op("and", (inner, int(mask))) if _MASKS.get(mask, 0) >= bits:
+                return inner
+        return value
+
+    def _set(self, dest: Reg, expr: Expr) -> None:
+        match expr:
+            case Op("zext32", (value,)) if raw := self._unextended(value, 32):
+                expr = raw
+            case Op("and", (value, int(mask))) if mask in _MASKS:
+                bits = _MASKS[mask]
+                expr = self._unextended(value, bits) or op("and", self.low_bits(value, bits), mask)
+            case Op(code, (Reg() as value,)) if code in _KEPT_BITS:
+                expr = op(code, self.low_bits(value, _KEPT_BITS[code]))
+        self.select.set(dest, expr)
+
+    def _unextended(self, value: Expr, bits: int) -> Reg | None:
+        """The zero-extended load that this value is the sign extension of, if it is one."""
+        match self.select.see(value):
+            case Op(code, (Reg() as raw,)) if code == f"sext{bits}" and raw in self._loads:
+                return raw if self.select.spans[raw][1] >> bits == 0 else None
+        return None
+
+    def select_all(self) -> None:
+        """Fill every block with its insns."""
+        select = self.select
+        for reg, expr in self.definitions.items():
+            is_constant = isinstance(expr, int | Sym) or (
+                isinstance(expr, Op) and expr.code.startswith("mem")
+            )
+            if self._use_counts[reg] == 1 and reg not in self.wanted and not is_constant:
+                select.foldable[reg] = expr
+        for block, steps in self.of_block.items():
+            chunks: list[list[Insn]] = []
+            for result, action, origin in reversed(steps):
+                if result is None or result in self.wanted:
+                    select.origin = origin
+                    action()
+                    chunks.append(select.take())
+                    for insn in chunks[-1]:
+                        self.wanted.update(insn.uses)
+            block.insns = [insn for chunk in reversed(chunks) for insn in chunk]

@@ -1,0 +1,81 @@
+"""The C library. isalab compiles it itself, once for each target, into the user's cache folder.
+
+It is built for the target's first architecture and with none of the target's optional
+instructions. So it runs under every `--arch`, and a switch such as `-fno-scaled-address` holds
+for the whole executable.
+"""
+
+import hashlib
+import pickle
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+from filelock import FileLock
+
+from isalab.binary import ObjectFile, assemble
+from isalab.compiler import Settings, compile_file
+from isalab.options import REGISTRY, Options
+from isalab.paths import PACKAGE, cache_folder, read_source
+from isalab.rtl.assembly import with_locations
+from isalab.targets.target import Target
+
+FOLDER = Path(__file__).parent
+VERSIONS_KEPT = 4  # several installations may share one cache folder
+
+Report = Callable[[str], None]
+_LOADED: dict[Target, list[ObjectFile]] = {}
+
+
+def library(target: Target, report: Report = lambda step: None) -> list[ObjectFile]:
+    """The library's objects. `report` hears of each step if they have to be built."""
+    if target not in _LOADED:
+        path = cache_folder() / "runtime" / f"{target.name}-{_fingerprint()}.pickle"
+        if not path.exists():
+            _build_once(target, path, report)
+        _LOADED[target] = pickle.loads(path.read_bytes())
+    return _LOADED[target]
+
+
+@cache
+def _fingerprint() -> str:
+    """A hash of the library and of the compiler, since a change to either changes the objects."""
+    digest = hashlib.sha256()
+    for folder in "cfront", "gimple", "rtl", "isa", "binary", "targets", "runtime":
+        for path in sorted((PACKAGE / folder).rglob("*.[chsp]*")):
+            if path.suffix in (".py", ".c", ".h", ".s"):
+                digest.update(path.read_bytes())
+    for path in sorted(PACKAGE.glob("*.py")):
+        digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _build_once(target: Target, path: Path, report: Report) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f"{target.name}.lock")):
+        if path.exists():  # another process built it while this one waited
+            return
+        # Written under another name first, so a process that is killed leaves nothing half done.
+        partial = path.with_name(f"{target.name}.partial")
+        partial.write_bytes(pickle.dumps(_build(target, report)))
+        partial.replace(path)
+        versions = sorted(path.parent.glob(f"{target.name}-*"), key=lambda p: p.stat().st_mtime)
+        for old in versions[:-VERSIONS_KEPT]:
+            old.unlink()
+
+
+def _build(target: Target, report: Report) -> list[ObjectFile]:
+    optional = {row.feature for row in target.isa.rows}.intersection(REGISTRY)
+    options = Options(target.name, 2, dict.fromkeys(optional, False))
+    settings = Settings(target, target.architectures[0], options)
+    paths = [*sorted((target.folder / "runtime").glob("*.s")), *sorted(FOLDER.glob("lib*/*.c"))]
+    objects = []
+    for count, path in enumerate(paths, 1):
+        report(f"compiling the C library for {target.name}: {count} of {len(paths)}")
+        name, text = path.relative_to(PACKAGE.parent).as_posix(), read_source(path)
+        if path.suffix == ".c":
+            lines = compile_file(str(path), text, settings).lines
+            # Origins name the file within the package, wherever that is installed.
+            text = with_locations(lines).replace(f'"{PACKAGE.parent.as_posix()}/', '"')
+        objects.append(assemble(text, name, target.dialect))
+    return objects

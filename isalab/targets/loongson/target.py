@@ -1,0 +1,25 @@
+"""The parts of Loongson, put together."""
+
+from pathlib import Path
+
+from isalab.targets.loongson.backend import Loongson
+from isalab.targets.loongson.dialect import DIALECT
+from isalab.targets.loongson.linux import LINUX
+from isalab.targets.target import Target
+
+TARGET = Target(
+    name="loongson",
+    title="Loongson (MIPS64)",
+    dialect=DIALECT,
+    linux=LINUX,
+    backend_class=Loongson,
+    default_machine="gs464",
+    architectures=("mips64", "mips64r2", "loongson3a"),
+    prelude="""\
+#define __mips__ 1
+#define __mips64 1
+#define __MIPSEL__ 1
+typedef void *__builtin_va_list;
+""",
+    folder=Path(__file__).parent,
+)

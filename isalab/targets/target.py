@@ -1,0 +1,44 @@
+"""Everything that the lab knows of one target, gathered for the driver."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from isalab.binary import Dialect
+from isalab.diagnostics import InputError
+from isalab.isa.linux import LinuxAbi
+from isalab.isa.table import InstructionSet
+from isalab.options import REGISTRY, Options
+from isalab.rtl.backend import Backend
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Target:
+    name: str
+    title: str
+    dialect: Dialect
+    linux: LinuxAbi
+    backend_class: type[Backend]
+    default_machine: str
+    # Each architecture adds its features to those before it. The last is the default.
+    architectures: tuple[str, ...]
+    prelude: str  # C that is read ahead of every file: the target's macros and its va_list
+    folder: Path  # holds include/ and runtime/
+
+    def __repr__(self) -> str:
+        return f"Target({self.name!r})"
+
+    @property
+    def isa(self) -> InstructionSet:
+        return self.dialect.isa
+
+    def architecture(self, name: str | None) -> str:
+        if name is not None and name not in self.architectures:
+            known = ", ".join(self.architectures)
+            raise InputError(f"error: '{name}' is no architecture of {self.name}; it has {known}")
+        return name or self.architectures[-1]
+
+    def backend(self, architecture: str, options: Options) -> Backend:
+        """A row's feature is the name of an architecture, or of a switch."""
+        included = self.architectures[: self.architectures.index(architecture) + 1]
+        switches = {row.feature for row in self.isa.rows}.intersection(REGISTRY)
+        return self.backend_class(frozenset([*included, *filter(options.get, switches)]))
