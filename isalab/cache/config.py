@@ -42,7 +42,7 @@ class Config:
 
     def __post_init__(self) -> None:
         for name, value in vars(self).items():
-            if isinstance(value, Integral) and not isinstance(value, bool):
+            if type(value) not in (int, bool, str) and isinstance(value, Integral):
                 object.__setattr__(self, name, int(value))  # NumPy's integers overflow
         check_geometry(self.size, self.block, self.ways)
         check_power_of_two("subblock", self.fetched, WORD, self.block)
@@ -83,21 +83,21 @@ class Config:
         return f"{size_text(self.size)}, {self.block} B blocks, {ways}"
 
 
-def check_geometry(size: int, block: int, ways: int, prefix: str = "") -> None:
-    """Refuse a cache that cannot be built, naming the field (after `prefix`) that is at fault."""
-    check_power_of_two(f"{prefix}block", block, WORD, MAX_BLOCK)
-    check_range(f"{prefix}ways", ways, 1, MAX_WAYS)
-    check_range(f"{prefix}size", size, 1, block * MAX_BLOCKS)
+def check_geometry(size: int, block: int, ways: int) -> None:
+    """Refuse a cache that cannot be built, naming the field that is at fault."""
+    check_power_of_two("block", block, WORD, MAX_BLOCK)
+    check_range("ways", ways, 1, MAX_WAYS)
+    check_range("size", size, 1, block * MAX_BLOCKS)
     sets, rest = divmod(size, block * ways)
     if rest or sets.bit_count() != 1:
         raise InputError(
-            f"{prefix}size: {size} must be block x ways ({block} x {ways} = {block * ways}) "
+            f"size: {size} must be block x ways ({block} x {ways} = {block * ways}) "
             "times a power of two, the number of sets"
         )
 
 
 def check_range(name: str, value: object, low: int, high: int) -> None:
-    if not isinstance(value, Integral) or not low <= int(value) <= high:
+    if not isinstance(value, int) or not low <= value <= high:
         raise InputError(f"{name}: {value!r} must be a whole number from {low} to {high}")
 
 

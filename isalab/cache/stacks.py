@@ -6,6 +6,8 @@ also at the top in every cache with more sets, where it changes nothing (Puzak).
 one block size form a chain of sieves, fewest sets first, and each passes on only the references
 that missed its top. Little gets past the first few. Before that, a run of references to one block
 is cut to one, for each block size in turn.
+
+A sieve's stacks are stored level by level, and a batch of references goes down a level at a time.
 """
 
 from collections.abc import Iterable
@@ -18,8 +20,7 @@ from isalab.cache.sets import FREE, Ints
 from isalab.cache.trace import Addresses
 from isalab.jit import inline, kernel
 
-BATCH = 1 << 12  # references taken down the chain together; they stay in the host's own cache
-SHALLOW = 4  # stacks this deep are updated without branches
+BATCH = 1 << 11  # references taken down the chain together; they stay in the host's own cache
 
 # A row of the table of sieves. STACKS and MISSES are where its share of those arrays starts.
 BLOCK_BITS, SETS, DEPTH, STACKS, MISSES = range(5)
@@ -34,7 +35,7 @@ class Sweep:
         self.first_count: dict[tuple[int, int], int] = {}
         sieves, stacks, misses = [], 0, 0
         for (block, sets), alike in groupby(sorted(self.configs, key=sieve_of), sieve_of):
-            depth = max(SHALLOW, *(config.ways for config in alike))
+            depth = max(config.ways for config in alike)
             sieves.append((log2(block), sets, depth, stacks, misses))
             self.first_count[block, sets] = misses
             stacks += sets * depth
@@ -42,11 +43,11 @@ class Sweep:
         self.sieves = np.array(sieves, np.int64).reshape(-1, MISSES + 1)
         self.stacks = np.full(stacks, FREE, np.int64)
         self.counts = np.zeros(misses, np.int64)
-        self.buffers = np.empty((2, BATCH), np.int64)
+        self.buffers = np.empty((4, BATCH), np.int64)
 
     def access(self, addresses: Addresses) -> None:
         self.references += len(addresses)
-        run(addresses.view(np.int64), self.sieves, self.stacks, self.counts, *self.buffers)
+        run(addresses.view(np.int64), self.sieves, self.stacks, self.counts, self.buffers)
 
     def misses(self) -> list[int]:
         """The misses so far, for each configuration in turn."""
@@ -70,59 +71,24 @@ def drop_repeats(source: Ints, shift: int, blocks: Ints) -> int:
 
 
 @inline
-def sift_shallow(source: Ints, sets: int, stacks: Ints, misses: Ints, passed: Ints) -> int:
-    """`sift` for a depth of four. Hits and misses are too mixed for the host to predict."""
-    misses1 = misses2 = misses3 = misses4 = 0
-    for i in range(len(source)):
-        block = source[i]
-        top = (block & (sets - 1)) * SHALLOW
-        at0, at1, at2, at3 = (
-            np.uint64(top), np.uint64(top + 1), np.uint64(top + 2), np.uint64(top + 3)
-        )  # fmt: skip
-        first, second, third, fourth = stacks[at0], stacks[at1], stacks[at2], stacks[at3]
-        miss1 = np.int64(first != block)
-        miss2 = miss1 & np.int64(second != block)
-        miss3 = miss2 & np.int64(third != block)
-        stacks[at0] = block
-        stacks[at1] = second + miss1 * (first - second)
-        stacks[at2] = third + miss2 * (second - third)
-        stacks[at3] = fourth + miss3 * (third - fourth)
-        passed[np.uint64(misses1)] = block
-        misses1 += int(miss1)
-        misses2 += int(miss2)
-        misses3 += int(miss3)
-        misses4 += int(miss3 & np.int64(fourth != block))
-    misses[0] += misses1
-    misses[1] += misses2
-    misses[2] += misses3
-    misses[3] += misses4
-    return misses1
+def sift(level: Ints, blocks: Ints, sinking: Ints, blocks_out: Ints, sinking_out: Ints) -> int:
+    """Take references one level down their stacks, and pass on those that are not found there.
 
-
-@inline
-def sift(source: Ints, sets: int, depth: int, stacks: Ints, misses: Ints, passed: Ints) -> int:
-    """Move each block to the top of its stack, and pass on those that were not there already.
-
-    `misses[d]` counts the misses of the cache with d + 1 ways.
+    Each leaves the block that it carries, and takes on the one that it displaces. There is no
+    branch, as hits and misses are too mixed for the host to predict. Outputs may be the inputs.
     """
-    count = 0
-    for i in range(len(source)):
-        block = sinking = source[i]
-        top = (block & (sets - 1)) * depth
-        passed[count] = block
-        count += stacks[top] != block
-        for level in range(depth):
-            sinking, stacks[top + level] = stacks[top + level], sinking
-            if sinking == block:
-                break
-            misses[level] += 1
-    return count
+    missed, mask = 0, len(level) - 1
+    for i in range(len(blocks)):
+        block, place = blocks[i], np.uint64(blocks[i] & mask)
+        displaced, level[place] = level[place], sinking[i]
+        blocks_out[np.uint64(missed)], sinking_out[np.uint64(missed)] = block, displaced
+        missed += displaced != block
+    return missed
 
 
 @kernel
-def run(
-    addresses: Ints, sieves: Ints, stacks: Ints, misses: Ints, blocks: Ints, passed: Ints
-) -> None:
+def run(addresses: Ints, sieves: Ints, stacks: Ints, misses: Ints, buffers: Ints) -> None:
+    blocks, passed, deeper, sinking = buffers[0], buffers[1], buffers[2], buffers[3]
     for start in range(0, len(addresses), BATCH):
         distinct = left = addresses[start : start + BATCH]
         bits = 0
@@ -131,9 +97,12 @@ def run(
             if sieve[BLOCK_BITS] != bits:
                 distinct = left = blocks[: drop_repeats(distinct, sieve[BLOCK_BITS] - bits, blocks)]
                 bits = sieve[BLOCK_BITS]
-            its_stacks, its_misses = stacks[sieve[STACKS] :], misses[sieve[MISSES] :]
-            if sieve[DEPTH] == SHALLOW:
-                count = sift_shallow(left, sieve[SETS], its_stacks, its_misses, passed)
-            else:
-                count = sift(left, sieve[SETS], sieve[DEPTH], its_stacks, its_misses, passed)
-            left = passed[:count]
+            sets, top = sieve[SETS], sieve[STACKS]
+            left = lost = passed[: sift(stacks[top : top + sets], left, left, passed, sinking)]
+            misses[sieve[MISSES]] += len(left)
+            for depth in range(1, sieve[DEPTH]):
+                if not len(lost):
+                    break
+                level = stacks[top + depth * sets : top + (depth + 1) * sets]
+                lost = deeper[: sift(level, lost, sinking, deeper, sinking)]
+                misses[sieve[MISSES] + depth] += len(lost)
