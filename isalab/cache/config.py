@@ -83,15 +83,15 @@ class Config:
         return f"{size_text(self.size)}, {self.block} B blocks, {ways}"
 
 
-def check_geometry(size: int, block: int, ways: int) -> None:
-    """Refuse a cache that cannot be built, naming the field that is at fault."""
-    check_power_of_two("block", block, WORD, MAX_BLOCK)
-    check_range("ways", ways, 1, MAX_WAYS)
-    check_range("size", size, 1, block * MAX_BLOCKS)
+def check_geometry(size: int, block: int, ways: int, prefix: str = "") -> None:
+    """Refuse a cache that cannot be built, naming the field (after `prefix`) that is at fault."""
+    check_power_of_two(f"{prefix}block", block, WORD, MAX_BLOCK)
+    check_range(f"{prefix}ways", ways, 1, MAX_WAYS)
+    check_range(f"{prefix}size", size, 1, block * MAX_BLOCKS)
     sets, rest = divmod(size, block * ways)
     if rest or sets.bit_count() != 1:
         raise InputError(
-            f"size: {size} must be block x ways ({block} x {ways} = {block * ways}) "
+            f"{prefix}size: {size} must be block x ways ({block} x {ways} = {block * ways}) "
             "times a power of two, the number of sets"
         )
 
