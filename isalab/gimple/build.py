@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from isalab.diagnostics import Origin
-from isalab.gimple.ir import Assign, Block, Const, Function, Stmt, Value, Var
+from isalab.gimple.ir import Assign, Block, Const, Function, Load, Stmt, Store, Value, Var
 from isalab.gimple.types import Type
 
 UNSIGNED = {1: Type.U8, 2: Type.U16, 4: Type.U32, 8: Type.U64}  # by size
@@ -21,12 +21,27 @@ def integer(value: Value) -> int | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, int) else None
 
 
+def is_power_of_two(number: int) -> bool:
+    return number > 0 and number.bit_count() == 1
+
+
+def may_trap(stmt: Assign) -> bool:
+    """Only integer division can, so anything else may be computed just in case."""
+    return stmt.op in ("div", "rem") and not (stmt.result.type.is_float or integer(stmt.args[1]))
+
+
 def reinterpret(result: Var, value: Value, origin: Origin) -> Assign:
     """`result = value`, where the two are of one size and are to have the same bits."""
     if result.type is value.type:
         return Assign(result, [value], origin, "copy")
     is_cast = result.type.is_float == value.type.is_float
     return Assign(result, [value], origin, "convert" if is_cast else "bitcast")
+
+
+def in_variable(access: Load | Store, var: Var) -> Assign:
+    """What a load or store becomes when a variable stands for the memory."""
+    target, source = (access.result, var) if access.result else (var, access.args[-1])
+    return reinterpret(target, source, access.origin)
 
 
 class Builder:

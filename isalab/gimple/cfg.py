@@ -12,9 +12,10 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from isalab.flow import Dominators, Loop, Loops
-from isalab.gimple.ir import Block, Function, Goto, Phi, Stmt, Terminator, Value, Var
+from isalab.gimple.ir import Assign, Block, Function, Goto, Phi, Stmt, Terminator, Value, Var
 
 S = TypeVar("S", bound=Stmt)
+Predecessors = dict[Block, dict[Block, None]]
 
 
 class Flow:
@@ -44,6 +45,9 @@ class Flow:
     def describes(self, fn: Function) -> bool:
         is_same = (block.stmts and block.successors == targets for block, targets in self._edges)
         return self.order[0] is fn.blocks[0] and all(is_same)
+
+    def editable_predecessors(self) -> Predecessors:
+        return {block: dict.fromkeys(preds) for block, preds in self.predecessors.items()}
 
     def preheader(self, loop: Loop[Block]) -> Block:
         """The block that leads into a loop, once `normalise_loops` has made sure of one."""
@@ -117,6 +121,18 @@ def redirect(source: Block, old: Block, new: Block) -> None:
 def jump(block: Block, target: Block) -> None:
     """Replace the block's terminator with a `goto`."""
     block.stmts[-1] = Goto(None, [], block.terminator.origin, [target])
+
+
+def absorb_followers(block: Block, preds: Predecessors) -> None:
+    """Join to a block those that follow it and nothing else."""
+    while isinstance(block.terminator, Goto) and len(preds[follower := block.successors[0]]) == 1:
+        copies = [Assign(p.result, [incoming(p, block)], p.origin, "copy") for p in follower.phis]
+        block.stmts[-1:] = [*copies, *follower.stmts]
+        preds[follower] = {}
+        for target in dict.fromkeys(block.successors):
+            del preds[target][follower]
+            preds[target][block] = None
+            enter_like(target, follower, block)
 
 
 def funnel(fn: Function, sources: list[Block], target: Block) -> Block:
@@ -199,6 +215,11 @@ def results(blocks: Iterable[Block]) -> list[Var]:
 
 def definitions(fn: Function) -> dict[Var, Stmt]:
     return {s.result: s for block in fn.blocks for s in (*block.phis, *block.stmts) if s.result}
+
+
+def homes(fn: Function) -> dict[Value, Block]:
+    """The block that assigns each variable."""
+    return {s.result: b for b in fn.blocks for s in (*b.phis, *b.stmts) if s.result}
 
 
 def size(blocks: Iterable[Block]) -> int:

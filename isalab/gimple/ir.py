@@ -197,6 +197,9 @@ class Switch(Terminator):
 
     cases: list[int]
 
+    def target_for(self, value: int) -> "Block":
+        return self.targets[self.cases.index(value) if value in self.cases else -1]
+
 
 @dataclass(eq=False, slots=True)
 class Return(Terminator):
@@ -223,6 +226,9 @@ class Block:
     @property
     def successors(self) -> list["Block"]:
         return self.terminator.targets
+
+
+Inlining = Literal["never", "allowed", "asked", "always"]
 
 
 class Effects(NamedTuple):
@@ -252,7 +258,7 @@ class Function:
     slots: list[Slot] = field(default_factory=list)  # parameters' slots included
     is_exported: bool = True
     is_weak: bool = False
-    inlining: Literal["never", "allowed", "asked", "always"] = "allowed"
+    inlining: Inlining = "allowed"
     is_ssa: bool = False
     last_number: int = 0  # of variables and slots
     last_block_number: int = 1  # GCC's first real block is number 2

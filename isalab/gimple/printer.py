@@ -23,6 +23,7 @@ from isalab.gimple.ir import (
     Function,
     Global,
     Goto,
+    Inlining,
     Load,
     Phi,
     Return,
@@ -257,7 +258,12 @@ def _linkage(definition: Function | Global) -> str:
     return "static " * (not definition.is_exported) + "weak " * definition.is_weak
 
 
-INLINING = {"never": "noinline ", "allowed": "", "asked": "inline ", "always": "always_inline "}
+INLINING: dict[Inlining, str] = {
+    "never": "noinline ",
+    "allowed": "",
+    "asked": "inline ",
+    "always": "always_inline ",
+}
 
 
 def _heading(fn: Function) -> str:

@@ -92,7 +92,7 @@ def _liveness(
     position: dict[Var, int] = {}
     live = dict.fromkeys(flow.order, 0)
     for_phis = dict(live)  # a phi's operand is used at the end of the block that it comes from
-    own: dict[Block, set[Var | None]] = {}
+    own: dict[Block, set[Var]] = {}
     for block in flow.order:
         own[block] = seen = {phi.result for phi in block.phis}
         for phi in block.phis:
@@ -103,7 +103,8 @@ def _liveness(
             for arg in stmt.args:
                 if isinstance(arg, Var) and arg in variables and arg not in seen:
                     live[block] |= 1 << position.setdefault(arg, len(position))
-            seen.add(stmt.result)
+            if stmt.result:
+                seen.add(stmt.result)
     assigned = {b: sum(1 << position[v] for v in own[b] if v in position) for b in flow.order}
     backwards = [(block, block.successors) for block in reversed(flow.order)]
     changed = True

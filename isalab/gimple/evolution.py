@@ -1,0 +1,233 @@
+"""How integers and pointers change from one trip of a loop to the next, and how many trips it has.
+
+A value is written as a polynomial in the values that cannot be taken apart. A phi in a loop's
+header that grows by an invariant amount is an induction variable, and anything linear in those is
+`start + trip * step`. Arithmetic in 32 bits is followed only where it cannot wrap.
+"""
+
+from typing import NamedTuple
+
+from isalab.flow import Loop
+from isalab.gimple.build import Builder, constant, integer, is_power_of_two
+from isalab.gimple.cfg import Flow, definitions, homes, incoming
+from isalab.gimple.ir import Address, Assign, Block, Branch, Function, Value, Var
+from isalab.gimple.polynomial import Atom, Polynomial, Product
+from isalab.gimple.ranges import (
+    SWAPPED,
+    Ranges,
+    edge_condition,
+    fits,
+    signed_step,
+)
+from isalab.gimple.types import Type
+
+MAX_TERMS = 6
+MAX_DEPTH = 16  # of definitions that are followed
+_LINEAR = frozenset(("copy", "convert", "add", "sub", "neg", "mul", "shl"))
+
+
+class Progression(NamedTuple):
+    start: Polynomial
+    step: Polynomial
+
+
+class Count(NamedTuple):
+    """A loop that goes on until `tested` has gone `distance` or more, `step` at a time."""
+
+    tested: Var
+    bound: Value
+    step: int
+    distance: Polynomial  # positive, from one step before the first value that is tested
+
+    @property
+    def trips(self) -> int | None:
+        distance = self.distance.number
+        return None if distance is None else (distance - 1) % (1 << 64) // abs(self.step) + 1
+
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the number of trips can be had without a division."""
+        return self.trips is not None or is_power_of_two(abs(self.step))
+
+
+class Evolution:
+    """The loops must have been normalised."""
+
+    def __init__(self, fn: Function, flow: Flow) -> None:
+        self.flow = flow
+        self.definitions = definitions(fn)
+        self.homes = homes(fn)
+        self.counts: dict[Loop[Block], Count] = {}  # of the loops whose latch tests a counter
+        self._exact: set[Var] = set()
+        self._polynomials: dict[Var, Polynomial] = {}
+        self._inductions: dict[Loop[Block], dict[Atom, Progression]] = {}
+        ranges = Ranges(flow, self.definitions)
+        by_latch = {loop.latches[0]: loop for loop in flow.loops}
+        for block in ranges.survey():
+            narrow = (s for s in block.stmts if isinstance(s, Assign) and s.result.type.size < 8)
+            self._exact.update(s.result for s in narrow if s.op in _LINEAR and ranges.is_exact(s))
+            if block in by_latch and (count := self._count(by_latch[block], ranges)):
+                self.counts[by_latch[block]] = count
+
+    def polynomial(self, value: Value, depth: int = 0) -> Polynomial:
+        if not isinstance(value, Var) or depth > MAX_DEPTH:
+            return Polynomial.of(value)
+        if value not in self._polynomials:
+            stmt, found = self.definitions.get(value), None
+            if isinstance(stmt, Assign) and stmt.op in _LINEAR and self._can_follow(stmt):
+                found = _combine(stmt, [self.polynomial(arg, depth + 1) for arg in stmt.args])
+            is_short = found and len(found.terms) <= MAX_TERMS
+            self._polynomials[value] = found if found and is_short else Polynomial.of(value)
+        return self._polynomials[value]
+
+    def _can_follow(self, stmt: Assign) -> bool:
+        type, first = stmt.result.type, stmt.args[0].type
+        if type.is_float or first.is_float or (type.size < 8 and stmt.result not in self._exact):
+            return False
+        # Pointers and integers are kept apart, so that it stays plain what each pointer points to.
+        if (type is Type.PTR) != (first is Type.PTR):
+            return False
+        return len(stmt.args) == 1 or stmt.args[1].type is not Type.PTR
+
+    def is_invariant(self, value: Value, loop: Loop[Block]) -> bool:
+        return not isinstance(value, Var) or self.homes.get(value) not in loop.blocks
+
+    def inductions(self, loop: Loop[Block]) -> dict[Atom, Progression]:
+        """The header's phis that grow by the same amount on every trip."""
+        if loop not in self._inductions:
+            found = self._inductions[loop] = {}
+            for phi in loop.header.phis:
+                if phi.result.type.is_float:
+                    continue
+                step = self.polynomial(incoming(phi, loop.latches[0])) - Polynomial.of(phi.result)
+                if all(
+                    self.is_invariant(a, loop) and a.type is not Type.PTR
+                    for p in step.terms
+                    for a in p
+                ):
+                    start = self.polynomial(incoming(phi, self.flow.preheader(loop)))
+                    found[phi.result] = Progression(start, step)
+        return self._inductions[loop]
+
+    def progression(self, polynomial: Polynomial, loop: Loop[Block]) -> Progression | None:
+        """Its value on the first trip and its growth on each, if it is linear in the trip."""
+        inductions = self.inductions(loop)
+        start, step = Polynomial({}), Polynomial({})
+        for product, factor in polynomial.terms.items():
+            varying = [atom for atom in product if not self.is_invariant(atom, loop)]
+            if not varying:
+                start += Polynomial({product: factor})
+            elif len(varying) == 1 and (induction := inductions.get(varying[0])):
+                rest = Polynomial({tuple(a for a in product if a is not varying[0]): factor})
+                start += induction.start * rest
+                step += induction.step * rest
+            else:
+                return None
+        return Progression(start, step)
+
+    def _count(self, loop: Loop[Block], ranges: Ranges) -> Count | None:
+        latch = loop.latches[0]
+        if not isinstance(latch.terminator, Branch) or all(
+            t in loop.blocks for t in latch.successors
+        ):
+            return None
+        if not (condition := edge_condition(latch, loop.header)):
+            return None
+        op, tested, bound = condition
+        if self.is_invariant(tested, loop):
+            op, tested, bound = SWAPPED[op], bound, tested
+        if not isinstance(tested, Var) or not self.is_invariant(bound, loop):
+            return None
+        moves = self.progression(self.polynomial(tested), loop)
+        if not moves or not (step := moves.step.number) or abs(step) >> 31:
+            return None
+        before = moves.start - step
+        distance = (self.polynomial(bound) - before) * (1 if step > 0 else -1)
+        count = Count(tested, bound, step, distance + (op in ("le", "ge")))
+        if op == "ne":
+            # A counter that jumped over its bound would overflow, or leave its array.
+            can_wrap = tested.type is Type.U64 and abs(step) > 1
+            is_sure = not can_wrap or (distance.number or 1) % step == 0
+            return count if is_sure and (distance.number is None or distance.number > 0) else None
+        if op not in (("lt", "le") if step > 0 else ("gt", "ge")):
+            return None
+        least, most = ranges.of(bound)
+        overshoot = step - (op == "lt") + (op == "gt")
+        if tested.type is Type.U64 and not fits(
+            (least + min(overshoot, 0), most + max(overshoot, 0)), Type.U64
+        ):
+            return None
+        # The distance is right only if the counter set out on the near side of its bound.
+        start = self._value_of(before, tested.type, loop)
+        return count if start and ranges.decide(op, start, bound) else None
+
+    def _value_of(self, wanted: Polynomial, type: Type, loop: Loop[Block]) -> Value | None:
+        """A constant, or a value with which the loop is entered, that equals this polynomial."""
+        if (number := wanted.number) is not None:
+            return (
+                constant(number, type) if type.size == 8 or fits((number, number), type) else None
+            )
+        starts = (incoming(phi, self.flow.preheader(loop)) for phi in loop.header.phis)
+        return next((s for s in starts if s.type is type and self.polynomial(s) == wanted), None)
+
+    def trips(self, count: Count, code: Builder) -> Polynomial:
+        """The number of trips, for which `code` may get a shift. The count must be cheap."""
+        if count.trips is not None:
+            return Polynomial.of(count.trips)
+        if abs(count.step) == 1:
+            return count.distance
+        short = self.compute(count.distance - 1, Type.U64, code)
+        return (
+            Polynomial.of(code.emit("shr", Type.U64, short, abs(count.step).bit_length() - 1)) + 1
+        )
+
+    def compute(self, polynomial: Polynomial, type: Type, code: Builder) -> Value:
+        """Write code for a polynomial, in unsigned arithmetic, which cannot overflow."""
+        terms = {product: factor for product, factor in polynomial.terms.items() if product}
+        pointers = [p for p, f in terms.items() if len(p) == f == 1 and p[0].type is Type.PTR]
+        base = pointers[0][0] if type is Type.PTR and len(pointers) == 1 else None
+        if base:
+            del terms[pointers[0]]
+        wide, offset = Type.U64 if type.size == 8 else Type.U32, polynomial.offset
+        if isinstance(base, Address) and fits((offset, offset), Type.I32):
+            base, offset = Address(base.of, offset), 0
+        total: Value | None = None
+        # What changes least often is summed first, so that more can be moved out of outer loops.
+        for product in sorted(terms, key=lambda p: (self._depth(p), terms[p] < 0)):
+            factor = terms[product]
+            term = _multiply(product, abs(factor) if total else factor, wide, code)
+            total = code.emit("add" if factor > 0 else "sub", wide, total, term) if total else term
+        if base:
+            total, wide = code.emit("add", Type.PTR, base, total) if total else base, Type.PTR
+        if total and offset:
+            total = code.emit("add", wide, total, offset)
+        return code.convert(total, type) if total else constant(offset, type)
+
+    def _depth(self, product: Product) -> int:
+        blocks = [self.homes[atom] for atom in product if atom in self.homes]
+        return max(map(self.flow.loops.depth, blocks), default=0)
+
+
+def _multiply(product: Product, factor: int, type: Type, code: Builder) -> Value:
+    value = code.convert(product[0], type)
+    for atom in product[1:]:
+        value = code.emit("mul", type, value, code.convert(atom, type))
+    return value if factor == 1 else code.emit("mul", type, value, factor)
+
+
+def _combine(stmt: Assign, operands: list[Polynomial]) -> Polynomial | None:
+    a, b, type = operands[0], operands[-1], stmt.result.type
+    number = integer(stmt.args[-1])
+    match stmt.op:
+        case "add":
+            return a + (b if number is None else signed_step(number, type))
+        case "sub":
+            return a - b
+        case "neg":
+            return a * -1
+        case "shl":
+            return a * (1 << number) if number is not None and 0 <= number < type.bits else None
+        case "mul":
+            degree = max(map(len, a.terms), default=0) + max(map(len, b.terms), default=0)
+            return a * b if degree <= 3 and type is not Type.PTR else None
+    return a

@@ -1,0 +1,82 @@
+"""If-conversion: compute both arms of a short `if`, and choose between the results.
+
+Both targets have a conditional move. It costs an instruction or two each time, where a branch
+that is mispredicted costs many cycles.
+"""
+
+from isalab.gimple.build import Builder, may_trap
+from isalab.gimple.cfg import (
+    Predecessors,
+    absorb_followers,
+    add_entry,
+    flow_of,
+    incoming,
+    jump,
+    tidy,
+)
+from isalab.gimple.ir import Assign, Block, Branch, Function, Goto, Stmt
+from isalab.gimple.types import Type
+from isalab.passes import Context, register
+
+MAX_COST = 4  # statements of both arms, and selections
+
+
+@register("if-conversion", level=2)
+def convert_ifs(fn: Function, context: Context) -> None:
+    """Replace a branch around a little arithmetic with a conditional move."""
+    flow = flow_of(fn)
+    preds = flow.editable_predecessors()
+    for block in reversed(flow.order):  # an inner `if` goes first, and may make way for the outer
+        test = block.terminator
+        if not isinstance(test, Branch) or test.targets[0] is test.targets[1]:
+            continue
+        # Each way to the join is through an arm, or straight from the block.
+        ways = [target if _is_arm(target, preds) else block for target in test.targets]
+        joins = [
+            to if way is block else way.successors[0]
+            for way, to in zip(ways, test.targets, strict=True)
+        ]
+        join = joins[0]
+        if join is not joins[1] or join in flow.cycle_entries:
+            continue
+        stmts = [stmt for way in ways if way is not block for stmt in way.stmts[:-1]]
+        if not all(isinstance(stmt, Assign) and not may_trap(stmt) for stmt in stmts):
+            continue
+        differing = [p for p in join.phis if incoming(p, ways[0]) != incoming(p, ways[1])]
+        if any(stmt.result and stmt.result.type.is_float for stmt in (*stmts, *differing)):
+            context.remarks.missed(test.origin, "this stays a branch: it chooses between floats")
+        elif sum(map(_cost, stmts)) + len(differing) > MAX_COST:
+            context.remarks.missed(test.origin, "this stays a branch: its arms are too long")
+        else:
+            context.remarks.applied(test.origin, "this branch is now a conditional move")
+            block.stmts[-1:-1] = stmts
+            _select(fn, block, ways, join, preds)
+    if not flow.describes(fn):
+        tidy(fn)
+
+
+def _is_arm(block: Block, preds: Predecessors) -> bool:
+    return len(preds[block]) == 1 and not block.phis and isinstance(block.terminator, Goto)
+
+
+def _cost(stmt: Stmt) -> int:
+    assert isinstance(stmt, Assign)
+    return {"copy": 0, "convert": 0, "mul": 3, "mulh": 4, "div": 8, "rem": 8}.get(stmt.op, 1)
+
+
+def _select(
+    fn: Function, block: Block, ways: list[Block], join: Block, preds: Predecessors
+) -> None:
+    test = block.terminator
+    assert isinstance(test, Branch)
+    code = Builder(fn, test.origin)
+    condition = code.emit(test.op, Type.I32, *test.args)
+    for phi in join.phis:
+        a, b = (incoming(phi, way) for way in ways)
+        add_entry(phi, block, a if a == b else code.emit("select", a.type, condition, a, b))
+    code.append_to(block)
+    jump(block, join)
+    for way in ways:
+        del preds[join][way]
+    preds[join][block] = None
+    absorb_followers(block, preds)

@@ -1,0 +1,121 @@
+"""Simplify the control-flow graph, and send paths whose fate is known straight to it."""
+
+from isalab.gimple.build import integer
+from isalab.gimple.cfg import (
+    Flow,
+    Predecessors,
+    absorb_followers,
+    copy_for_edge,
+    enter_like,
+    flow_of,
+    incoming,
+    jump,
+    redirect,
+    results,
+    tidy,
+)
+from isalab.gimple.evaluate import evaluate
+from isalab.gimple.ir import Assign, Block, Branch, Const, Function, Goto, Switch, Value
+from isalab.gimple.notes import Notes
+from isalab.gimple.ranges import FULL, ORDERS, edge_condition, narrowed, orders, verdict
+from isalab.gimple.ssa import rename
+from isalab.passes import Context, register
+
+THREAD_LIMIT = 6  # statements that may be copied to save one test
+
+
+@register("cfg-cleanup", level=1)
+def clean_up(fn: Function, context: Context) -> None:
+    """Bypass empty blocks, drop tests that decide nothing, and join blocks that run in a row."""
+    flow = flow_of(fn)
+    preds = flow.editable_predecessors()
+    notes = Notes(context)
+    for block in reversed(flow.order):
+        for target in dict.fromkeys(block.successors):
+            _bypass(block, target, preds, flow)
+        last = block.terminator
+        if len(last.targets) > 1 and last.targets.count(last.targets[0]) == len(last.targets):
+            notes.applied(last.origin, "this test is removed: all its outcomes do the same")
+            jump(block, last.targets[0])
+    for block in flow.order:
+        if preds[block] or block is flow.order[0]:
+            absorb_followers(block, preds)
+    if not flow.describes(fn):
+        tidy(fn)
+
+
+def _bypass(block: Block, empty: Block, preds: Predecessors, flow: Flow) -> None:
+    if empty.phis or len(empty.stmts) > 1 or not isinstance(empty.stmts[0], Goto):
+        return
+    target = empty.successors[0]
+    # The block that leads into a loop stays, as the place for code that is moved out of it.
+    if empty in flow.cycle_entries or (
+        target in flow.cycle_entries and flow.rank[target] > flow.rank[empty]
+    ):
+        return
+    if block in preds[target] and any(
+        incoming(p, block) != incoming(p, empty) for p in target.phis
+    ):
+        return
+    redirect(block, empty, target)
+    enter_like(target, empty, block)
+    preds[target][block] = None
+    del preds[empty][block]
+    if not preds[empty]:
+        del preds[target][empty]
+
+
+@register("thread-jumps", level=2)
+def thread_jumps(fn: Function, context: Context) -> None:
+    """Skip a test on those paths along which its outcome is already known."""
+    flow, notes = flow_of(fn), Notes(context)
+    preds = {block: list(sources) for block, sources in flow.predecessors.items()}
+    copied: dict[Block, None] = {}
+    for block in flow.order:
+        # Threading through a loop's header would give the loop a second way in.
+        is_test = isinstance(block.terminator, Branch | Switch)
+        if not is_test or len(preds[block]) < 2 or block in flow.cycle_entries:
+            continue
+        for pred in list(preds[block]) if len(block.stmts) <= THREAD_LIMIT else ():
+            if target := _outcome(pred, block):
+                twin = copy_for_edge(fn, pred, block)
+                jump(twin, target)
+                preds[target].append(twin)
+                copied[block] = None
+                message = "coming from line {}, the outcome of this test is known, so it is skipped"
+                notes.applied(block.terminator.origin, message, pred.terminator.origin.line)
+    if copied:
+        rename(fn, results(copied))
+
+
+def _outcome(pred: Block, block: Block) -> Block | None:
+    """Where `block` is sure to go when it is entered from `pred`."""
+    known: dict[Value, Value | None] = {phi.result: incoming(phi, pred) for phi in block.phis}
+    for stmt in block.stmts[:-1]:
+        if stmt.result:
+            args = [known.get(arg, arg) for arg in stmt.args]
+            consts = [arg for arg in args if isinstance(arg, Const)]
+            known[stmt.result] = None
+            if isinstance(stmt, Assign) and len(consts) == len(args):
+                known[stmt.result] = evaluate(stmt.op, stmt.result.type, consts)
+    last = block.terminator
+    a, b = known.get(last.args[0], last.args[0]), known.get(last.args[-1], last.args[-1])
+    if a is None or b is None or a.type.is_float:
+        return None
+    if isinstance(last, Switch):
+        return None if (value := integer(a)) is None else last.target_for(value)
+    assert isinstance(last, Branch)
+    outcome = verdict(last.op, _possible_orders(a, b, edge_condition(pred, block)))
+    return None if outcome is None else last.targets[not outcome]
+
+
+def _possible_orders(a: Value, b: Value, given: tuple[str, Value, Value] | None) -> int:
+    def range_of(value: Value) -> tuple[int, int]:
+        return FULL[value.type] if (number := integer(value)) is None else (number, number)
+
+    if given is None or given[1] is not a:
+        return orders(range_of(a), range_of(b))
+    op, _, other = given
+    if other == b:
+        return ORDERS[op]
+    return orders(narrowed(range_of(a), op, range_of(other)), range_of(b))

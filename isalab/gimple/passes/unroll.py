@@ -1,0 +1,169 @@
+"""Loop unrolling: several copies of the body in a row, with one test for them all, or none."""
+
+from isalab.flow import Loop
+from isalab.gimple.build import Builder, constant
+from isalab.gimple.cfg import (
+    Flow,
+    add_entry,
+    copy_blocks,
+    enter_like,
+    funnel,
+    incoming,
+    jump,
+    normalise_loops,
+    redirect,
+    results,
+    size,
+)
+from isalab.gimple.evaluate import evaluate
+from isalab.gimple.evolution import Evolution
+from isalab.gimple.ir import Assign, Block, Branch, Call, Const, Function, Phi, Value, Var
+from isalab.gimple.ssa import rename
+from isalab.gimple.types import Type
+from isalab.options import Option, declare
+from isalab.passes import Context, register
+
+FACTOR = declare(
+    Option(
+        "unroll-factor",
+        "How many copies of a loop's body unrolling makes.",
+        ("4",) * 4,
+        choices=("2", "4", "8", "16"),
+    )
+)
+MAX_BODY = 32  # statements of a loop that is unrolled in part
+MAX_TRIPS = 16  # of a loop that is unrolled completely
+MAX_FLAT = (32, 32, 32, 200)  # and its statements afterwards, at each level
+
+
+def unroll(fn: Function, loop: Loop[Block], times: int) -> list[Block]:
+    """Chain `times` copies of a normalised loop's body, the original first; return their latches.
+
+    Every copy keeps its tests, so the loop does as before. The caller may remove those that it
+    knows the outcome of, and must then `rename` the `results` of the loop's blocks.
+    """
+    header, latch = loop.header, loop.latches[0]
+    carried = [incoming(phi, latch) for phi in header.phis]
+    copies = [{header: header, latch: latch}]
+    copies += [copy_blocks(fn, loop.blocks) for _ in range(times - 1)]
+    for this, following in zip(copies, copies[1:] + copies[:1], strict=True):
+        redirect(this[latch], this[header], following[header])
+        for phi, value in zip(following[header].phis, carried, strict=True):
+            add_entry(phi, this[latch], value)
+    return [copy[latch] for copy in copies]
+
+
+@register("unroll-completely", level=2)
+def unroll_completely(fn: Function, context: Context) -> None:
+    """Replace a short loop that has a few trips, known in advance, with straight-line code."""
+    flow, copied = normalise_loops(fn), []
+    for loop in flow.loops:
+        if loop.children or not (trips := _few_trips(loop, flow)):
+            continue
+        test = loop.latches[0].terminator
+        # The counter and the test fold away.
+        flat, limit = trips * (size(loop.blocks) - 2), MAX_FLAT[context.options.level]
+        if flat > limit and trips > 1:
+            message = (
+                f"this loop's {trips} trips would take {flat} statements; the limit is {limit}"
+            )
+            context.remarks.missed(test.origin, message)
+            continue
+        context.remarks.applied(test.origin, f"this loop is written out {trips} times, and is gone")
+        again = test.targets.index(loop.header)
+        copied += results(loop.blocks)
+        *early, last = unroll(fn, loop, trips)
+        for latch in early:
+            jump(latch, latch.successors[again])
+        jump(last, last.successors[1 - again])
+    if copied:
+        rename(fn, copied)
+
+
+def _few_trips(loop: Loop[Block], flow: Flow) -> int | None:
+    """Find the number of trips by running whatever in the loop depends only on constants."""
+    latch, source = loop.latches[0], flow.preheader(loop)
+    test = latch.terminator
+    if not isinstance(test, Branch) or all(target in loop.blocks for target in test.targets):
+        return None
+    needed = _leading_to(test, loop)
+    known: dict[Value, Value | None] = {}
+    for trips in range(1, MAX_TRIPS + 1):
+        entering = {phi.result: incoming(phi, source) for phi in loop.header.phis}
+        known = {var: known.get(value, value) for var, value in entering.items()}
+        for stmt in needed:
+            known[stmt.result] = _evaluate(stmt.op, stmt.result.type, stmt.args, known)
+        if (outcome := _evaluate(test.op, Type.I32, test.args, known)) is None:
+            return None
+        if test.targets[not outcome.value] is not loop.header:
+            return trips
+        source = latch
+    return None
+
+
+def _leading_to(test: Branch, loop: Loop[Block]) -> list[Assign]:
+    """The loop's computations that the test depends on, in this trip or the next, in order."""
+    stmts: dict[Value, Assign] = {
+        s.result: s for b in loop.blocks for s in b.stmts if isinstance(s, Assign)
+    }
+    sources: dict[Value, Assign | Phi] = {**stmts, **{phi.result: phi for phi in loop.header.phis}}
+    pending = list(test.args)
+    while pending:
+        if stmt := sources.pop(pending.pop(), None):
+            pending += stmt.args
+    return [stmt for var, stmt in stmts.items() if var not in sources]
+
+
+def _evaluate(
+    op: str, type: Type, args: list[Value], known: dict[Value, Value | None]
+) -> Const | None:
+    consts = [value for arg in args if isinstance(value := known.get(arg, arg), Const)]
+    return evaluate(op, type, consts) if len(consts) == len(args) else None
+
+
+@register("unroll-loops", level=3)
+def unroll_loops(fn: Function, context: Context) -> None:
+    """Do several trips of a small counted loop for each test."""
+    flow, copied = normalise_loops(fn), []
+    inner = [loop for loop in flow.loops if not loop.children]
+    if not inner:
+        return
+    evolution, times = Evolution(fn, flow), int(context.options[FACTOR.name])
+    for loop in inner:
+        count, test = evolution.counts.get(loop), loop.latches[0].terminator
+        if not (count and count.is_cheap):
+            context.remarks.missed(test.origin, "not unrolled: its trips cannot be counted first")
+        elif size(loop.blocks) > MAX_BODY:
+            context.remarks.missed(test.origin, "not unrolled: its test is a small part of it")
+        elif any(isinstance(stmt, Call) for block in loop.blocks for stmt in block.stmts):
+            context.remarks.missed(test.origin, "not unrolled: its call costs more than its test")
+        else:
+            context.remarks.applied(test.origin, f"this loop now does {times} trips for each test")
+            copied += results(loop.blocks)
+            if count.trips is None or count.trips % times:
+                code = Builder(fn, test.origin)
+                trips = evolution.compute(evolution.trips(count, code), Type.U64, code)
+                odd = code.emit("and", Type.U64, trips, times - 1)
+                code.append_to(flow.preheader(loop))
+                _peel_odd_trips(fn, loop, flow.preheader(loop), odd)
+            again = test.targets.index(loop.header)
+            for latch in unroll(fn, loop, times)[:-1]:
+                jump(latch, latch.successors[again])
+    if copied:
+        rename(fn, copied)
+
+
+def _peel_odd_trips(fn: Function, loop: Loop[Block], preheader: Block, odd: Var) -> None:
+    """Put a copy of the loop in front of it, which stops after `odd` trips."""
+    header, latch = loop.header, loop.latches[0]
+    origin, zero = latch.terminator.origin, constant(0, odd.type)
+    copy = copy_blocks(fn, loop.blocks)
+    preheader.stmts[-1] = Branch(None, [odd, zero], origin, [copy[header], header], "ne")
+    counter = funnel(fn, [copy[latch]], copy[header])
+    left, fewer = fn.new_var(odd.type, "odd"), fn.new_var(odd.type, "odd")
+    copy[header].phis.append(Phi(left, [odd, fewer], origin, [preheader, counter]))
+    counter.stmts = [
+        Assign(fewer, [left, constant(-1, odd.type)], origin, "add"),
+        Branch(None, [fewer, zero], origin, [copy[header], header], "ne"),
+    ]
+    enter_like(header, latch, counter)
