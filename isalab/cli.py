@@ -1,4 +1,4 @@
-"""The `isalab` command. Each subcommand is a module of `isalab.commands`, loaded when it is used."""
+"""The `isalab` command. Each subcommand is a module of `isalab.commands`, loaded when used."""
 
 import os
 import sys

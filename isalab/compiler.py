@@ -142,5 +142,5 @@ def _generated(
             assembly.function_lines(source, fn), assembly.pooled_constants(fn), record
         )
 
-    key = text, backend.patterns, snapshots, tuple(rtl_pipeline.PASSES)
+    key = text, backend.patterns, backend.core, snapshots, tuple(rtl_pipeline.PASSES)
     return _FUNCTIONS.get(key, options, make)

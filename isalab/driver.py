@@ -12,7 +12,7 @@ from isalab.compiler import CompiledFile, Settings, compile_file
 from isalab.diagnostics import CompileError, InputError, Origin
 from isalab.listing import Line, Listing
 from isalab.options import Options, Setting
-from isalab.paths import read_source
+from isalab.paths import PACKAGE, read_source
 from isalab.program import Program, Runnable
 from isalab.remarks import RemarkList
 from isalab.rtl import assembly
@@ -126,7 +126,7 @@ def build(source: Source, settings: Settings, snapshots: bool = False) -> Progra
     return Program(
         target=settings.target,
         executable=_link(objects, library, settings, sources),
-        sources=sources | files,
+        sources={name: text for name, text in sources.items() if not _is_the_labs(name)} | files,
         architecture=settings.architecture,
         options=settings.options,
         files=list(files),
@@ -138,6 +138,11 @@ def build(source: Source, settings: Settings, snapshots: bool = False) -> Progra
             (compiled if snapshots else translate(files, settings, True)).values()
         ),
     )
+
+
+def _is_the_labs(name: str) -> bool:
+    """A header of the library, or the text that is read ahead of every file."""
+    return name.startswith("<") or Path(name).is_relative_to(PACKAGE)
 
 
 def _link(

@@ -17,6 +17,7 @@ __all__ = [
     "assemble_words",
     "disassemble",
     "link",
+    "link_whole",
     "read_elf",
     "write_elf",
 ]

@@ -1,1 +1,1 @@
-"""The subcommands. Each has a `main(parser, words)`, and imports what is slow only after parsing."""
+"""The subcommands. Each has a `main(parser, words)`, and parses before its slow imports."""

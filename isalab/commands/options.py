@@ -17,7 +17,7 @@ def _page() -> Iterator[str]:
 
     yield "# Targets and options\n"
     yield "`isalab options` prints this page from the option registry.\n"
-    yield "| `--target` | `--arch` (the last is the default) | `--machine` (the first is the default) |"
+    yield "| `--target` | `--arch` (default: the last) | `--machine` (default: the first) |"
     yield "|---|---|---|"
     for target in map(targets.load, targets.NAMES):
         machines = [m for m in sim.machine_names() if target.name in sim.load_machine(m).targets]

@@ -1,7 +1,8 @@
 """What the code generator needs from a target besides its table: an ABI, and a few sequences."""
 
 from abc import ABC, abstractmethod
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, ClassVar
 
 from isalab.gimple.types import Aggregate, Type
@@ -12,6 +13,20 @@ from isalab.rtl.patterns import Patterns
 
 if TYPE_CHECKING:
     from isalab.rtl.select import Selector
+
+
+@dataclass(frozen=True)
+class Core:
+    """What the scheduler knows of a machine."""
+
+    name: str
+    width: int
+    # For each timing class: its latency, the cycles that it holds a port, and the ports.
+    classes: tuple[tuple[str, tuple[int, int, tuple[str, ...]]], ...]
+
+    @cached_property
+    def timings(self) -> dict[str, tuple[int, int, tuple[str, ...]]]:
+        return dict(self.classes)
 
 
 class Backend(ABC):
@@ -37,8 +52,9 @@ class Backend(ABC):
     ]  # a 32-bit operation is unpredictable unless its inputs are extended
     directives: ClassVar[tuple[str, ...]] = ()  # what opens an assembly file
 
-    def __init__(self, features: frozenset[str]) -> None:
+    def __init__(self, features: frozenset[str], core: Core | None = None) -> None:
         self.features = features
+        self.core = core  # None if nothing is to be scheduled
         self.allocatable = dict.fromkeys([*self.temporaries, *self.saved])  # an ordered set
         self.clobbered_by_calls = (*self.temporaries, self.ra, self.scratch)
         self.patterns, self.switched_off = _patterns(self.isa, len(self.isa.rows), features)

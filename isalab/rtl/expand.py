@@ -11,7 +11,7 @@ from isalab.flow import Dominators
 from isalab.gimple import ir as gimple
 from isalab.gimple.types import Aggregate, Type
 from isalab.isa.evaluate import simplify
-from isalab.isa.expr import Expr, Op, Reg, Sym, op
+from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context
 from isalab.rtl import calls, conditions
@@ -195,7 +195,8 @@ class _Expansion:
     def store(self, stmt: gimple.Store) -> None:
         type, stored = stmt.access.type, stmt.args[-1]
         address, memory = self.address(stmt.args, stmt.access)
-        if isinstance(stored, gimple.Const) and type.is_float and stored == gimple.Const(0.0, type):
+        value: Expr
+        if type.is_float and stored == gimple.Const(0.0, type):
             code, value = f"mem{type.bits}", 0  # the integer zero register has the same bits
         else:
             code, value = memory_code(type), self.value(stored)
@@ -257,7 +258,7 @@ class _Expansion:
                     slots = calls.place_arguments(backend, self.source.signature)[1]
                     backend.va_start(select, va_list, slots)
                 case "va_arg", [va_list, int(size), is_float]:
-                    bank = "float" if is_float else "int"
+                    bank: Bank = "float" if is_float else "int"
                     backend.va_arg(select, dest, va_list, -(-size // 8) * 8, bank)
                 case "alloca", [size]:
                     rounded = op("and", op("plus", size, STACK_ALIGN - 1), -STACK_ALIGN)

@@ -6,7 +6,7 @@ may be offsets in it, written as symbols that start with `@`. Until blocks are l
 implied by `Block.successors`.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Literal, NamedTuple
@@ -62,7 +62,7 @@ def _bytes_accessed(expr: Expr) -> int:
 
 @cache
 def shape_of(row: Row) -> Shape:
-    def registers(exprs: list[Expr]) -> tuple[str | Reg, ...]:
+    def registers(exprs: Sequence[Expr]) -> tuple[str | Reg, ...]:
         names = {Hole(name) for name, operand in row.operands.items() if operand.bank}
         found = [leaf for expr in exprs for leaf in leaves(expr)]
         named = [leaf.name for leaf in found if isinstance(leaf, Hole) and leaf in names]

@@ -54,7 +54,7 @@ def _chains(frequencies: Frequencies) -> list[list[Block]]:
     other_end = {block: block for block in frequencies.dominators.order}  # of a chain
     followers: set[Block] = set()
     for (source, target), _ in sorted(frequencies.of_edge.items(), key=lambda edge: -edge[1]):
-        # A loop's closing branch is taken on every trip anyway; only a closing jump is worth saving.
+        # A loop's closing branch is taken on every trip anyway; only a closing jump can be saved.
         closes_loop = frequencies.dominators.dominates(target, source)
         if source.table or (closes_loop and len(source.successors) > 1):
             continue

@@ -8,6 +8,7 @@ from isalab.rtl.frame import lay_out_frame
 from isalab.rtl.ir import Function
 from isalab.rtl.layout import add_jumps, reorder_blocks
 from isalab.rtl.redundancy import common_subexpressions, hoist_insns
+from isalab.rtl.schedule import schedule
 from isalab.rtl.shrink_wrap import shrink_wrap
 
 PASSES: list[Pass[Function]] = [
@@ -15,6 +16,7 @@ PASSES: list[Pass[Function]] = [
     common_subexpressions,
     dead_insns,
     shrink_wrap,
+    schedule,
     allocate_registers,
     lay_out_frame,
     reorder_blocks,

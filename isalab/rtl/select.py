@@ -5,10 +5,13 @@ computed into registers first. This is known as maximal munch. If no row matches
 expander takes over.
 """
 
+from collections.abc import Iterator
+
 from isalab.diagnostics import InternalError, Origin
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import MEMORY_SIZES, Bank, Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
+from isalab.options import Option, declare
 from isalab.remarks import Remarks
 from isalab.rtl import conditions
 from isalab.rtl.address import AddressCheck
@@ -26,6 +29,14 @@ from isalab.rtl.ir import (
 from isalab.rtl.patterns import Bindings, Match, Matcher, fits
 from isalab.rtl.spans import WORD, Span, span_of, within
 
+CONTRACT = declare(
+    Option(
+        "fp-contract",
+        "With fast, fuse a multiply and an add; that rounds once, so results can change.",
+        ("off",) * 4,
+        choices=("off", "fast"),
+    )
+)
 CONSTANT_MEMORY = Memory(is_constant=True)
 
 
@@ -94,6 +105,10 @@ class Selector:
             self.place(found, dest)
 
     def _widest_match(self, bank: Bank, expr: Op) -> Match | None:
+        if CONTRACT.name in self.backend.features:
+            for fused in self._fused_forms(expr):
+                if found := self.match(bank, fused):
+                    return found
         found = self.match(bank, expr)
         # Extending a 32-bit value changes nothing, and lets the rows for 32 bits match it.
         if expr.code in ("ior", "xor", "lshiftrt") and self.is_word(expr):
@@ -101,6 +116,20 @@ class Selector:
             if narrow and (not found or narrow.pattern.size > found.pattern.size + 1):
                 return narrow
         return found
+
+    def _fused_forms(self, expr: Op) -> Iterator[Op]:
+        """A floating sum or difference with a product, as one multiply-add."""
+        name, bits = expr.code[:4], expr.code[4:]
+        if name not in ("fadd", "fsub"):
+            return
+        for is_second, product in enumerate(map(self.see, expr.args)):
+            if isinstance(product, Op) and product.code == "fmul" + bits:
+                (a, b), addend = product.args, expr.args[not is_second]
+                if name == "fsub" and is_second:
+                    a = op("fneg" + bits, a)
+                elif name == "fsub":
+                    addend = op("fneg" + bits, addend)
+                yield op("fma" + bits, a, b, addend)
 
     def _constant(self, dest: Reg, expr: Expr) -> None:
         """A number, an address, or a float from the constant pool."""
@@ -182,7 +211,7 @@ class Selector:
         self.fn.constants.pop(dest, None)
 
     def named(self, mnemonic: str, *values: Expr, linkage: Linkage | None = None) -> Insn:
-        """Emit a row by name, with operands in the order of its syntax; an immediate form if any."""
+        """Emit a row by name, with operands in its syntax's order; the immediate form if any."""
         for row in reversed(self.backend.isa.named(mnemonic)):
             pairs = zip(row.operands.values(), values, strict=True)
             if all(operand.bank or fits(value, operand) for operand, value in pairs):

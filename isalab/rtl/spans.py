@@ -67,6 +67,8 @@ def _binary(code: str, a: Span, b: Span) -> Span:
         case "mult":
             corners = [x * y for x in a for y in b]
             return min(corners), max(corners)
+        case "mod" if within(a, WORD):
+            return WORD
         case "ashift" if count is not None:
             return a[0] << count, a[1] << count
         case "lshiftrt" if a[0] < 0:

@@ -78,7 +78,7 @@ class Steps:
             select.load(dest, code, address, memory, extend)
 
         if memory.is_volatile:
-            dest = select.fn.new_pseudo(mode, name)
+            dest: Reg = select.fn.new_pseudo(mode, name)
             self.do(lambda: emit(dest, extend), address)
             return dest
         raw = select.fn.new_pseudo("DI" if extend else mode, name)

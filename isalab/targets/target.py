@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import get_args
 
 from isalab.binary import Dialect
 from isalab.diagnostics import InputError
 from isalab.isa.linux import LinuxAbi
-from isalab.isa.table import InstructionSet
+from isalab.isa.table import InstructionSet, Timing
 from isalab.options import REGISTRY, Options
-from isalab.rtl.backend import Backend
+from isalab.rtl.backend import Backend, Core
+from isalab.rtl.schedule import TUNE, schedule
+from isalab.rtl.select import CONTRACT
+from isalab.sim.machine import load_machine
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,4 +45,16 @@ class Target:
         """A row's feature is the name of an architecture, or of a switch."""
         included = self.architectures[: self.architectures.index(architecture) + 1]
         switches = {row.feature for row in self.isa.rows}.intersection(REGISTRY)
-        return self.backend_class(frozenset([*included, *filter(options.get, switches)]))
+        features = frozenset([*included, *filter(options.get, switches)])
+        if options[CONTRACT.name] == "fast":
+            features |= {CONTRACT.name}
+        tuned_for = str(options[TUNE.name] or self.default_machine)
+        return self.backend_class(
+            features, _core(tuned_for) if schedule.is_enabled(options) else None
+        )
+
+
+def _core(name: str) -> Core:
+    machine = load_machine(name)
+    classes = tuple((each, machine.timing(each)) for each in get_args(Timing))
+    return Core(machine.name, machine["core.rename_width"], classes)

@@ -347,7 +347,7 @@ def _float_arithmetic(s: str, fmt: int, n: int) -> Iterator[Row]:
         ("msub", 0x28, subtract), ("nmsub", 0x38, f"fneg{n}({subtract})"),
     ]:  # fmt: skip
         encoding = FUSED(op=COP1X, fn=fn + (fmt & 1))
-        yield Row(f"{name}.{s} fd,fr,fs,ft", encoding, "fma", f"fd = {value}", selectable=False)
+        yield Row(f"{name}.{s} fd,fr,fs,ft", encoding, "fma", f"fd = {value}")
 
 
 def _float_compares(s: str, fmt: int, n: int) -> Iterator[Row]:

@@ -193,7 +193,7 @@ def _floating() -> Iterator[Row]:
             factor = f"fneg{bits}(fa)" if name[1] == "n" else "fa"
             addend = f"fneg{bits}(f3)" if name[-1] == "s" else "f3"
             syntax, rtl = f"{name}{size} fa,fb,f3,fc", f"fc = fma{bits}({factor}, fb, {addend})"
-            yield Row(syntax, FMA(op=0x19, fn=fn), "fma", rtl, selectable=False)
+            yield Row(syntax, FMA(op=0x19, fn=fn), "fma", rtl)
 
 
 def _conversions() -> Iterator[Row]:

@@ -1,0 +1,48 @@
+"""Simulated cycles of our -O2 against GCC's, on gs464 with MIPS64r2 instructions.
+
+    python benchmarks/code_quality.py [FOLDER...]
+
+Only the compilers differ. GCC's assembly, made without position-independent code, is linked with
+the same C library as ours and runs on the same simulator.
+"""
+
+import argparse
+import subprocess
+
+from programs import CROSS_GCC, find_programs, summary
+
+import isalab
+from isalab import targets
+from isalab.compiler import HEADERS
+
+GCC_FLAGS = "-O2 -march=mips64r2 -mtune=gs464 -mno-abicalls -fno-pic -msym32 -G0 -w -S -nostdinc"
+
+
+def by_gcc(files):
+    folders = [HEADERS, targets.load("loongson").folder / "include"]
+    command = [CROSS_GCC, *GCC_FLAGS.split(), *(f"-I{folder}" for folder in folders), "-o", "-"]
+    texts = {f"{path}.s": subprocess.check_output([*command, path], text=True) for path in files}
+    return isalab.compile(texts, target="loongson")
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folders", nargs="*", metavar="FOLDER", help="by default, kernels/")
+    ratios = {}
+    print(f"{'program':18}{'cycles':>12}{'GCC':>12}{'ratio':>7}{'instructions':>14}")
+    for name, files in find_programs(parser.parse_args().folders).items():
+        ours = isalab.compile(files, target="loongson", arch="mips64r2").run("gs464")
+        theirs = by_gcc(files).run("gs464")
+        if ours.exit_code != theirs.exit_code or ours.fault:
+            raise SystemExit(f"{name}: ours exits {ours.exit_code}, GCC's {theirs.exit_code}")
+        ratios[name] = ours.cycles / theirs.cycles
+        executed = ours.instructions / theirs.instructions
+        note = "" if ours.stdout == theirs.stdout else "  (the output differs)"
+        print(
+            f"{name:18}{ours.cycles:12}{theirs.cycles:12}{ratios[name]:7.3f}{executed:14.3f}{note}"
+        )
+    print(summary(ratios))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,174 @@
+"""List scheduling: start the slow chains early, and fill their waits with other work.
+
+It runs before registers are allocated, when only true dependences tie insns together. The price is
+that values live longer, so it falls back to the order as written when registers run short.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from isalab.isa.expr import FIRST_PSEUDO, Bank, Reg
+from isalab.options import Option, declare
+from isalab.passes import Context, register
+from isalab.rtl.backend import Core
+from isalab.rtl.dependence import may_conflict, touches_memory
+from isalab.rtl.ir import Block, Function, Insn, Pseudo
+from isalab.rtl.liveness import Liveness, step_back
+
+TUNE = declare(Option("tune", "The machine whose latencies and ports to schedule for.", ("",) * 4))
+LONGEST_REGION = 96  # the work grows with the square of this
+SPARE_REGISTERS = 6
+
+
+@dataclass(eq=False, slots=True)
+class _Task:
+    insn: Insn
+    index: int
+    followers: list[tuple["_Task", int]] = field(default_factory=list)  # and the cycles they wait
+    waiting_for: int = 0
+    earliest: int = 0
+    height: int = 0  # cycles from here to the end of the longest chain
+
+    def precede(self, other: "_Task", cycles: int) -> None:
+        self.followers.append((other, cycles))
+        other.waiting_for += 1
+
+
+@register("schedule", level=2)
+def schedule(fn: Function, context: Context) -> None:
+    """Reorder the insns of each block so that the machine waits less for their results."""
+    core, liveness = fn.backend.core, Liveness(fn)
+    assert core is not None
+    banks = {reg.number: reg.bank for insn in fn.insns() for reg in insn.defs}
+    room = Counter(reg.bank for reg in fn.backend.allocatable)
+    for block in fn.blocks:
+        live, parts = set(liveness.on_exit[block]), []
+        replaces = _loop_copies(block)
+        for region in reversed(_regions(block.insns, fn)):
+            order = region
+            if len(region) > 2:
+                pressure = _Pressure(region, live, banks, room)
+                order = _list_schedule(_tasks(region, core, replaces), core, pressure)
+            if order != region:
+                message = f"{len(region)} insns are reordered for {core.name}"
+                context.remarks.applied(region[0].origin, message)
+            for insn in reversed(region):
+                step_back(live, insn)
+            parts.append(order)
+        block.insns = [insn for part in reversed(parts) for insn in part]
+
+
+def _regions(insns: list[Insn], fn: Function) -> list[list[Insn]]:
+    """Runs of insns that may be reordered. Calls and what sets them up stay where they are."""
+    fixed = {*fn.backend.allocatable} - {fn.frame_base}
+    regions: list[list[Insn]] = [[]]
+    for insn in insns:
+        is_barrier = insn.is_call or fn.backend.sp in insn.defs or insn.linkage
+        if is_barrier or not fixed.isdisjoint(insn.uses + insn.defs):
+            regions += [[insn], []]
+        elif len(regions[-1]) < LONGEST_REGION:
+            regions[-1].append(insn)
+        else:
+            regions.append([insn])
+    return regions
+
+
+def _loop_copies(block: Block) -> dict[Reg, Reg]:
+    """For each value that is copied to a variable as the block ends, that variable."""
+    nearby = [block, *(each for each in block.successors if len(each.successors) == 1)]
+    return {i.uses[0]: i.defs[0] for each in nearby for i in each.insns[-16:] if i.is_move}
+
+
+def _tasks(region: list[Insn], core: Core, replaces: dict[Reg, Reg]) -> list[_Task]:
+    tasks = [_Task(insn, index) for index, insn in enumerate(region)]
+    setter: dict[Reg, _Task] = {}
+    readers: dict[Reg, list[_Task]] = {}
+    accesses: list[tuple[_Task, object]] = []
+    for task in tasks:
+        insn = task.insn
+        if touches_memory(insn) or insn.shape.signals:
+            base = (insn.base, setter.get(insn.base)) if touches_memory(insn) else None
+            for earlier, other in accesses:
+                if not (base and other) or may_conflict(earlier.insn, insn, base == other):
+                    earlier.precede(task, 0)
+            accesses.append((task, base))
+        for reg in insn.uses:
+            if reg in setter:
+                setter[reg].precede(task, _latency(setter[reg].insn, core))
+            readers.setdefault(reg, []).append(task)
+        for reg in insn.defs:
+            # `next = i + 1` stays after the readers of i, or the two could not share a register.
+            before = [*readers.pop(reg, ()), *readers.get(replaces.get(reg, reg), ())]
+            for earlier in [*before, *([setter[reg]] if reg in setter else [])]:
+                if earlier is not task:
+                    earlier.precede(task, 0)
+            setter[reg] = task
+    for task in tasks[:-1] if region[-1].shape.jumps else ():
+        task.precede(tasks[-1], 0)
+    for task in reversed(tasks):
+        chains = (follower.height + cycles for follower, cycles in task.followers)
+        task.height = max([_latency(task.insn, core), *chains])
+    return tasks
+
+
+def _latency(insn: Insn, core: Core) -> int:
+    """A copy is expected to vanish when registers are allocated."""
+    return 0 if insn.is_move else core.timings[insn.row.timing][0]
+
+
+class _Pressure:
+    """How many more values of each bank can be live, as a region's insns are placed."""
+
+    def __init__(
+        self, region: list[Insn], live_after: set[int], banks: dict[int, Bank], room: Counter[Bank]
+    ) -> None:
+        self.live_after = live_after
+        self.reads_left = Counter(reg for insn in region for reg in insn.uses)
+        live = set(live_after)
+        for insn in reversed(region):
+            step_back(live, insn)
+        self.room = room.copy()
+        self.room.subtract(banks[number] for number in live if number >= FIRST_PSEUDO)
+
+    def is_tight_for(self, insn: Insn) -> bool:
+        return any(isinstance(r, Pseudo) and self.room[r.bank] < SPARE_REGISTERS for r in insn.defs)
+
+    def place(self, insn: Insn) -> None:
+        for reg in insn.uses:
+            self.reads_left[reg] -= 1
+            is_last = not self.reads_left[reg] and reg.number not in self.live_after
+            self.room[reg.bank] += is_last and isinstance(reg, Pseudo)
+        for reg in insn.defs:
+            self.room[reg.bank] -= isinstance(reg, Pseudo) and reg not in insn.uses
+
+
+def _list_schedule(tasks: list[_Task], core: Core, pressure: _Pressure) -> list[Insn]:
+    ready = [task for task in tasks if not task.waiting_for]
+    free_from: Counter[str] = Counter()  # for each port, the next cycle in which it is free
+    order: list[Insn] = []
+    cycle = issued = 0
+
+    def port_for(task: _Task) -> str:
+        return min(core.timings[task.insn.row.timing][2], key=free_from.__getitem__)
+
+    def start_of(task: _Task) -> int:
+        return max(cycle, task.earliest, 0 if task.insn.is_move else free_from[port_for(task)])
+
+    while ready:
+        task = min(ready, key=lambda task: (start_of(task), -task.height, task.index))
+        if pressure.is_tight_for(task.insn):
+            task = min(ready, key=lambda task: task.index)
+        start = start_of(task)
+        if not task.insn.is_move:
+            free_from[port_for(task)] = start + core.timings[task.insn.row.timing][1]
+            issued = issued + 1 if start == cycle else 1
+            cycle, issued = (start + 1, 0) if issued == core.width else (start, issued)
+        ready.remove(task)
+        order.append(task.insn)
+        pressure.place(task.insn)
+        for follower, cycles in task.followers:
+            follower.earliest = max(follower.earliest, start + cycles)
+            follower.waiting_for -= 1
+            if not follower.waiting_for:
+                ready.append(follower)
+    return order
