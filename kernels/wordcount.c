@@ -74,5 +74,5 @@ int main(int argc, char **argv)
             counted += entry->count;
         }
     printf("%ld words, %ld distinct, \"ta\" %ld times\n", counted, distinct, ta->count);
-    return counted != words || ta->count != ta_seen;
+    return counted != words || ta->count != ta_seen || ta_seen < words / 20;
 }

@@ -45,6 +45,12 @@ int printf(const char *, ...), fprintf(FILE *, const char *, ...),
     vfscanf(FILE *, const char *, __builtin_va_list),
     vsscanf(const char *, const char *, __builtin_va_list);
 
+/* There are no threads, so nothing is ever locked. */
+#define getc_unlocked getc
+#define getchar_unlocked getchar
+#define putc_unlocked putc
+#define putchar_unlocked putchar
+
 /* Textbook programs define a getline of their own, so it is declared only on request. */
 #if defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
 ssize_t getline(char **, size_t *, FILE *), getdelim(char **, size_t *, int, FILE *);

@@ -16,7 +16,8 @@ struct tm { int tm_sec, tm_min, tm_hour, tm_mday, tm_mon, tm_year, tm_wday, tm_y
 clock_t clock(void);
 time_t time(time_t *), mktime(struct tm *);
 double difftime(time_t, time_t);
-int clock_gettime(clockid_t, struct timespec *), timespec_get(struct timespec *, int);
+int clock_gettime(clockid_t, struct timespec *), timespec_get(struct timespec *, int),
+    nanosleep(const struct timespec *, struct timespec *);
 struct tm *gmtime(const time_t *), *gmtime_r(const time_t *, struct tm *),
     *localtime(const time_t *), *localtime_r(const time_t *, struct tm *);
 char *asctime(const struct tm *), *ctime(const time_t *);

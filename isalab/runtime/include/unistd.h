@@ -11,6 +11,8 @@
 ssize_t read(int, void *, size_t), write(int, const void *, size_t);
 off_t lseek(int, off_t, int);
 int close(int), unlink(const char *), isatty(int), fchown(int, uid_t, gid_t);
+unsigned sleep(unsigned);
+int usleep(unsigned);
 pid_t getpid(void);
 void *sbrk(long);
 _Noreturn void _exit(int);

@@ -22,7 +22,10 @@ int __ctzdi2(unsigned long x) { return __popcountdi2(~x & (x - 1)); }
 int __ffsdi2(unsigned long x) { return x ? __ctzdi2(x) + 1 : 0; }
 int __paritydi2(unsigned long x) { return __popcountdi2(x) & 1; }
 
-unsigned __bswapsi2(unsigned x) { return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24; }
+unsigned __bswapsi2(unsigned x)
+{
+    return x << 24 | (x & 0xff00) << 8 | (x >> 8 & 0xff00) | x >> 24;
+}
 
 unsigned long __bswapdi2(unsigned long x)
 {

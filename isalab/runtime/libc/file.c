@@ -64,7 +64,7 @@ static int detach(FILE *stream)
     result |= close_file(stream->descriptor);
     stream->flags &= ~(CAN_READ | CAN_WRITE);
     stream->descriptor = -1;
-    stream->read_end = NULL;
+    stream->read_end = stream->write_end = NULL;
     return result;
 }
 
@@ -116,7 +116,10 @@ int fclose(FILE *stream)
 
 /* ---- Files by name ---- */
 
-static int unlink_file(const char *path) { return (int)__system(__SYS_unlink, (long)path, 0, 0, 0); }
+static int unlink_file(const char *path)
+{
+    return (int)__system(__SYS_unlink, (long)path, 0, 0, 0);
+}
 
 int remove(const char *path) { return unlink_file(path); }
 
@@ -164,7 +167,7 @@ static long buffered(const FILE *stream)
 
 long ftell(FILE *stream)
 {
-    int origin = stream->write_end && stream->flags & APPENDING ? SEEK_END : SEEK_CUR;
+    int origin = stream->flags & APPENDING && buffered(stream) > 0 ? SEEK_END : SEEK_CUR;
     long position = __system(__SYS_lseek, stream->descriptor, 0, origin, 0);
     return position < 0 ? -1 : position + buffered(stream);
 }

@@ -116,7 +116,8 @@ static void to_decimal(struct decimal *d, unsigned long mantissa, int exponent, 
         int bits = -exponent;
         unsigned long whole = bits < 64 ? mantissa >> bits : 0;
         expand_integer(d, whole, 0);
-        more = expand_fraction(d, whole ? mantissa - (whole << bits) : mantissa, bits, places, fixed);
+        unsigned long fraction = whole ? mantissa - (whole << bits) : mantissa;
+        more = expand_fraction(d, fraction, bits, places, fixed);
     }
     round_to(d, kept_digits(d, places, fixed), more);
     if (!d->count)

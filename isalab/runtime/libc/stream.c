@@ -29,9 +29,10 @@ int __drain(FILE *stream)
 {
     if (!stream->write_end)
         return 0;
-    stream->write_end = NULL;
-    for (unsigned char *from = stream->buffer; from < stream->next;) {
-        long done = __system(__SYS_write, stream->descriptor, (long)from, stream->next - from, 0);
+    unsigned char *from = stream->buffer, *end = stream->next;
+    stream->next = from;
+    while (from != end) {
+        long done = __system(__SYS_write, stream->descriptor, (long)from, end - from, 0);
         if (done <= 0)
             return fail(stream);
         from += done;
@@ -120,6 +121,7 @@ static int start_reading(FILE *stream)
         return refuse(stream);
     if (__drain(stream))
         return EOF;
+    stream->write_end = NULL;
     stream->next = stream->read_end = stream->buffer + PUSHBACK;
     return 0;
 }
@@ -137,7 +139,10 @@ static int refill(FILE *stream)
     return *stream->next;
 }
 
-int __peek(FILE *stream) { return stream->next < stream->read_end ? *stream->next : refill(stream); }
+int __peek(FILE *stream)
+{
+    return stream->next < stream->read_end ? *stream->next : refill(stream);
+}
 
 int fgetc(FILE *stream)
 {

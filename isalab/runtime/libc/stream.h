@@ -27,7 +27,7 @@ struct __file {
     FILE *link; /* the next open stream */
 };
 
-/* Writes what is waiting and leaves the stream idle. Returns 0 or EOF. */
+/* Writes what is waiting in the buffer. Returns 0 or EOF. */
 int __drain(FILE *stream);
 
 /* Appends to the buffer, draining it whenever it is full. Returns how many bytes were taken. */

@@ -1,14 +1,40 @@
 /* Clocks and the calendar. Local time is UTC. */
 #include <stdio.h>
 #include <string.h>
-#include <sys/time.h>
+#include <sys/resource.h>
 #include <sys/times.h>
+#include <unistd.h>
 
 #include "system.h"
 
+enum { BILLION = 1000000000 };
+
+/* Nothing else runs, so to sleep is only to put the clocks forward by these nanoseconds. */
+static long slept;
+
 static int read_clock(clockid_t clock, struct timespec *now)
 {
-    return (int)__system(__SYS_clock_gettime, clock, (long)now, 0, 0);
+    if (__system(__SYS_clock_gettime, clock, (long)now, 0, 0))
+        return -1;
+    if (slept && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID) {
+        now->tv_sec += (now->tv_nsec + slept) / BILLION;
+        now->tv_nsec = (now->tv_nsec + slept) % BILLION;
+    }
+    return 0;
+}
+
+static int sleep_for(long seconds, long nanoseconds)
+{
+    slept += seconds * BILLION + nanoseconds;
+    return 0;
+}
+
+unsigned sleep(unsigned seconds) { return sleep_for(seconds, 0); }
+int usleep(unsigned microseconds) { return sleep_for(0, 1000L * microseconds); }
+
+int nanosleep(const struct timespec *length, struct timespec *left)
+{
+    return sleep_for(length->tv_sec, length->tv_nsec);
 }
 
 static long microseconds(clockid_t clock)
@@ -48,6 +74,13 @@ clock_t times(struct tms *used)
     if (used)
         *used = (struct tms){.tms_utime = ticks};
     return ticks;
+}
+
+int getrusage(int who, struct rusage *used)
+{
+    long elapsed = who == RUSAGE_SELF ? microseconds(CLOCK_PROCESS_CPUTIME_ID) : 0;
+    *used = (struct rusage){.ru_utime = {elapsed / 1000000, elapsed % 1000000}};
+    return 0;
 }
 
 /* ---- The calendar ---- */
@@ -185,8 +218,8 @@ size_t strftime(char *text, size_t size, const char *format, const struct tm *t)
         size_t count = 1;
         if (*format == '%' && format[1]) {
             format += (format[1] == 'E' || format[1] == 'O') && format[2] ? 2 : 1;
-            const char *several = expansion(*format);
-            count = several ? strftime(piece, sizeof piece, several, t) : convert(piece, *format, t);
+            const char *parts = expansion(*format);
+            count = parts ? strftime(piece, sizeof piece, parts, t) : convert(piece, *format, t);
         }
         if (length + count >= size)
             return 0;

@@ -99,8 +99,8 @@ double tan(double x)
         return x;
     long turns;
     pair rest = reduce(ABS(x), &turns);
-    double ratio = __divide(__sine(rest.hi, rest.lo, turns), __sine(rest.hi, rest.lo, turns + 1)).hi;
-    return x < 0 ? -ratio : ratio;
+    pair ratio = __divide(__sine(rest.hi, rest.lo, turns), __sine(rest.hi, rest.lo, turns + 1));
+    return x < 0 ? -ratio.hi : ratio.hi;
 }
 
 /* ---- Inverses ---- */

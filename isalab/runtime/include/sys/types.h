@@ -10,7 +10,7 @@ typedef short int16_t;
 typedef int int32_t;
 typedef long int64_t;
 typedef unsigned char u_char, u_int8_t;
-typedef unsigned short u_short, u_int16_t;
-typedef unsigned u_int, u_int32_t;
-typedef unsigned long u_long, u_int64_t;
+typedef unsigned short u_short, ushort, u_int16_t;
+typedef unsigned u_int, uint, u_int32_t;
+typedef unsigned long u_long, ulong, u_int64_t;
 #endif
