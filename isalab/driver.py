@@ -1,8 +1,10 @@
 """From the user's files to a program: compile or assemble each one, then link them."""
 
+import gc
 import os
 import time
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -69,6 +71,20 @@ def read_files(source: Source) -> dict[str, str]:
     return {os.fspath(path): read_source(Path(path)) for path in paths}
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Compiling makes many objects that all stay alive. Searching them for garbage again and again
+    would take a quarter of the time, and more for larger programs."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
+@_collector_paused()
 def translate(
     files: Mapping[str, str], settings: Settings, snapshots: bool = False
 ) -> dict[str, CompiledFile]:
@@ -110,6 +126,7 @@ def stage_listings(compiled: Iterable[CompiledFile]) -> dict[str, Listing]:
     }
 
 
+@_collector_paused()
 def build(source: Source, settings: Settings, snapshots: bool = False) -> Program:
     library = runtime.library(settings.target)
     started, files = time.perf_counter(), read_files(source)

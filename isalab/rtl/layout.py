@@ -53,7 +53,12 @@ def _chains(frequencies: Frequencies) -> list[list[Block]]:
     follower: dict[Block, Block] = {}
     other_end = {block: block for block in frequencies.dominators.order}  # of a chain
     followers: set[Block] = set()
-    for (source, target), _ in sorted(frequencies.of_edge.items(), key=lambda edge: -edge[1]):
+
+    def gain(edge: tuple[Block, Block]) -> float:
+        """Falling through saves a branch being taken, but it saves a jump altogether."""
+        return frequencies.of_edge[edge] * (2 if len(edge[0].successors) == 1 else 1)
+
+    for source, target in sorted(frequencies.of_edge, key=gain, reverse=True):
         # A loop's closing branch is taken on every trip anyway; only a closing jump can be saved.
         closes_loop = frequencies.dominators.dominates(target, source)
         if source.table or (closes_loop and len(source.successors) > 1):

@@ -15,7 +15,9 @@ from isalab.rtl.dependence import may_conflict, touches_memory
 from isalab.rtl.ir import Block, Function, Insn, Pseudo
 from isalab.rtl.liveness import Liveness, step_back
 
-TUNE = declare(Option("tune", "The machine whose latencies and ports to schedule for.", ("",) * 4))
+TUNE = declare(
+    Option("tune", "The built-in machine whose latencies and ports to schedule for.", ("",) * 4)
+)
 LONGEST_REGION = 96  # the work grows with the square of this
 SPARE_REGISTERS = 6
 

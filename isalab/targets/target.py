@@ -1,6 +1,7 @@
 """Everything that the lab knows of one target, gathered for the driver."""
 
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import get_args
 
@@ -54,7 +55,10 @@ class Target:
         )
 
 
+@cache
 def _core(name: str) -> Core:
+    if name.endswith(".toml"):
+        raise InputError(f"error: option '{TUNE.name}' takes a built-in machine, not a file")
     machine = load_machine(name)
     classes = tuple((each, machine.timing(each)) for each in get_args(Timing))
     return Core(machine.name, machine["core.rename_width"], classes)
