@@ -3,7 +3,7 @@
     decode, lower, translate    instruction words to blocks of micro-ops, by the rows' meanings
     execute, arithmetic         the compiled loop that runs them, and leaves a trace
     process, memory, system, files, fault    the Linux process around that loop
-    timing, frontend, calendar, hierarchy    the compiled loop that follows the trace in time
+    timing, frontend, queues, hierarchy, charging    the compiled loop that follows the trace in time
     machine, parameters, core, state         a machine, from its TOML file to that loop's records
     result, profile, replay, window, changes    what a run found
 

@@ -81,4 +81,13 @@ WAITS = (
     "the address of an earlier store",
 )
 
+# What a cycle that is lost while an instruction waits to issue is charged to.
+CAUSE_OF_WAIT = (
+    *[Cause.DEPENDENCE] * Wait.PORT,
+    *[Cause.BUSY_PORT] * (Wait.PROGRAM_ORDER - Wait.PORT),
+    Cause.DEPENDENCE,
+    *[Cause.SERIALISATION] * (Wait.STORE_DATA - Wait.OLDER_COMMITS),
+    *[Cause.EARLIER_STORE] * (len(Wait) - Wait.STORE_DATA),
+)
+
 ISSUE_QUEUES = ("integer", "float", "memory")

@@ -6,22 +6,21 @@ import numpy as np
 from numpy.typing import NDArray
 
 from isalab.cache.sets import POLICIES
-from isalab.sim.calendar import SWEEP
+from isalab.isa.evaluate import signed
 from isalab.sim.causes import ISSUE_QUEUES, Cause
 from isalab.sim.machine import Machine
-from isalab.sim.microops import MAX_BLOCK
-from isalab.sim.parameters import CACHES, TIMINGS
+from isalab.sim.microops import INSTRUCTION, MAX_BLOCK, Access
+from isalab.sim.parameters import CACHES, MAX_QUEUE, TIMINGS
+from isalab.sim.queues import SWEEP
 from isalab.sim.state import (
-    BRANCH_QUEUE,
-    COLUMNS,
+    CLASS,
     CORE,
     EVERY_CYCLE,
-    FLOAT_REGISTERS,
-    INTEGER_REGISTERS,
-    LOAD_QUEUE,
-    NO_POOL,
-    STORE_QUEUE,
+    ROW,
+    SLOT_BITS,
+    WORD,
     Ordering,
+    Pool,
     Predictor,
     UnknownStores,
 )
@@ -30,14 +29,13 @@ from isalab.sim.translate import Table, Translation
 
 NAMED_REGISTERS = 32
 FIRST_SAMPLE_STEP = 16
-_POOLS = {"": NO_POOL, "load": LOAD_QUEUE, "store": STORE_QUEUE, "branch": BRANCH_QUEUE}
 _COPIED = {
     "fetch_width": "fetch.width",
     "stages": "fetch.stages",
     "taken_bubble": "fetch.taken_bubble",
     "one_branch": "fetch.one_branch",
     "in_order": "core.in_order",
-    "rename_width": "core.rename_width",
+    "issue_width": "core.issue_width",
     "commit_width": "core.commit_width",
     "commit_stages": "core.commit_stages",
     "reorder": "queues.reorder",
@@ -46,7 +44,6 @@ _COPIED = {
     "memory_latency": "memory.latency",
     "merge_stores": "memory.merge_stores",
     "wait_for_base_commit": "memory.wait_for_base_commit",
-    "prefetch_hints": "memory.prefetch_hints",
 }
 
 
@@ -54,32 +51,43 @@ class Core:
     def __init__(self, machine: Machine) -> None:
         self._cores = np.zeros(1, CORE)
         self.state: Any = self._cores[0]
-        self._charges = Table((np.int64, COLUMNS))
+        self._machine = machine
+        self._rows = Table(ROW)
         for field, key in _COPIED.items():
             self.state[field] = machine[key]
         self._set_front_end(machine)
         self._set_queues(machine)
-        self._set_classes(machine)
+        self._classes = np.array([_class(machine, name) for name in TIMINGS], CLASS)
         self._lines = self._make_caches(machine)
-        self._calendar = np.zeros((_calendar_words(machine), 1 + len(ISSUE_QUEUES)), np.int64)
+        self._calendar = np.zeros(_calendar_words(machine), WORD)
         self.state["calendar_mask"] = len(self._calendar) - 1
-        self.state["commit"] = -1
+        self.state["commit"], self.state["next_base"] = -1, machine["core.commit_width"] - 1
         self.state["sample_step"] = self.state["next_sample"] = FIRST_SAMPLE_STEP
 
     def time(
         self, code: Translation, trace: NDArray[np.int64], limit: int, events: Any = None
     ) -> None:
         """Follow a trace, up to `limit` instructions from the start of the run."""
-        self._charges.reserve(code.instructions.used - self._charges.used)
-        time_trace(
-            self._cores, self._calendar, self._lines, code.blocks.rows, code.instructions.rows,
-            self._charges.rows, trace, limit, events,
-        )  # fmt: skip
+        if code.instructions.used > self._rows.used:
+            self._add_rows(code)
+        blocks, rows = code.blocks.rows, self._rows.rows
+        time_trace(self._cores, self._calendar, self._lines, blocks, rows, trace, limit, events)
 
     @property
-    def charges(self) -> NDArray[np.int64]:
-        """COLUMNS for each row of the translation's instructions."""
-        return self._charges.rows[: self._charges.used]
+    def rows(self) -> NDArray[np.void]:
+        """One for each of the translation's instructions."""
+        return self._rows.rows[: self._rows.used]
+
+    def _add_rows(self, code: Translation) -> None:
+        first = self._rows.reserve(code.instructions.used - self._rows.used)
+        rows, instructions = self.rows[first:], code.instructions.rows[first : self._rows.used]
+        rows["number"] = np.arange(first, first + len(rows))
+        rows["address"] = code.addresses()[first:]
+        rows[list(INSTRUCTION.names or ())] = instructions
+        rows[list(CLASS.names or ())] = self._classes[instructions["timing"]]
+        rows["is_unusual"] |= rows["has_many_registers"]
+        if not self._machine["memory.prefetch_hints"]:
+            rows["access"][rows["access"] == Access.HINT] = Access.IGNORED
 
     @property
     def samples(self) -> NDArray[np.int64]:
@@ -99,31 +107,24 @@ class Core:
             state["history_mask"] = (1 << machine["branch.history"]) - 1
 
     def _set_queues(self, machine: Machine) -> None:
-        sizes = self.state["pools"]["size"]
-        sizes[INTEGER_REGISTERS] = machine["registers.integer"] - NAMED_REGISTERS
-        sizes[FLOAT_REGISTERS] = machine["registers.float"] - NAMED_REGISTERS
-        for name, pool in _POOLS.items():
-            sizes[pool] = machine[f"queues.{name}"] if name else 1
-        self.state["misses"]["size"] = machine["memory.misses"]
-        self.state["issue_queues"]["room"] = [machine[f"queues.{name}"] for name in ISSUE_QUEUES]
-        self.state["unknown_stores"] = UnknownStores[machine["memory.unknown_stores"].upper()]
-        if machine["core.issue_width"] < len(machine.ports):  # else the ports are the only limit
-            self.state["issue_width"] = machine["core.issue_width"]
-
-    def _set_classes(self, machine: Machine) -> None:
-        for index, name in enumerate(TIMINGS):
-            latency, repeat, ports = machine.timing(name)
-            mask = sum(1 << machine.ports.index(port) for port in set(ports))
-            queue = ISSUE_QUEUES.index(machine.issue_queue(name))
-            pool = _POOLS[machine.order_queue(name)]
-            ordering = Ordering.STALL if name == "system" else Ordering.RENAMED
-            if name.endswith("hilo"):
-                ordering = Ordering[machine["core.hilo"].upper()]
-            waits_for_base = machine["memory.wait_for_base_commit"] and pool
-            is_unusual = bool(repeat > 1 or ordering or machine["core.in_order"] or waits_for_base)
-            every_cycle = np.uint64(mask * EVERY_CYCLE).astype(np.int64)
-            row = latency, repeat, every_cycle, queue, pool, _cause(name), ordering, is_unusual
-            self.state["classes"][index] = row
+        state = self.state
+        sizes = {
+            Pool.NO_REGISTERS: machine["queues.reorder"],
+            Pool.INTEGER_REGISTERS: machine["registers.integer"] - NAMED_REGISTERS,
+            Pool.FLOAT_REGISTERS: machine["registers.float"] - NAMED_REGISTERS,
+            Pool.NO_QUEUE: machine["queues.reorder"],
+            Pool.LOAD_QUEUE: machine["queues.load"],
+            Pool.STORE_QUEUE: machine["queues.store"],
+            Pool.BRANCH_QUEUE: machine["queues.branch"],
+            Pool.MISSES: machine["memory.misses"],
+        }
+        for pool, size in sizes.items():
+            state["oldest_entry"][pool] = first = pool * MAX_QUEUE
+            state["next_entry"][first : first + size] = np.roll(np.arange(first, first + size), -1)
+        state["queue_room"] = [machine[f"queues.{name}"] for name in ISSUE_QUEUES]
+        state["unknown_stores"] = UnknownStores[machine["memory.unknown_stores"].upper()]
+        for stage in ("rename", "commit"):
+            state[f"{stage}_step"] = -(-(1 << SLOT_BITS) // machine[f"core.{stage}_width"])
 
     def _make_caches(self, machine: Machine) -> tuple[NDArray[np.int64], ...]:
         slots = {name: level.size // level.block for name, level in machine.caches.items()}
@@ -140,6 +141,34 @@ class Core:
         # Zeros serve as free tags, since no program is at address 0, and cost nothing until used.
         tags, stamps = (np.zeros((len(CACHES), max(slots.values())), np.int64) for _ in range(2))
         return tags, stamps, np.zeros(slots["l1d"], np.int64)
+
+
+def _class(machine: Machine, name: str) -> tuple[int, ...]:
+    """A CLASS. An unusual one takes the longer way through the loop."""
+    latency, repeat, ports = machine.timing(name)
+    mask = sum(1 << machine.ports.index(port) for port in set(ports))
+    queue = ISSUE_QUEUES.index(machine.issue_queue(name))
+    pool = Pool[f"{machine.order_queue(name) or 'no'}_queue".upper()]
+    ordering = Ordering.STALL if name == "system" else Ordering.RENAMED
+    if name.endswith("hilo"):
+        ordering = Ordering[machine["core.hilo"].upper()]
+    is_unusual = (
+        repeat > 1
+        or ordering != Ordering.RENAMED
+        or machine["core.in_order"]
+        or machine["memory.wait_for_base_commit"]
+        or machine["core.issue_width"] < len(machine.ports)
+    )
+    return (
+        latency,
+        repeat,
+        signed(mask * EVERY_CYCLE),
+        queue,
+        pool,
+        _cause(name),
+        ordering,
+        is_unusual,
+    )
 
 
 def _cause(timing: str) -> Cause:

@@ -12,7 +12,7 @@ import numpy as np
 
 from isalab.jit import inline, kernel
 from isalab.sim.arithmetic import calculate
-from isalab.sim.intrinsics import Record, peek, poke, rarely
+from isalab.sim.intrinsics import Record, following, peek, poke, rarely
 from isalab.sim.memory import ADDRESS_SPACE, PAGE_BITS, READABLE, WRITABLE
 from isalab.sim.microops import Kind
 
@@ -29,7 +29,8 @@ CPU = np.dtype([
     *((name, np.int64) for name in (
         "block",  # the one to run next; after a fault, the one that it was in
         "last_block",  # the one that ran last
-        "fuel", "trace_length", "micro_op", "detail", "call_depth",
+        "place",  # in that block, of the instruction that faulted
+        "fuel", "trace_length", "detail", "call_depth",
         "guest_base", "host_base", "code_base", "single_nan", "double_nan",
     )),
     ("wide_floats", np.bool_),
@@ -55,10 +56,9 @@ def execute(
         fuel -= block.length
         cpu.last_block = trace[length] = number
         length += ONE
-        index = np.uint64(block.first_micro_op)
+        micro_op = micro_ops[block.first_micro_op - ONE]
         while True:
-            micro_op = micro_ops[index]
-            index += ONE
+            micro_op = following(micro_op)
             kind, a, b = micro_op.kind, values[micro_op.a], values[micro_op.b]
             if kind == Kind.BRANCH_EQ:
                 number = successor(micro_op, a == b)
@@ -89,7 +89,7 @@ def execute(
             elif kind == Kind.TRAP:
                 if a != b:
                     continue
-                reason, cpu.detail, cpu.micro_op = Exit.TRAP, values[micro_op.c], index - ONE
+                reason, cpu.detail, cpu.place = Exit.TRAP, values[micro_op.c], micro_op.place
                 break
             elif kind == Kind.LINK:
                 values[micro_op.d] = a
@@ -123,7 +123,7 @@ def execute(
                 values[micro_op.d] = calculate(kind, a, b, micro_op, values, cpu)
                 continue
             if rarely(not is_done):
-                reason, cpu.detail, cpu.micro_op = Exit.BAD_ACCESS, a + b, index - ONE
+                reason, cpu.detail, cpu.place = Exit.BAD_ACCESS, a + b, micro_op.place
                 break
             trace[length] = a + b
             length += ONE

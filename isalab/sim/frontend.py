@@ -19,9 +19,9 @@ GLOBAL, LOCAL, CHOOSER = range(3)
 
 
 @inline
-def fetch(core: Record, lines: Any, address: int, charges: Any) -> int:
-    """Put an instruction in the current fetch group or in a new one. Gives the level it came from."""
-    level = L1I
+def fetch(core: Record, lines: Any, row: Record) -> int:
+    """Add an instruction to the fetch group, or begin one. Gives the level that it came from."""
+    level, address = L1I, row.address
     if core.group_room == 0 or address & core.fetch_mask == 0:
         # The whole group needs room in the front end, so an older instruction must have left it.
         cycle = max(core.next_fetch, core.renames[core.count - core.fetch_lead & RING - 1])
@@ -29,14 +29,15 @@ def fetch(core: Record, lines: Any, address: int, charges: Any) -> int:
         if rarely(not touch_l1(core, lines, L1I, address)[1]):
             level, delay = below_l1(core, lines, address)
             cycle += delay
-            charges[ICACHE_MISSES] += 1
-        core.fetch, core.next_fetch, core.group_room = cycle, cycle + 1, core.fetch_width
+            row.charges[ICACHE_MISSES] += 1
+        core.fetch, core.decoded = cycle, cycle + core.stages
+        core.next_fetch, core.group_room = cycle + 1, core.fetch_width
     core.group_room -= 1
     return level
 
 
 @inline
-def follow_branch(core: Record, block: Record, destination: int, charges: Any) -> bool:
+def follow_branch(core: Record, block: Record, destination: int, rows: Any) -> bool:
     """Steer fetch after a block, now that what came next is known. True on a misprediction."""
     if block.ending == Ending.NONE:
         return False
@@ -46,7 +47,7 @@ def follow_branch(core: Record, block: Record, destination: int, charges: Any) -
     core.redirect_cause = Cause.FETCH
     is_right = predict(core, block, destination, is_taken) or core.predictor == Predictor.PERFECT
     if rarely(not is_right):
-        charges[np.uint64(row), MISPREDICTS] += 1
+        rows[np.uint64(row)].charges[MISPREDICTS] += 1
         redirect(core, core.branch_issue, Cause.MISPREDICTION)
     elif block.ending != Ending.LIKELY:  # whose delay slot follows, as a block of its own
         core.next_fetch += is_taken * core.taken_bubble
@@ -85,7 +86,7 @@ def predict(core: Record, block: Record, destination: int, is_taken: bool) -> An
 
 @inline
 def predict_direction(core: Record, word: int, goes_back: bool, is_taken: bool) -> Any:
-    """Bimodal is gshare with no history. Tournament adds each branch's own history, and a chooser."""
+    """Bimodal is gshare with no history. Tournament adds each branch's own, and a chooser."""
     if core.predictor == Predictor.STATIC:
         return goes_back
     guess = count(core, GLOBAL, word ^ core.history, is_taken)
@@ -101,7 +102,7 @@ def predict_direction(core: Record, word: int, goes_back: bool, is_taken: bool) 
 
 
 @inline
-def count(core: Record, table: int, index: int, outcome: bool) -> Any:
+def count(core: Record, table: int, index: Any, outcome: bool) -> Any:
     """A two-bit counter's guess, before it learns the outcome. It runs from -1 to 2, from 0."""
     entry = np.uint64(index & core.counter_mask)
     counter = core.counters[table, entry]

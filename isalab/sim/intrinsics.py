@@ -71,3 +71,21 @@ def poke(_: Any, address: Any, kind: Any, value: Any) -> Any:
         return context.get_dummy_value()
 
     return types.none(types.int64, kind, types.int64), build
+
+
+@intrinsic
+def out_of_line(_: Any) -> Any:
+    """Keep the function that calls this out of its callers, whose loops then stay small."""
+
+    def build(context: Any, builder: Any, *_: Any) -> Any:
+        builder.function.attributes.discard("alwaysinline")  # which it inherits from a caller
+        builder.function.attributes.add("noinline")
+        return context.get_dummy_value()
+
+    return types.none(), build
+
+
+@intrinsic
+def following(_: Any, record: Any) -> Any:
+    """The next row of the structured array that a record is in. Nothing is checked."""
+    return record(record), lambda _, builder, __, args: builder.gep(args[0], [I64(1)])

@@ -93,7 +93,12 @@ class Kind(IntEnum):
 
 READS_SINGLES, WRITES_SINGLE = 1, 2
 
-MICRO_OP = np.dtype([(name, np.uint32) for name in ("kind", "singles", "d", "a", "b", "c")])
+MICRO_OP = np.dtype([
+    ("kind", np.uint8),
+    ("singles", np.uint8),
+    ("place", np.uint16),  # of its instruction in the block
+    *((slot, np.uint32) for slot in "dabc"),
+])  # fmt: skip
 
 
 class Access(IntEnum):
@@ -102,6 +107,7 @@ class Access(IntEnum):
     STORE = auto()
     PREFETCH = auto()  # a load into a zero register
     HINT = auto()  # a prefetch instruction, which some machines ignore
+    IGNORED = auto()  # what it becomes on those
 
 
 # In an instruction's record, an absent source is always ready and an absent result is never read.

@@ -84,7 +84,7 @@ class Process:
         self.instructions += fuel - int(cpu["fuel"])
         has_faulted = reason in (Exit.TRAP, Exit.BAD_ACCESS)
         if has_faulted:
-            place = code.place_in_block(int(cpu["block"]), int(cpu["micro_op"]))
+            place = int(cpu["place"])
             self._take_back(int(code.blocks.rows[cpu["block"]]["length"]) - place)
         if self.instructions + has_faulted > limit:
             self._take_back(self.instructions - limit)

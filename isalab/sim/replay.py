@@ -96,12 +96,8 @@ def window(launch: Launch, machine: Machine, limit: int, numbers: range, watch: 
     events = np.zeros(numbers.stop - first + 1, EVENT)
     core = Core(machine)
     core.state["first_event"] = first
-    records, addresses = np.zeros(0, np.void), np.zeros(0, np.int64)
     # Whether a branch was mispredicted shows only once the block after its delay slot begins.
     for process, trace, _ in slices(launch, min(numbers.stop + 2, limit), watch):
         is_near = process.instructions > first
         core.time(process.code, trace, process.instructions, events if is_near else None)
-        if is_near:
-            records, addresses = process.code.instructions.rows, process.code.addresses()
-    events = events[:-1]
-    return Window.of(launch, machine, first, numbers, events, records[events["row"]], addresses)
+    return Window.of(launch, machine, first, numbers, events[:-1], core.rows[events["row"][:-1]])

@@ -67,7 +67,7 @@ def run(
                 core.time(process.code, trace, process.instructions)
             if watch.should_stop(process.instructions):
                 break
-    charges = core.charges if core and process.instructions else None
+    charges = core.rows["charges"] if core and process.instructions else None
     return Result(
         launch,
         machine,

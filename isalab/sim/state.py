@@ -10,13 +10,17 @@ from typing import Any
 import numpy as np
 
 from isalab.sim.causes import CAUSES, ISSUE_QUEUES
-from isalab.sim.microops import NO_RESULT
-from isalab.sim.parameters import CACHES, MAX_PORTS, MAX_QUEUE, MAX_TABLE, TIMINGS
+from isalab.sim.microops import INSTRUCTION, NO_RESULT
+from isalab.sim.parameters import CACHES, MAX_PORTS, MAX_QUEUE, MAX_TABLE
 
 RING = MAX_QUEUE  # recent instructions and stores are kept by their number modulo this
 BUCKETS = 1024
 TIMELINE_POINTS = 1024
 EVERY_CYCLE = 0x0101010101010101  # a word of the calendar is 8 cycles of 8 ports
+
+# Rename and commit count in slots: cycles with this many bits of fraction, an instruction taking
+# 1 / width of a cycle. A width that is no power of two loses under a cycle in 30,000.
+SLOT_BITS = 20
 
 L1I, L1D, L2, L3, MEMORY = range(5)  # the first four index CACHES; from L1D on they index LEVELS
 
@@ -24,8 +28,21 @@ L1I, L1D, L2, L3, MEMORY = range(5)  # the first four index CACHES; from L1D on 
 ICACHE_MISSES, DCACHE_MISSES, MISPREDICTS = range(len(CAUSES), len(CAUSES) + 3)
 COLUMNS = MISPREDICTS + 1
 
-# Entries that are taken at rename and given back in order. The first three go by result bank.
-NO_POOL, INTEGER_REGISTERS, FLOAT_REGISTERS, LOAD_QUEUE, STORE_QUEUE, BRANCH_QUEUE = range(6)
+
+class Pool(IntEnum):
+    """Entries that are taken and given back in order. The first three go by a result's bank.
+
+    An instruction that needs no register, or no queue, draws on a pool that never runs out.
+    """
+
+    NO_REGISTERS = 0
+    INTEGER_REGISTERS = 1
+    FLOAT_REGISTERS = 2
+    NO_QUEUE = 3
+    LOAD_QUEUE = 4
+    STORE_QUEUE = 5
+    BRANCH_QUEUE = 6
+    MISSES = 7
 
 
 class Predictor(IntEnum):
@@ -45,46 +62,55 @@ class UnknownStores(IntEnum):
 class Ordering(IntEnum):
     RENAMED = 0  # free to issue early
     WAIT = 1  # issues once all older instructions have committed
-    STALL = 2  # and nothing younger is renamed until it has
+    STALL = 2  # and nothing younger is renamed until then
 
 
 def _record(integers: str, *others: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([*((name, np.int64) for name in integers.split()), *others], align=True)
 
 
+# How a machine runs one timing class.
 CLASS = _record(
     "latency repeat ports",  # the ports as a mask, repeated for EVERY_CYCLE
     *((name, np.uint8) for name in ("issue_queue", "pool", "cause", "ordering", "is_unusual")),
 )
-POOL = _record("size", ("head", np.uint64), ("free_at", np.int64, MAX_QUEUE))
-ISSUE_QUEUE = _record("room word")  # room known without a look; the calendar word to look at next
+# One translated instruction, with its class on this machine, and what it has been charged.
+ROW = _record(
+    "number address",
+    *((name, INSTRUCTION[name]) for name in INSTRUCTION.names or ()),
+    *((name, CLASS[name]) for name in CLASS.names or ()),
+    ("charges", np.int64, COLUMNS),
+)
+WORD = _record("booked", ("leaving", np.int64, len(ISSUE_QUEUES)))  # of the calendar
 CACHE = _record("block_bits set_mask ways policy latency accesses")  # no ways if it is absent
-STORE = _record("number previous instruction address size issue ready written")
+STORE = _record("number previous instruction address bytes issue ready written")
 
 CORE = _record(
     # Parameters.
-    "fetch_width fetch_mask stages fetch_lead taken_bubble one_branch redirect "
-    "in_order rename_width issue_width commit_width commit_stages reorder calendar_mask "
+    "fetch_width fetch_mask stages fetch_lead taken_bubble one_branch redirect in_order "
+    "rename_step issue_width commit_width commit_step commit_stages reorder calendar_mask "
     "predictor counter_mask history_mask target_count return_count "
-    "memory_latency unknown_stores merge_stores wait_for_base_commit prefetch_hints "
+    "memory_latency unknown_stores merge_stores wait_for_base_commit "
     # How many instructions have been timed, and the cycles of the latest.
-    "count fetch rename issue commit branch_issue base_credit "
+    "position count fetch decoded rename_slot issue commit commit_slot branch_issue next_base "
     # The front end.
     "group_room next_fetch fetch_asked last_block "
     "redirect_count redirect_cause redirect_blame history return_top "
     # The back end, the timeline and the window.
     "swept store_count store_issue store_written store_waited_for "
     "sample_count sample_step next_sample first_event",
-    ("classes", CLASS, len(TIMINGS)),
-    ("issue_queues", ISSUE_QUEUE, len(ISSUE_QUEUES)),
+    ("queue_room", np.int64, len(ISSUE_QUEUES)),  # entries that are known to be free
+    ("queue_word", np.int64, len(ISSUE_QUEUES)),  # of the calendar, where to look for more
     ("caches", CACHE, len(CACHES)),
     ("unit_free", np.int64, MAX_PORTS),
     ("ready", np.int64, NO_RESULT + 1),  # when each register's latest value can be used
     ("committed", np.int64, NO_RESULT + 1),
     ("renames", np.int64, RING),
-    ("commits", np.int64, RING),
-    ("pools", POOL, BRANCH_QUEUE + 1),
-    ("misses", POOL, 1),
+    ("freed", np.int64, RING),  # when the reorder buffer has room for an instruction
+    # Each pool is a circular list of entries, with the cycle from which each is free.
+    ("oldest_entry", np.uint64, len(Pool)),
+    ("next_entry", np.uint16, len(Pool) * MAX_QUEUE),
+    ("free_at", np.int64, len(Pool) * MAX_QUEUE),
     ("stores", STORE, RING),
     ("latest_store", np.int64, BUCKETS),  # by a hash of the address
     ("likely_slot", np.uint32, (2, BUCKETS)),  # in each L1, by a hash of the line
@@ -97,7 +123,7 @@ CORE = _record(
 
 # What is recorded of each instruction in a window.
 EVENT = _record(
-    "row fetch rename issue complete commit port queue data_address level fetch_level "
+    "row fetch rename issue complete commit port data_address level fetch_level "
     "mispredicted held_by waited_for store",
     ("cycles", np.int64, len(CAUSES)),
 )

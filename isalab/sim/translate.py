@@ -67,9 +67,9 @@ class Translation:
         self._stack_pointer = isa.registers[linux.stack_pointer]
         self._numbers: dict[int, int] = {}
         self._likely_targets: dict[int, Expr] = {}  # by block, for those that are one delay slot
-        self._owners: dict[int, list[int]] = {}  # by block, the instruction of each micro-op
+        self._translated: list[int] = []
         self.slots = Slots()
-        self.micro_ops = Table(MICRO_OP)
+        self.micro_ops = Table(MICRO_OP, used=1)  # the executor steps on from the one before
         self.instructions = Table(INSTRUCTION)
         self.blocks = Table(BLOCK, used=1)  # 0 stands for no block
         self.blocks.rows["length"][0] = UNTRANSLATED
@@ -93,10 +93,6 @@ class Translation:
         self.blocks.rows[number] = (0, UNTRANSLATED, 0, address, 0, 0, 0, 0, 0, 0)
         return number
 
-    def place_in_block(self, number: int, micro_op: int) -> int:
-        """Which of a block's instructions a micro-op belongs to."""
-        return self._owners[number][micro_op - int(self.blocks.rows["first_micro_op"][number])]
-
     def addresses(self) -> NDArray[np.int64]:
         """The address of each row of `instructions`."""
         blocks = self.translated_blocks()
@@ -105,7 +101,7 @@ class Translation:
 
     def translated_blocks(self) -> NDArray[np.void]:
         """In the order of their rows in `instructions`."""
-        return self.blocks.rows[list(self._owners)]
+        return self.blocks.rows[self._translated]
 
     def translate(self, number: int) -> bool:
         """Translate a block; False if there is no code at its address."""
@@ -156,9 +152,9 @@ class Translation:
                     groups[place] = [MicroOp(Kind.ADD, 0, saved, operand), *groups[place]]
                     jump = jump._replace(**{field: saved})
         slots = self.slots
-        rows = [
-            (kind, singles, slots[d], slots[a], slots[b], slots[c])
-            for group in groups
+        rows: list[tuple[int, ...]] = [
+            (kind, singles, index, slots[d], slots[a], slots[b], slots[c])
+            for index, group in enumerate(groups)
             for kind, singles, d, a, b, c in group
         ]
         rows.append(self._last_micro_op(jump, after, body[place].is_likely))
@@ -167,7 +163,7 @@ class Translation:
         first = self.instructions.reserve(len(body))
         records = np.frombuffer(b"".join([decoded.record for decoded in body]), np.uint8)
         self.instructions.rows[first : self.instructions.used].view(np.uint8)[:] = records
-        self._owners[number] = [index for index, group in enumerate(groups) for _ in group]
+        self._translated.append(number)
         goes_back = isinstance(jump.target, int) and jump.target < after
         self.blocks.rows[number] = (
             first_micro_op, len(body), 0, address, after, first, place, ending, is_call, goes_back
@@ -187,9 +183,9 @@ class Translation:
         kind, a, b, target, is_inverted = jump
         assert isinstance(target, int)
         if kind == Kind.JUMP:
-            return kind, 0, 0, self.slots[a], self.slots[self._stack_pointer], 0
+            return kind, 0, 0, 0, self.slots[a], self.slots[self._stack_pointer], 0
         if kind == Kind.SYSCALL:
-            return kind, 0, 0, self.slots[a], 0, self.block_at(after)
+            return kind, 0, 0, 0, self.slots[a], 0, self.block_at(after)
         if is_likely:  # its delay slot is a block of its own, on the taken side only
             taken = self._new_block(after - 4)
             self._likely_targets[taken] = target
@@ -198,4 +194,4 @@ class Translation:
         other = 0 if kind == Kind.GOTO else self.block_at(after)
         if is_inverted:
             taken, other = other, taken
-        return kind, 0, other, self.slots[a], self.slots[b], taken
+        return kind, 0, 0, other, self.slots[a], self.slots[b], taken

@@ -16,7 +16,7 @@ from isalab.sim.profile import Ints
 
 MAX_WINDOW = 200_000
 LEVELS = ("", "L1", "L2", "L3", "memory")
-_COPIED = "fetch rename issue complete commit port queue fetch_level held_by waited_for cycles"
+_COPIED = "fetch rename issue complete commit port held_by waited_for cycles"
 
 
 class References(NamedTuple):
@@ -65,7 +65,6 @@ class Window:
         numbers: range,
         events: NDArray[np.void],
         records: NDArray[np.void],
-        addresses: Ints,
     ) -> "Window":
         """From the engine's events and the instructions' records, which begin at number `first`."""
         producers, producer = _producers(first, events, records)
@@ -73,7 +72,8 @@ class Window:
         columns = {
             **{name: events[name] for name in _COPIED.split()},
             "number": np.arange(first, numbers.stop),
-            "address": addresses[events["row"]],
+            "address": records["address"],
+            "queue": records["issue_queue"].astype(np.int64),
             "timing": records["timing"].astype(np.int64),
             "data_address": events["data_address"] * has_access,
             "data_size": records["size"].astype(np.int64) * has_access,
