@@ -36,6 +36,12 @@ class Symbol:
     definition: "Definition | None" = None
 
 
+# Scopes that a jump may leave but not enter, outermost first: that of a name whose type has a
+# variable-length array, or a statement expression (a symbol without a name). Leaving the scope of
+# a variable-length array frees it.
+Fences = tuple[Symbol, ...]
+
+
 @dataclass(eq=False, slots=True)
 class Expr:
     type: CType
@@ -115,7 +121,7 @@ class Sequence(Expr):
 
     before: "list[Stmt]"
     value: Expr
-    release: Symbol | None = None  # as in a Block
+    fences: Fences = ()  # as in a Block
 
 
 @dataclass(eq=False, slots=True)
@@ -178,10 +184,8 @@ class CompoundLiteral(Expr):
 
 @dataclass(eq=False, slots=True)
 class Label:
-    """A place to jump to. Jumps that leave the scope of a variable-length array free it."""
-
     origin: Origin
-    arrays: tuple[Symbol, ...] = ()  # the variable-length arrays in scope
+    fences: Fences = ()  # those around it
 
 
 @dataclass(eq=False, slots=True)
@@ -211,7 +215,7 @@ class Allocate(Stmt):
 @dataclass(eq=False, slots=True)
 class Block(Stmt):
     body: list[Stmt]
-    release: Symbol | None = None  # its first variable-length array, from which on all are freed
+    fences: Fences = ()  # those that end with it
 
 
 @dataclass(eq=False, slots=True)
@@ -257,7 +261,7 @@ class Mark(Stmt):
 @dataclass(eq=False, slots=True)
 class Goto(Stmt):
     label: Label
-    arrays: tuple[Symbol, ...]
+    fences: Fences  # those around the jump itself
 
 
 @dataclass(eq=False, slots=True)

@@ -18,6 +18,8 @@ from isalab.cfront.tree import Constant, Deref, Evaluate, Expr, Held, Intrinsic,
 from isalab.cfront.types import CType, Floating, Function, Integer, Pointer
 from isalab.diagnostics import Origin
 
+_ANY = Pointer(types.VOID.qualified(types.CONST))
+
 
 @dataclass
 class _Site:
@@ -268,4 +270,3 @@ _BUILTINS: list[tuple[str, tuple[int, ...], Callable[[_Site], Expr]]] = [
     ("bswap(16|32|64)", (1,), _swap_bytes),
     ("((add|sub|mul)|[su](add|sub|mul)l?l?)_overflow", (3,), _overflow),
 ]
-_ANY = Pointer(types.VOID.qualified(types.CONST))

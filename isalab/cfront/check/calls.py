@@ -3,7 +3,7 @@
 from pycparser import c_ast
 
 from isalab.cfront import types
-from isalab.cfront.check import builtins, expressions
+from isalab.cfront.check import builtins, expressions, formats
 from isalab.cfront.check.context import Context, link_name
 from isalab.cfront.check.conversions import assigned, convert, decayed, promote
 from isalab.cfront.errors import fail, note
@@ -78,6 +78,8 @@ def apply(cx: Context, callee: Expr, arguments: list[Expr], origin: Origin) -> E
         fail(origin, f"the function returns the incomplete type '{type.result}'")
     passed = [assigned(cx, arg, to, "passing") for arg, to in zip(arguments, params, strict=False)]
     passed += [_unprototyped(argument) for argument in arguments[len(params) :]]
+    if symbol and symbol.is_external and symbol.name not in cx.defined_here:
+        formats.check(cx, symbol.name, passed)
     traits = symbol.traits if symbol else set()
     if cx.function and symbol and ("returns_twice" in traits or symbol.name in _RETURN_TWICE):
         cx.function.calls_setjmp = True

@@ -1,6 +1,7 @@
 """Builds operations, folding those whose operands are known; and recognises constant addresses."""
 
 import math
+import struct
 
 from isalab.cfront import types
 from isalab.cfront.tree import (
@@ -17,7 +18,7 @@ from isalab.cfront.tree import (
 )
 from isalab.cfront.types import Array, CType, Floating, Scalar, scalar_of
 from isalab.diagnostics import Origin
-from isalab.gimple.evaluate import evaluate
+from isalab.gimple.evaluate import FORMATS, evaluate
 from isalab.gimple.ir import Const
 
 # A static symbol, or None for address 0, and a number of bytes from there.
@@ -85,6 +86,31 @@ def _location_of(lvalue: Expr) -> Location | None:
         case Member():
             return _moved(_location_of(lvalue.record), lvalue.field.offset)
     return None
+
+
+def has_known_contents(symbol: Symbol) -> bool:
+    """A literal has; and so has a const variable, once it is defined."""
+    is_const = symbol.is_defined and symbol.type.qualifiers == types.CONST
+    return symbol.kind == "static" and (is_const or not symbol.name)
+
+
+def known_value(lvalue: Expr) -> Expr | None:
+    """The scalar that an lvalue holds, if that is settled before the program starts."""
+    type, origin = lvalue.type.plain, lvalue.origin
+    if isinstance(lvalue, Name) and lvalue.symbol.constant:
+        return Constant(type, origin, lvalue.symbol.constant.value)
+    symbol, offset = _location_of(lvalue) or (None, 0)
+    if not (symbol and isinstance(type, Scalar) and has_known_contents(symbol)):
+        return None
+    if (isinstance(lvalue, Member) and lvalue.field.bits) or not 0 <= offset < symbol.type.size:
+        return None
+    if offset in symbol.pointers:
+        to, distance = symbol.pointers[offset]
+        start = AddressOf(types.VOID_POINTER, origin, Name(to.type, origin, to))
+        moved = Step(start.type, origin, "add", start, integer(distance, origin, types.LONG), 1)
+        return Convert(type, origin, moved)
+    data = symbol.data[offset : offset + type.size].ljust(type.size, b"\0")
+    return Constant(type, origin, struct.unpack(FORMATS[type.scalar], data)[0])
 
 
 def _moved(start: Location | None, distance: int) -> Location | None:

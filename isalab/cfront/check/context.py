@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from isalab.cfront.errors import Warnings, fail, note
 from isalab.cfront.parse.syntax import Node
-from isalab.cfront.tree import Expr, Goto, Label, Stmt, Switch, Symbol
+from isalab.cfront.tree import Expr, Fences, Goto, Label, Stmt, Switch, Symbol
 from isalab.cfront.types import Array, CType, Enum, Integer, Record
 from isalab.diagnostics import Origin
 
@@ -31,7 +31,7 @@ class FunctionState:
     breaks: list[Label] = field(default_factory=list)
     continues: list[Label] = field(default_factory=list)
     switches: list[Switch] = field(default_factory=list)
-    arrays: tuple[Symbol, ...] = ()  # the variable-length arrays in scope
+    fences: Fences = ()
     calls_setjmp: bool = False
 
 
@@ -50,6 +50,7 @@ class Context:
     parameters: dict[Node, tuple[list[Symbol], Scope, list[Stmt]]] = field(default_factory=dict)
     in_parameters: bool = False
     in_static_initialiser: bool = False
+    in_dead_code: bool = False  # as after `0 &&`, where a division by zero is harmless
     _anonymous: int = 0
 
     @property
@@ -104,6 +105,10 @@ class Context:
 
     def warn(self, at: Expr, message: str) -> None:
         self.warnings.add(at.origin, message)
+
+    def fence(self, symbol: Symbol) -> None:
+        if self.function and symbol.type.is_variable:
+            self.function.fences += (symbol,)
 
 
 def link_name(name: str) -> str:

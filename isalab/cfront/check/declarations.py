@@ -72,12 +72,16 @@ def _declare_one(
     name, origin, initialiser = declarator.name, declarator.coord, declarator.initialiser
     if initialiser is not None and (storage == "typedef" or isinstance(type, Function)):
         fail(origin, f"'{name}' is not a variable, so it cannot be initialised")
+    if "_Alignas" in dict(attributes) and (storage == "typedef" or isinstance(type, Function)):
+        fail(origin, f"'{name}' is not a variable, so it cannot have '_Alignas'")
     if storage == "typedef":
         _typedef(
             cx, Symbol(name, typenames.with_attributes(cx, type, attributes), origin, "typedef")
         )
         return []
     if isinstance(type, Function):
+        if type.params is None and declarator.parameters:
+            cx.warnings.add(origin, "these parameters have names but no types")
         declare_function(cx, storage, declarator, type, attributes)
         return []
     if isinstance(type, Void) and storage != "extern":
@@ -94,6 +98,7 @@ def _declare_one(
         cx.bind(symbol if is_local else cx.add_static(symbol))
     symbol.align = max(symbol.align, typenames.alignment(cx, attributes, type.align))
     symbol.traits.update([storage], dict(attributes))
+    cx.fence(symbol)
     if is_local:
         return _local(cx, symbol, initialiser)
     _static(cx, symbol, storage, declarator)
@@ -102,9 +107,13 @@ def _declare_one(
 
 def _typedef(cx: Context, symbol: Symbol) -> None:
     old = cx.scopes[-1].names.get(symbol.name)
-    if old and old.kind == "typedef" and types.compatible(old.type, symbol.type):
-        del cx.scopes[-1].names[symbol.name]  # C11 lets a typedef be repeated
+    if old and old.kind == "typedef":  # C11 lets a typedef be repeated
+        if not types.compatible(old.type, symbol.type) or str(old.type) != str(symbol.type):
+            earlier = note(old.origin, f"it was declared here, as '{old.type}'")
+            fail(symbol.origin, f"conflicting types for '{symbol.name}'", earlier)
+        del cx.scopes[-1].names[symbol.name]
     cx.bind(symbol)
+    cx.fence(symbol)
 
 
 def _local(cx: Context, symbol: Symbol, initialiser: Node) -> list[Stmt]:
@@ -113,9 +122,8 @@ def _local(cx: Context, symbol: Symbol, initialiser: Node) -> list[Stmt]:
         stmts = [
             Initialise(symbol.origin, symbol, initialisers.initialise(cx, symbol, initialiser))
         ]
-    elif types.has_variable_size(symbol.type) and cx.function:
+    elif types.has_variable_size(symbol.type):
         stmts = [Allocate(symbol.origin, symbol, size_of(symbol.type, symbol.origin))]
-        cx.function.arrays += (symbol,)
     check_size(symbol)
     return stmts
 
@@ -176,6 +184,9 @@ def _link(cx: Context, new: Symbol, storage: str) -> Symbol:
 
 def _merge(cx: Context, old: Symbol, new: Symbol, storage: str) -> None:
     is_implicit = "implicit" in old.traits
+    if old.definition and isinstance(old.type, Function) and _has_prototype(new.type):
+        passed_as = tuple(old.definition.passed_as)  # all that an old-style definition promises
+        old.type = Function(old.type.result, passed_as, old.type.is_variadic)
     where = "its first call declared it implicitly" if is_implicit else "it was declared here"
     earlier = note(old.origin, f"{where}, as '{old.type}'")
     if old.kind != new.kind or not types.compatible(old.type, new.type):
@@ -195,6 +206,10 @@ def _merge(cx: Context, old: Symbol, new: Symbol, storage: str) -> None:
     old.is_external &= new.is_external
     old.type = types.composite(old.type, new.type)
     old.traits.discard("implicit")
+
+
+def _has_prototype(type: CType) -> bool:
+    return isinstance(type, Function) and type.params is not None
 
 
 def _may_follow_implicit(old: CType, new: CType) -> bool:

@@ -6,11 +6,11 @@ from pycparser import c_ast
 
 from isalab.cfront import literals, types
 from isalab.cfront.check import calls, initialisers, operators, statements, typenames
-from isalab.cfront.check.constants import integer, size_of
+from isalab.cfront.check.constants import integer, known_value, size_of
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import bit_width, convert, decayed, not_lvalue, promote, truth
 from isalab.cfront.errors import UnknownNameError, fail, note, refuse
-from isalab.cfront.parse.syntax import Node, Strings, TypeName
+from isalab.cfront.parse.syntax import Node, StatementExpression, Strings, TypeName
 from isalab.cfront.tree import (
     CompoundLiteral,
     Constant,
@@ -38,9 +38,18 @@ def check(cx: Context, node: Node) -> Expr:
 def value(cx: Context, node: Node) -> Expr:
     expr = node if isinstance(node, Expr) else _CHECKERS[type(node)](cx, node)
     # GCC lets a static initialiser read a const variable, though C does not.
-    if cx.in_static_initialiser and isinstance(expr, Name) and (known := expr.symbol.constant):
-        return Constant(known.type, expr.origin, known.value)
-    return decayed(expr)
+    return (cx.in_static_initialiser and known_value(expr)) or decayed(expr)
+
+
+def _value_if(cx: Context, is_live: bool, node: Node) -> Expr:
+    outer, cx.in_dead_code = cx.in_dead_code, cx.in_dead_code or not is_live
+    expr = value(cx, node)
+    cx.in_dead_code = outer
+    return expr
+
+
+def _may_be(condition: Expr, outcome: bool) -> bool:
+    return not isinstance(condition, Constant) or bool(condition.value) == outcome
 
 
 def condition(cx: Context, node: Node) -> Expr:
@@ -77,7 +86,12 @@ def _identifier(cx: Context, node: Node) -> Expr:
         name = cx.function.symbol.name if cx.function else ""
         return _strings(cx, Strings(node.coord, [f'"{name}"']))
     if symbol is None or symbol.kind == "typedef":
-        hint = did_you_mean(node.name, cx.visible_names())
+        tagged = [scope.tags[node.name] for scope in cx.scopes if node.name in scope.tags]
+        hint = (
+            f"; did you mean '{tagged[-1]}'?"
+            if tagged
+            else did_you_mean(node.name, cx.visible_names())
+        )
         raise UnknownNameError(node.coord, f"'{node.name}' is not declared", node.name, hint)
     if symbol.constant and symbol.kind == "enumerator":
         return Constant(symbol.constant.type, node.coord, symbol.constant.value)
@@ -118,7 +132,9 @@ def _measure(cx: Context, node: Node) -> Expr:
 
 
 def _binary(cx: Context, node: Node) -> Expr:
-    return operators.binary(cx, node.op, value(cx, node.left), value(cx, node.right), node.coord)
+    left = value(cx, node.left)
+    is_live = node.op not in ("&&", "||") or _may_be(left, node.op == "&&")
+    return operators.binary(cx, node.op, left, _value_if(cx, is_live, node.right), node.coord)
 
 
 def _assignment(cx: Context, node: Node) -> Expr:
@@ -131,8 +147,10 @@ def _assignment(cx: Context, node: Node) -> Expr:
 
 def _conditional(cx: Context, node: Node) -> Expr:
     if node.iftrue is not None:
-        test, first = condition(cx, node.cond), value(cx, node.iftrue)
-        return operators.conditional(cx, test, first, value(cx, node.iffalse), node.coord)
+        test = condition(cx, node.cond)
+        first = _value_if(cx, _may_be(test, True), node.iftrue)
+        second = _value_if(cx, _may_be(test, False), node.iffalse)
+        return operators.conditional(cx, test, first, second, node.coord)
     first, second = promote(value(cx, node.cond)), value(cx, node.iffalse)  # GNU's `a ?: b`
     if isinstance(first, Constant):
         return operators.conditional(cx, truth(first), first, second, node.coord)
@@ -237,17 +255,18 @@ def _generic(cx: Context, node: Node) -> Expr:
     return matches[0]
 
 
-def _statement_expression(cx: Context, node: Node) -> Expr:
+def _statement_expression(cx: Context, node: StatementExpression) -> Expr:
     if cx.function is None or cx.in_parameters:
         fail(node.coord, "a statement expression can only be in a function's body")
-    outer = cx.take_lengths()
-    block = statements.compound(cx, node)
-    cx.pending_lengths = outer
+    state, lengths = cx.function, cx.take_lengths()
+    state.fences += (Symbol("", types.VOID, node.coord, "local"),)
+    block = statements.compound(cx, node.block)
+    state.fences, cx.pending_lengths = state.fences[:-1], lengths
     body = block.body
     result: Expr = convert(integer(0, node.coord), types.VOID)
     if body and isinstance(last := body[-1], Evaluate):
         body, result = body[:-1], last.expr
-    return Sequence(result.type.plain, node.coord, body, result, block.release)
+    return Sequence(result.type.plain, node.coord, body, result, block.fences)
 
 
 _CHECKERS: dict[type, Callable[[Context, Node], Expr]] = {
@@ -265,5 +284,5 @@ _CHECKERS: dict[type, Callable[[Context, Node], Expr]] = {
     c_ast.FuncCall: lambda cx, node: calls.call(cx, node),
     c_ast.CompoundLiteral: _compound_literal,
     c_ast.GenericSelection: _generic,
-    c_ast.Compound: _statement_expression,
+    StatementExpression: _statement_expression,
 }

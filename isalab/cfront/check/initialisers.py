@@ -12,10 +12,10 @@ from pycparser import c_ast
 
 from isalab.cfront import limits, types
 from isalab.cfront.check import expressions
-from isalab.cfront.check.constants import location
+from isalab.cfront.check.constants import has_known_contents, location
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import assigned
-from isalab.cfront.errors import fail, refuse
+from isalab.cfront.errors import fail
 from isalab.cfront.parse.syntax import Node, Range, Strings
 from isalab.cfront.tree import Constant, Expr, Name, Piece, Symbol
 from isalab.cfront.types import Array, Bits, CType, Field, Integer, Record, Scalar
@@ -238,7 +238,10 @@ def set_contents(symbol: Symbol, pieces: list[Piece]) -> Expr | None:
     """Work out a static variable's bytes and pointers; or return a value that is not constant."""
     end = max([piece.offset + _extent(piece) for piece in pieces if piece.value], default=0)
     if end > limits.INITIALISED_BYTES:
-        refuse(symbol.origin, f"initialising more than {limits.INITIALISED_BYTES >> 20} MB")
+        fail(
+            symbol.origin,
+            f"this initialises more than the limit of {limits.INITIALISED_BYTES >> 20} MB",
+        )
     data = bytearray(end)
     for piece in pieces:
         offset, type, bits, value = piece
@@ -255,7 +258,7 @@ def set_contents(symbol: Symbol, pieces: list[Piece]) -> Expr | None:
             data[offset + first : offset + size] = new.to_bytes(size - first, "little")
         elif isinstance(value, Constant):
             struct.pack_into(FORMATS[types.scalar_of(type)], data, offset, value.value)
-        elif isinstance(value, Name) and _has_known_contents(value.symbol):
+        elif isinstance(value, Name) and has_known_contents(value.symbol):
             data[offset : offset + size] = value.symbol.data[:size].ljust(size, b"\0")
             symbol.pointers |= {offset + at: to for at, to in value.symbol.pointers.items()}
         elif size == 8 and not bits and (place := location(value)):
@@ -277,9 +280,3 @@ def _forget_pointers(symbol: Symbol, offset: int, size: int) -> None:
     for at in range(offset, offset + size) if is_small else list(symbol.pointers):
         if offset <= at < offset + size:
             symbol.pointers.pop(at, None)
-
-
-def _has_known_contents(symbol: Symbol) -> bool:
-    """A literal has; and, for GCC, so has a const variable."""
-    is_const = symbol.is_defined and symbol.type.qualifiers == types.CONST
-    return symbol.kind == "static" and (is_const or not symbol.name)

@@ -90,9 +90,13 @@ def binary(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Exp
         return step(_ARITHMETIC[op], left, right, origin)
     elif op == "+" and isinstance(a, Integer) and isinstance(b, Pointer):
         return step("add", right, left, origin)
-    elif op == "-" and isinstance(a, Pointer) and isinstance(b, Pointer):
-        if types.similar(a.to, b.to):
-            return _difference(left, right, origin)
+    elif (
+        op == "-"
+        and isinstance(a, Pointer)
+        and isinstance(b, Pointer)
+        and types.similar(a.to, b.to)
+    ):
+        return _difference(left, right, origin)
     _invalid(op, left, right, origin)
 
 
@@ -110,11 +114,14 @@ def _arithmetic(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -
     name = _ARITHMETIC.get(op) or _INTEGER.get(op) or _COMPARISONS[op]
     if op in ("<<", ">>"):
         type = left.type.plain
-        if isinstance(right, Constant) and not 0 <= right.value < 8 * type.size:
-            cx.warnings.add(origin, f"shifting '{type}' by {right.value} is undefined")
+        is_wild = isinstance(right, Constant) and not 0 <= right.value < 8 * type.size
+        if is_wild and not cx.in_dead_code:
+            cx.warnings.add(
+                origin, f"the count for shifting '{type}' must be from 0 to {8 * type.size - 1}"
+            )
         return operation(name, type, [left, right], origin)
     type = types.common(left.type.plain, right.type.plain)
-    if op in ("/", "%") and isinstance(type, Integer) and is_null(right):
+    if op in ("/", "%") and isinstance(type, Integer) and is_null(right) and not cx.in_dead_code:
         cx.warnings.add(origin, "division by zero")
     operands = [convert(left, type), convert(right, type)]
     return operation(name, types.INT if op in _COMPARISONS else type, operands, origin)

@@ -14,6 +14,7 @@ from isalab.cfront.parse.syntax import Barrier, Declaration, Labelled, Node, Ran
 from isalab.cfront.tree import (
     Block,
     Case,
+    Convert,
     Evaluate,
     Goto,
     If,
@@ -39,13 +40,13 @@ def check(cx: Context, node: Node) -> list[Stmt]:
 
 def _block(cx: Context, nodes: list[Node], origin: Origin, scope: Scope | None = None) -> Block:
     state = _state(cx)
-    outer = state.arrays
+    outer = state.fences
     body: list[Stmt] = []
     with cx.scope(scope):
         for node in nodes:
             body += check(cx, node)
-    own, state.arrays = state.arrays[len(outer) :], outer
-    return Block(origin, body, own[0] if own else None)
+    own, state.fences = state.fences[len(outer) :], outer
+    return Block(origin, body, own)
 
 
 def compound(cx: Context, node: Node, scope: Scope | None = None) -> Block:
@@ -79,7 +80,7 @@ def _loop(cx: Context, node: Node) -> list[Stmt]:
         return [_block(cx, [*starts, node], node.coord)]
     condition = node.cond and expressions.condition(cx, node.cond)
     step = getattr(node, "next", None) and expressions.value(cx, node.next)
-    next, end = Label(node.coord, state.arrays), Label(node.coord, state.arrays)
+    next, end = Label(node.coord, state.fences), Label(node.coord, state.fences)
     state.continues.append(next)
     state.breaks.append(end)
     body = _substatement(cx, node.stmt)
@@ -93,7 +94,7 @@ def _switch(cx: Context, node: Node) -> list[Stmt]:
     value = expressions.value(cx, node.cond)
     if not isinstance(value.type, Integer):
         fail(value.origin, f"'switch' needs an integer, not '{value.type}'")
-    switch = Switch(node.coord, promote(value), Label(node.coord, state.arrays), Stmt(node.coord))
+    switch = Switch(node.coord, promote(value), Label(node.coord, state.fences), Stmt(node.coord))
     state.switches.append(switch)
     state.breaks.append(switch.end)
     switch.body = _substatement(cx, node.stmt)
@@ -108,8 +109,8 @@ def _switch(cx: Context, node: Node) -> list[Stmt]:
 
 def _labelled(cx: Context, node: Labelled) -> list[Stmt]:
     state = _state(cx)
-    shared = Label(node.coord, state.arrays)  # by all the cases
-    labels = {}
+    shared = Label(node.coord, state.fences)  # by all the cases
+    labels: dict[Label, None] = {}
     for each in node.labels:
         if isinstance(each, Range):
             _case(cx, each, shared)
@@ -120,7 +121,7 @@ def _labelled(cx: Context, node: Labelled) -> list[Stmt]:
             earlier = note(label.origin, "it was first defined here")
             fail(each.coord, f"the label '{each.name}' is defined twice", earlier)
         state.placed.add(each.name)
-        label.origin, label.arrays = each.coord, state.arrays
+        label.origin, label.fences = each.coord, state.fences
         labels[label] = None
     marks: list[Stmt] = [Mark(label.origin, label) for label in labels]
     return marks + (check(cx, node.statement) if node.statement else [])
@@ -131,7 +132,7 @@ def _case(cx: Context, node: Range, label: Label) -> None:
     if not state.switches:
         fail(node.coord, f"'{'case' if node.low else 'default'}' is not inside a 'switch'")
     switch = state.switches[-1]
-    _check_jump(Goto(node.coord, label, switch.end.arrays))
+    _check_jump(Goto(node.coord, label, switch.end.fences))
     if node.low is None:
         if switch.default:
             fail(node.coord, "this 'switch' already has a 'default'")
@@ -144,12 +145,15 @@ def _case(cx: Context, node: Range, label: Label) -> None:
         cx.warnings.add(node.coord, "this range is empty")
     else:
         switch.cases.append(Case(low, high, label, node.coord))
+    narrow = switch.value.operand.type if isinstance(switch.value, Convert) else switch.value.type
+    if types.scalar_of(narrow).wrap(low) != low and narrow.size < 4:
+        cx.warnings.add(node.coord, f"a '{narrow}' can never be {low}")
 
 
 def _goto(cx: Context, node: Node) -> list[Stmt]:
     state = _state(cx)
     label = state.labels.setdefault(node.name, Label(node.coord))
-    state.gotos.append(Goto(node.coord, label, state.arrays))
+    state.gotos.append(Goto(node.coord, label, state.fences))
     return [state.gotos[-1]]
 
 
@@ -161,7 +165,7 @@ def _leave(cx: Context, node: Node) -> list[Stmt]:
             "'break' is not in a loop or a 'switch'" if is_break else "'continue' is not in a loop"
         )
         fail(node.coord, problem)
-    return [Goto(node.coord, labels[-1], state.arrays)]
+    return [Goto(node.coord, labels[-1], state.fences)]
 
 
 def check_labels(state: FunctionState) -> None:
@@ -173,10 +177,11 @@ def check_labels(state: FunctionState) -> None:
 
 
 def _check_jump(goto: Goto) -> None:
-    for array in goto.label.arrays:
-        if array not in goto.arrays:
-            message = f"this jumps into the scope of the variable-length array '{array.name}'"
-            fail(goto.origin, message, note(array.origin, "it is declared here"))
+    for fence in goto.label.fences:
+        if fence not in goto.fences:
+            scope = f"the scope of '{fence.name}', which has a variable length"
+            message = f"this jumps into {scope if fence.name else 'a statement expression'}"
+            fail(goto.origin, message, note(fence.origin, "it begins here"))
 
 
 def _return(cx: Context, node: Node) -> list[Stmt]:

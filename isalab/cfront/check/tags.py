@@ -120,7 +120,8 @@ def _lay_out(record: Record, members: list[_Member], cap: int, asked_align: int)
     end = 0  # in bits
     for member in members:
         type, width = member.type, member.width
-        align = max(1 if member.is_packed else type.align, member.asked_align)
+        is_packed = member.is_packed and not (cap and width)  # for bit-fields, the pragma wins
+        align = max(1 if is_packed else type.align, member.asked_align)
         align = min(align, cap or align)
         start = 0 if record.is_union else end
         if width is None:

@@ -94,13 +94,17 @@ def declared_type(cx: Context, type: CType, declarator: Declarator) -> CType:
     return type
 
 
+def has_unspecified_length(step: Node) -> bool:
+    return isinstance(step, c_ast.ArrayDecl) and getattr(step.dim, "name", None) == "*"
+
+
 def _array(cx: Context, of: CType, node: Node) -> Array:
     if isinstance(of, Function) or not of.is_complete:
         kind = "function" if isinstance(of, Function) else "incomplete"
         fail(node.coord, f"an array cannot have elements of the {kind} type '{of}'")
     if of.size % of.align:
         fail(node.coord, "the elements are smaller than their alignment")
-    is_unspecified = getattr(node.dim, "name", None) == "*"
+    is_unspecified = has_unspecified_length(node)
     if (node.dim_quals or is_unspecified) and not cx.in_parameters:
         fail(node.coord, "only a parameter can have 'static', a qualifier or '*' in its '[]'")
     if node.dim is None:

@@ -4,7 +4,7 @@ from isalab.cfront import types
 from isalab.cfront.check import declarations, statements, typenames
 from isalab.cfront.check.context import Context, FunctionState, Library, Scope, link_name
 from isalab.cfront.errors import Warnings, fail
-from isalab.cfront.parse.syntax import FunctionDefinition, Node
+from isalab.cfront.parse.syntax import FunctionDefinition, Node, TypeName
 from isalab.cfront.tree import Definition, Stmt, Symbol
 from isalab.cfront.types import Array, CType, Function, Void
 
@@ -40,6 +40,10 @@ def _define(cx: Context, node: FunctionDefinition) -> None:
         params, scope, lengths = cx.parameters[declarator.steps[-1]]
     for param in params:
         declarations.check_size(param)
+    for each in declarator.parameters or ():
+        for step in each.declarator.steps if isinstance(each, TypeName) else ():
+            if typenames.has_unspecified_length(step):
+                fail(step.coord, "'[*]' is only for a prototype; a definition must give the length")
     passed_as: list[CType] = [*(type.params or [types.as_argument(p.type) for p in params])]
 
     storage = declarations.storage_class(cx, specifiers)

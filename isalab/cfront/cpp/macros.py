@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from isalab.cfront import limits
-from isalab.cfront.errors import fail, note
 from isalab.cfront.cpp.tokens import Chunk, Token, escape, spell, type_of
+from isalab.cfront.errors import fail, note
 from isalab.diagnostics import NOWHERE, Origin
 
 # Stands for an empty argument beside `##`, and is dropped once the pasting is done.
@@ -30,6 +30,9 @@ class Macro:
 
     def is_same_as(self, other: "Macro") -> bool:
         return (self.params, spell(self.body)) == (other.params, spell(other.body))
+
+
+Uses = dict[Origin, tuple[Macro, Origin]]  # by where each use of a macro begins: what, and its end
 
 
 @lru_cache(maxsize=4096)  # a header's chunks are cached, so its macros need be read only once
@@ -92,7 +95,7 @@ class _Use:
 class Expander:
     def __init__(self) -> None:
         self.macros: dict[str, Macro] = {}
-        self.uses: dict[Origin, tuple[Macro, Origin]] = {}  # where each use begins, and ends
+        self.uses: Uses = {}
         self._work = 0
         self._depth = 0
 

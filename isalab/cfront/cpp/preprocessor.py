@@ -35,6 +35,7 @@ class Environment:
     system_includes: tuple[Path, ...] = ()
     user_includes: tuple[Path, ...] = ()
     prelude: str = ""  # C text that is read first: the target's definitions, then -D and -U
+    texts: tuple[tuple[str, str], ...] = ()  # files by name that are read from here, not from disk
 
 
 @dataclass
@@ -68,6 +69,8 @@ class Preprocessor:
         self.system_headers: set[str] = set()
         self.expander = Expander()
         self.macros = self.expander.macros
+        self._texts = {os.path.normpath(name): text for name, text in env.texts}
+        self._system_folders = tuple(f"{folder}{os.sep}" for folder in env.system_includes)
         self._files: list[_File] = []
         self._once: set[str] = set()
         self._guards: dict[str, str] = {}  # a file is empty while its guard macro is defined
@@ -192,27 +195,37 @@ class Preprocessor:
         keyword, *rest = directive.tokens
         origin = (rest[0] if rest else keyword).origin
         name, folders = self._search_path(rest, origin)
-        if keyword.value == "include_next":
-            here = Path(self._files[-1].name).parent
-            folders = (
-                folders[len(folders) - folders[::-1].index(here) :] if here in folders else folders
-            )
-        folder = _find(name, folders)
-        if folder is None:
+        while keyword.value == "include_next" and Path(self._files[-1].name).parent in folders:
+            del folders[0]
+        path = self._find(name, folders)
+        if path is None:
             known = [path.name for each in folders for path in each.glob("*.h")]
-            fail(origin, f"cannot find the header '{name}'{did_you_mean(name, known)}")
-        path = str(folder / name)
-        if self._guards.get(path) in self.macros or (self._once and _real(path) in self._once):
+            is_cxx = name in ("iostream", "string", "vector", "cstdio", "bits/stdc++.h")
+            hint = "; it belongs to C++, and this is C" if is_cxx else did_you_mean(name, known)
+            fail(origin, f"cannot find the header '{name}'{hint}")
+        if self._guards.get(path) in self.macros or (
+            self._once and os.path.realpath(path) in self._once
+        ):
             return
         if path not in self.sources:
             try:
-                self.sources[path] = read_source(Path(path))
+                self.sources[path] = (
+                    self._texts[path] if path in self._texts else read_source(Path(path))
+                )
             except InputError as error:
                 fail(origin, str(error).replace(": error:", ":"))
             self.included_at[path] = origin
-        if folder in self.env.system_includes:
+        if path.startswith(self._system_folders):
             self.system_headers.add(path)
         self._open(path, origin)
+
+    def _find(self, name: str, folders: list[Path]) -> str | None:
+        for path in (folder / name for folder in folders):
+            if os.path.normpath(path) in self._texts:
+                return os.path.normpath(path)
+            if os.path.isfile(path):
+                return str(path)
+        return None
 
     def _open(self, path: str, origin: Origin) -> None:
         chunks = _tokenise_header(path, self.sources[path])
@@ -239,7 +252,7 @@ class Preprocessor:
     def _pragma(self, tokens: list[Token], origin: Origin) -> list[Token]:
         kind = tokens[0].value if tokens else ""
         if kind == "once":
-            self._once.add(_real(self._files[-1].name))
+            self._once.add(os.path.realpath(self._files[-1].name))
         elif kind == "push_macro":
             name = _unquote(tokens[2:3], origin)
             self._pushed.setdefault(name, []).append(self.macros.get(name))
@@ -276,7 +289,7 @@ class Preprocessor:
         self.macros["_Pragma"] = Macro("_Pragma", NOWHERE, [], ("text",), compute=self._operator)
 
     def _has_include(self, name: Token, operand: list[Token]) -> int:
-        return int(_find(*self._search_path(operand, name.origin)) is not None)
+        return int(self._find(*self._search_path(operand, name.origin)) is not None)
 
     def _operator(self, name: Token, arguments: list[list[Token]]) -> list[Token]:
         """`_Pragma("text")` is `#pragma text`."""
@@ -296,13 +309,6 @@ def _unquote(tokens: list[Token], origin: Origin) -> str:
     if len(tokens) != 1 or tokens[0].type != "STRING_LITERAL":
         fail(origin, "expected a string literal")
     return re.sub(r'\\(["\\])', r"\1", tokens[0].value.partition('"')[2][:-1])
-
-
-def _find(name: str, folders: list[Path]) -> Path | None:
-    return next((folder for folder in folders if os.path.isfile(folder / name)), None)
-
-
-_real = os.path.realpath
 
 
 def as_text(tokens: list[Token]) -> str:

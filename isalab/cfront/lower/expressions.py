@@ -33,7 +33,7 @@ class ExpressionLowerer(Builder, ABC):
     def initialise(self, symbol: Symbol, pieces: list[tree.Piece], origin: Origin) -> None: ...
 
     @abstractmethod
-    def release(self, array: Symbol | None, origin: Origin) -> None: ...
+    def release(self, fences: tree.Fences, origin: Origin) -> None: ...
 
     # Where things are
 
@@ -109,7 +109,7 @@ class ExpressionLowerer(Builder, ABC):
             case tree.Sequence():
                 self.statements(expr.before)
                 self.compute_into(place, expr.value)
-                self.release(expr.release, expr.origin)
+                self.release(expr.fences, expr.origin)
             case _:
                 memory.blit(self, place, self.place(expr), expr.type.size, expr.origin)
 
@@ -178,7 +178,7 @@ class ExpressionLowerer(Builder, ABC):
             case tree.Sequence():
                 self.statements(expr.before)
                 self.value(expr.value, result)
-                self.release(expr.release, expr.origin)
+                self.release(expr.fences, expr.origin)
             case tree.Conditional():
                 self._choose(expr, result)
             case _:
@@ -200,7 +200,7 @@ class ExpressionLowerer(Builder, ABC):
             case tree.Sequence():
                 self.statements(expr.before)
                 self.effect(expr.value)
-                self.release(expr.release, expr.origin)
+                self.release(expr.fences, expr.origin)
             case tree.Conditional():
                 self._choose(expr, None)
             case tree.Intrinsic() if isinstance(expr.type, Void):

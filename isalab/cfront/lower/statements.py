@@ -34,7 +34,7 @@ class Lowerer(ExpressionLowerer):
                 self.effect(stmt.expr)
             case tree.Block():
                 self.statements(stmt.body)
-                self.release(stmt.release, origin)
+                self.release(stmt.fences, origin)
             case tree.Initialise():
                 self.initialise(stmt.symbol, stmt.pieces, origin)
             case tree.If():
@@ -46,8 +46,7 @@ class Lowerer(ExpressionLowerer):
                     ir.Return(None, [self.passed(stmt.value)] if stmt.value else [], origin, [])
                 )
             case tree.Goto():
-                left = stmt.arrays[len(stmt.label.arrays) :]
-                self.release(left[0] if left else None, origin)
+                self.release(stmt.fences[len(stmt.label.fences) :], origin)
                 self.goto(self.block_at(stmt.label), origin)
             case tree.Mark():
                 self.start(self.block_at(stmt.label), origin)
@@ -117,9 +116,10 @@ class Lowerer(ExpressionLowerer):
         self.emit(ir.Builtin(room, [size], origin, "alloca"))
         self.homes[symbol] = Place(self.align_up(room, align, origin) if is_strict else room, align)
 
-    def release(self, array: Symbol | None, origin: Origin) -> None:
-        if array:
-            self.emit(ir.Builtin(None, [self.marks[array]], origin, "stack_restore"))
+    def release(self, fences: tree.Fences, origin: Origin) -> None:
+        """Free the arrays among these, by going back to the mark of the first."""
+        if marks := [self.marks[symbol] for symbol in fences if symbol in self.marks]:
+            self.emit(ir.Builtin(None, [marks[0]], origin, "stack_restore"))
 
     def initialise(self, symbol: Symbol, pieces: list[Piece], origin: Origin) -> None:
         home, type = self.home(symbol), symbol.type

@@ -85,8 +85,11 @@ def _function(cx: Context, symbol: Symbol, definition: Definition) -> ir.Functio
             function.params.append(_receive_struct(lowerer, param))
     lowerer.statement(definition.body)
     returns_zero = symbol.name == "main" and signature.result is Type.I32
+    last = lowerer.block
     lowerer.end(ir.Return(None, [ir.Const(0, Type.I32)] * returns_zero, definition.end, []))
     lowerer.finish()
+    if signature.result and not returns_zero and last in function.blocks:
+        cx.warnings.add(definition.end, f"'{symbol.name}' can end here without returning a value")
     return function
 
 

@@ -5,7 +5,7 @@ from pycparser import c_ast
 from isalab.cfront.cpp.conditions import PRECEDENCE
 from isalab.cfront.errors import refuse
 from isalab.cfront.parse.reader import Reader
-from isalab.cfront.parse.syntax import Node, Range, Strings
+from isalab.cfront.parse.syntax import Node, Range, StatementExpression, Strings
 from isalab.diagnostics import Origin
 
 _ASSIGNMENTS = {"=", "*=", "/=", "%=", "+=", "-=", "<<=", ">>=", "&=", "^=", "|="}
@@ -75,6 +75,8 @@ class ExpressionParser(Reader):
         if token.type in ("INT_CONST_DEC", "CHAR_CONST"):
             self.position += 1
             return c_ast.Constant(token.type, token.value, token.origin)
+        if token.type == "LPAREN" and self._peek_type(2) == "LBRACE":
+            return StatementExpression(token.origin, self._parse_primary_expression())
         return self._parse_primary_expression()
 
     def _suffixes(self, node: Node) -> Node:

@@ -9,7 +9,7 @@ from bisect import bisect_right
 from pycparser import c_ast
 
 from isalab.cfront import limits
-from isalab.cfront.cpp.macros import Macro
+from isalab.cfront.cpp.macros import Uses
 from isalab.cfront.cpp.tokens import Token
 from isalab.cfront.errors import Warnings, fail, refuse
 from isalab.cfront.parse.expressions import ExpressionParser
@@ -30,11 +30,9 @@ from isalab.cfront.parse.syntax import (
 from isalab.diagnostics import Origin
 
 
-def parse(
-    tokens: list[Token], uses: dict[Origin, tuple[Macro, Origin]], warnings: Warnings
-) -> list[Node]:
+def parse(tokens: list[Token], uses: Uses, warnings: Warnings) -> list[Node]:
     screened = screen(tokens, warnings)
-    parser = Parser(screened, uses)
+    parser = Parser(screened, uses, warnings)
     items = parser.translation_unit()
     for unclaimed in screened.attributes.values():
         for name, _ in unclaimed:
@@ -43,8 +41,9 @@ def parse(
 
 
 class Parser(ExpressionParser):
-    def __init__(self, screened: Screened, uses: dict[Origin, tuple[Macro, Origin]]) -> None:
+    def __init__(self, screened: Screened, uses: Uses, warnings: Warnings) -> None:
         super().__init__(screened.tokens, uses)
+        self.warnings = warnings
         self.attributes = screened.attributes
         self.packing = screened.packing
 
@@ -139,7 +138,7 @@ class Parser(ExpressionParser):
             node = node.type
         name = (node and node.declname) or ""
         attributes = self._claim(start, self.position)
-        return Declarator(node.coord if name else origin, name, steps[::-1], attributes)
+        return Declarator(node.coord if node and name else origin, name, steps[::-1], attributes)
 
     def _parse_decl_suffixes(self, node: Node) -> Node:
         for _ in range(limits.DECLARATOR_DEPTH):
@@ -171,8 +170,8 @@ class Parser(ExpressionParser):
 
     def _parse_parameter_declaration(self) -> TypeName:
         if not self._starts_declaration():
-            if self._peek_type() == "ID" and self._peek_type(2) in ("ID", "TIMES"):
-                self.unknown_type(self._peek())
+            if self._peek_type() == "ID":
+                self.unknown_type(self._peek(), "; each parameter needs a type of its own")
             self.expected("the type of a parameter")
         specifiers = self._specifiers(is_declaration=True)
         declarator = self._declarator(may_be_abstract=True)
@@ -248,7 +247,9 @@ class Parser(ExpressionParser):
                 member.width = self._parse_conditional_expression()
                 member.attributes += self._claim(self.position, self.position)
             members.append(member)
-        if self._peek_type() != "RBRACE":  # GCC lets the last member go without
+        if self._peek_type() == "RBRACE":
+            self.warnings.add(self.after(self.tokens[self.position - 1]), "expected ';' before '}'")
+        else:
             self._expect("SEMI")
         return [Declaration(specifiers.coord, specifiers, members)]
 

@@ -4,7 +4,7 @@ from typing import NoReturn
 
 from pycparser.c_parser import CParser
 
-from isalab.cfront.cpp.macros import Macro
+from isalab.cfront.cpp.macros import Uses
 from isalab.cfront.cpp.tokens import KEYWORDS, PUNCTUATORS, Token
 from isalab.cfront.errors import UnknownNameError, fail, note, refuse
 from isalab.diagnostics import NOWHERE, Origin, did_you_mean
@@ -34,7 +34,7 @@ def with_end(tokens: list[Token]) -> list[Token]:
 
 
 class Reader(CParser):  # type: ignore[misc]
-    def __init__(self, tokens: list[Token], uses: dict[Origin, tuple[Macro, Origin]]) -> None:
+    def __init__(self, tokens: list[Token], uses: Uses) -> None:
         super().__init__()
         self.tokens = with_end(tokens)
         self.position = 0
@@ -99,8 +99,10 @@ class Reader(CParser):  # type: ignore[misc]
 
     def after(self, token: Token) -> Origin:
         """The place just past a token, or past the macro that made it."""
-        use = self.macro_uses.get(token.origin)
-        return use[1] if use and token.hidden else token.end
+        if not token.hidden:
+            return token.end
+        ends = [end for start, (_, end) in self.macro_uses.items() if start <= token.origin < end]
+        return max(ends, default=token.end)
 
     def expected(self, wanted: str) -> NoReturn:
         token, previous = self._peek(), self.tokens[self.position - 1]
@@ -143,7 +145,7 @@ class Reader(CParser):  # type: ignore[misc]
         ):
             self.unknown_type(previous)
 
-    def unknown_type(self, name: Token) -> NoReturn:
+    def unknown_type(self, name: Token, last_resort: str = "") -> NoReturn:
         known = [word for scope in self._scope_stack for word, is_type in scope.items() if is_type]
         hint = did_you_mean(name.value, [*known, *KEYWORDS])
         hint = hint or "".join(
@@ -155,4 +157,4 @@ class Reader(CParser):  # type: ignore[misc]
         message = f"unknown type name '{name.value}'"
         if hint == "; did you mean 'return'?":
             message = f"unknown word '{name.value}'"
-        raise UnknownNameError(name.origin, message, name.value, hint)
+        raise UnknownNameError(name.origin, message, name.value, hint or last_resort)

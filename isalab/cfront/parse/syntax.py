@@ -78,6 +78,14 @@ class Strings:
 
 
 @dataclass(slots=True)
+class StatementExpression:
+    """GNU's `({ ... })`, which pycparser does not tell from a block."""
+
+    coord: Origin
+    block: Node
+
+
+@dataclass(slots=True)
 class Range:
     """`low ... high`, or just `low`, after `case` or in a designator. `default` has neither."""
 
