@@ -15,13 +15,13 @@ if TYPE_CHECKING:
 
     from isalab.cache.trace import References
 
-__all__ = ["Config", "read_trace", "simulate", "simulate_file", "sweep", "write_trace"]
+__all__ = ["Config", "only", "read_trace", "simulate", "simulate_file", "sweep", "write_trace"]
 
 Size = int | str  # bytes, or text such as "8K"
 
 
 def simulate(addresses: Any, **cache: Any) -> dict[str, int]:
-    """The counts of one cache that reads these addresses. The keywords are `Config`'s fields."""
+    """The counts of one cache on addresses, or on a trace. The keywords are `Config`'s fields."""
     from isalab.cache.trace import reads
 
     return count(configure(**cache), reads(addresses))
@@ -65,6 +65,13 @@ def sweep(
     table = pd.DataFrame(rows, columns=["size", "block", "ways", "misses"])
     table.attrs["references"] = caches.references
     return table
+
+
+def only(trace: Iterable[Any], side: str) -> Iterator[Any]:
+    """The "data" or the "instruction" references of a trace, such as `result.references()`."""
+    from isalab.cache.trace import one_side
+
+    return one_side(trace, side)
 
 
 def read_trace(path: Path | str) -> Iterator["References"]:

@@ -1,6 +1,6 @@
 """A trace: the references that a program makes to memory, handed on in pieces of bounded length."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -22,12 +22,22 @@ class References(NamedTuple):
     addresses: Addresses
 
 
+def one_side(trace: Iterable[Any], side: str) -> Iterator[Any]:
+    """A trace's "data" or its "instruction" references. A piece's first array has the kinds."""
+    if side not in ("data", "instruction"):
+        raise InputError(f"side: {side!r} is not one of data, instruction")
+    for piece in trace:
+        kept = np.flatnonzero((piece[0] == FETCH) == (side == "instruction"))
+        yield piece._make(column[kept] for column in piece)
+
+
 def reads(addresses: Any) -> Iterator[References]:
     """A trace from what the user has: a trace already, or any sequence of addresses to read."""
     if isinstance(addresses, Iterator):
         head = list(islice(addresses, 1))
         if head and isinstance(head[0], tuple):
-            yield from chain(head, addresses)
+            for kinds, its_addresses, *_ in chain(head, addresses):
+                yield References(kinds, as_addresses(its_addresses))
             return
         addresses = [*head, *addresses]
     array = as_addresses(addresses)

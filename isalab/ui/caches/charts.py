@@ -158,11 +158,7 @@ def rows_figure(names: list[str], lit: set[str], x_range: tuple[float, float], l
 
 def worst_line(report: Report, parts: list[pd.DataFrame], y: float) -> Origin | None:
     """The C line with the most misses in the row at y."""
-    if not 0 <= round(y) < len(parts):
-        return None
-    part = parts[round(y)]
-    misses = part.groupby("line")["misses"].transform("sum")
-    return report.lines[int(part["line"].iloc[misses.argmax()])]
+    return report.worst_line(parts[round(y)]) if 0 <= round(y) < len(parts) else None
 
 
 def curves(ratios: dict[Config, float], current: Config) -> Chart:

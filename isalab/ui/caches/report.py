@@ -7,18 +7,19 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from isalab.cache import Config
+from isalab.cache import Config, only
 from isalab.cache.analysis import Analysis
 from isalab.cache.regions import Region, Regions
 from isalab.cache.stacks import Sweep
 from isalab.cache.stepper import Piece
-from isalab.cache.trace import FETCH, Addresses
+from isalab.cache.trace import Addresses
 from isalab.diagnostics import InputError, Origin
 from isalab.sim import Result, Stopped
 from isalab.sim.memory import ADDRESS_SPACE, MEMORY_LIMIT
 from isalab.ui.caches.replay import line_at, line_label
 from isalab.ui.work import Job
 
+SIDES = {"l1d": "data", "l1i": "instruction"}
 SIZES = [256 << i for i in range(13)]
 BLOCKS = [8 << i for i in range(6)]
 WAYS = [1, 2, 4, 8]
@@ -52,6 +53,11 @@ class Report:
         """Which rows come from this origin's line."""
         return table["line"] == self._numbers.get(origin._replace(column=0), -1)
 
+    def worst_line(self, table: pd.DataFrame) -> Origin:
+        """The line with the most misses in these rows."""
+        misses = table.groupby("line")["misses"].transform("sum")
+        return self.lines[int(table["line"].iloc[misses.argmax()])]
+
     def pcs_of(self, origin: Origin) -> Addresses:
         pcs = self.references["pc"][self.rows_of(self.references, origin)]
         return np.unique(pcs.to_numpy(np.uint64))
@@ -65,12 +71,11 @@ def trace(result: Result, side: str, job: Callable[[], Job]) -> Iterator[Piece]:
 
     def progress(done: int) -> None:
         job().report("Replaying the run", done / result.instructions)
+
+    for piece in only(result.references(progress=progress), SIDES[side]):
         if job().stop.is_set():
             raise Stopped
-
-    for piece in result.references(progress=progress):
-        mine = np.flatnonzero((piece.kind == FETCH) == (side == "l1i"))
-        yield piece.kind[mine], piece.address[mine].view(np.uint64), piece.pc[mine].view(np.uint64)
+        yield piece.kind, piece.address.view(np.uint64), piece.pc.view(np.uint64)
 
 
 def miss_ratios(result: Result, side: str, around: Config, job: Job) -> dict[Config, float]:

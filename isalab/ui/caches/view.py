@@ -10,25 +10,25 @@ from typing import Any
 
 import ipywidgets
 import numpy as np
+from numpy.typing import NDArray
 
 from isalab.cache import Config, configure
 from isalab.cache.analysis import MISSES
-from isalab.cache.config import CHOICES, size_text
+from isalab.cache.config import CHOICES, parse_size, size_text
 from isalab.cache.model import HIT
-from isalab.cache.stepper import Stepper, Wanted
+from isalab.cache.stepper import Stepper, Stretch, Wanted
 from isalab.diagnostics import InputError, Origin
 from isalab.sim import Result
 from isalab.ui import theme
 from isalab.ui.caches import charts
 from isalab.ui.caches.replay import stoppable
-from isalab.ui.caches.report import BLOCKS, SIZES, Report, miss_ratios, trace
+from isalab.ui.caches.report import BLOCKS, SIDES, SIZES, Report, miss_ratios, trace
 from isalab.ui.caches.step import step_html
 from isalab.ui.plot import Plot, button
 from isalab.ui.selection import Selection
-from isalab.ui.work import Job, Work
+from isalab.ui.work import Job, Task, Work
 
 CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-SIDES = {"l1d": "data", "l1i": "instruction"}
 # A page's name in Python, its button, and its caption.
 PAGES = {
     "lines": ("By line", "The C lines that miss most. Click one to select it."),
@@ -78,12 +78,16 @@ class CacheView(theme.Panel):
                 raise InputError(f"{name}: {value!r} is not one of {', '.join(known)}")
         if unknown := settings.keys() - OFFERED.keys():
             raise InputError(f"{min(unknown)}: a cache view takes {', '.join(OFFERED)}")
+        for name in settings.keys() & {"size", "block"}:
+            settings[name] = parse_size(name, settings[name])
         self.selection = selection or Selection()
         self.result: Result | None = None
         self.report: Report | None = None
         self.work, self.plot = Work(), Plot(self._tapped)
         self._changes: dict[str, dict[str, Any]] = {"l1d": {}, "l1i": {}, side: settings}
         self._chart: charts.Chart | None = None
+        self._request: object = None  # what the report was made for
+        self._has_stepped = False
         self._is_quiet = False  # while the view sets its own controls
         style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
         super().__init__([style, *self._controls(side, page), self.work, self.plot, self.text])
@@ -108,18 +112,18 @@ class CacheView(theme.Panel):
         }
         self.number = ipywidgets.IntText(description="reference", tooltip="Counted from 0")
         self.summary, self.caption, self.text = (ipywidgets.HTML() for _ in range(3))
-        self.side.observe(self._reanalyse, "value")
-        self.by_block.observe(self._reanalyse, "value")
+        self.side.observe(self._begin, "value")
+        self.by_block.observe(self._redraw, "value")
         self.page.observe(self._redraw, "value")
-        self.number.observe(self._redraw, "value")
+        self.number.observe(self._number_changed, "value")
         for dropdown in self.settings.values():
             dropdown.observe(self._setting_changed, "value")
         self._reset = button("Reset", "Go back to the machine's own cache", lambda: self._try({}))
         steps = [
             button("Back", "The reference before", lambda: self._step(-1)),
             button("Next", "The next reference", lambda: self._step(1)),
-            button("Next miss", "The next reference that misses", lambda: self._step(1, "miss")),
-            button("Next on line", "The selected line's next one", lambda: self._step(1, "line")),
+            button("Next miss", "The next reference that misses", lambda: self._seek(is_miss)),
+            button("Next on line", "The selected line's next one", self._seek_line),
         ]
         rows = [
             ipywidgets.HBox([self.side, *self.settings.values(), self._reset, self.by_block]),
@@ -137,7 +141,11 @@ class CacheView(theme.Panel):
         if result.machine is None:
             raise InputError("error: the cache view needs a run on a machine, with timing")
         self.result = result
-        self._reanalyse()
+        self._begin()
+
+    def _begin(self, change: object = None) -> None:
+        self._has_stepped = False
+        self._redraw()
 
     def _machines_cache(self) -> dict[str, Any]:
         assert self.result and self.result.machine
@@ -150,7 +158,7 @@ class CacheView(theme.Panel):
 
     def _try(self, changes: dict[str, Any]) -> None:
         self._changes[self.side.value] = changes
-        self._reanalyse()
+        self._redraw()
 
     def _tapped(self, name: str, x: float, y: float) -> None:
         picked = self._chart.pick(name, x, y) if self._chart else None
@@ -159,15 +167,11 @@ class CacheView(theme.Panel):
         elif isinstance(picked, Origin) and picked.line:
             self.selection.origin = picked
 
-    def _reanalyse(self, change: object = None) -> None:
-        self.report = None
-        self._redraw()
-
     def _redraw(self, change: object = None) -> None:
-        if self.result and not (change and self._is_quiet):
+        if self.result:
             self._start(self._draw)
 
-    def _start(self, task: Any) -> None:
+    def _start(self, task: Task) -> None:
         def stopped() -> None:
             self.caption.value = "Stopped. Change a setting or the page to start again."
 
@@ -175,31 +179,32 @@ class CacheView(theme.Panel):
 
     def _analysed(self, job: Job) -> Report:
         """The report for the present controls, made if need be."""
-        if report := self.report:
-            return report
         assert self.result
         side, settings = self.side.value, self._machines_cache() | self._changes[self.side.value]
+        request = (self.result, side, settings, self.by_block.value)
+        if self.report and request == self._request:
+            return self.report
+        self.report, self._request = None, request
         self._show_body(None)
-        self.summary.value = ""
+        self._show_settings(settings)
+        self.summary.value = "&nbsp;"
         config = configure(**settings)
-        self._show_settings(config)
-        report = Report(self.result, side, config, self.by_block.value, job)
+        self.report = report = Report(request[0], side, config, request[3], job)
         self._job = job
         self._stepper = Stepper(config, lambda: trace(report.result, side, lambda: self._job))
         self._ratios: dict[Config, float] = {}
         self.summary.value = self._summary_html(report)
-        if not job.is_replaced:
-            self.report = report
         return report
 
-    def _show_settings(self, config: Config) -> None:
+    def _show_settings(self, settings: dict[str, Any]) -> None:
         self._is_quiet = True
+        self._reset.disabled = settings == self._machines_cache()
         for name, dropdown in self.settings.items():
             label = size_text if name in ("size", "block") else str
-            values = sorted({*OFFERED[name], getattr(config, name)})
+            values = sorted({*OFFERED[name], settings[name]})
             with dropdown.hold_sync():
                 dropdown.options = [(label(value), value) for value in values]
-                dropdown.value = getattr(config, name)
+                dropdown.value = settings[name]
         self._is_quiet = False
         self.by_block.layout.display = None if self.side.value == "l1i" else "none"
 
@@ -212,7 +217,7 @@ class CacheView(theme.Panel):
             for kind in MISSES
         )
         name = f"{escape(machine.name)}'s {SIDES[report.side]} cache"
-        self._reset.disabled = is_own = report.config == configure(**self._machines_cache())
+        is_own = report.config == configure(**self._machines_cache())
         parameters = {field: machine.parameters[f"{report.side}.{field}"] for field in OFFERED}
         if not is_own:
             name = f"a cache other than {name}"
@@ -233,6 +238,11 @@ class CacheView(theme.Panel):
         self._stepping.layout.display = None if page == "step" else "none"
         if report.references.empty:
             self._show_body("The run made no references to this cache.")
+        elif page == "step" and not self._has_stepped:
+            # The start-up code's references are of little interest, so begin with the program's.
+            is_selected = len(report.pcs_of(self.selection.origin))
+            line = self.selection.origin if is_selected else report.worst_line(report.references)
+            self._show_step(job, 0, lambda stretch: np.isin(stretch.pcs, report.pcs_of(line)))
         elif page == "step":
             self._show_step(job, self.number.value)
         elif page == "sizes":
@@ -252,27 +262,36 @@ class CacheView(theme.Panel):
             self.text.value = body if isinstance(body, str) else ""
             self.plot.show(self._chart.figure if self._chart else None)
 
-    def _step(self, by: int, only: str = "") -> None:
-        if only:
-            self._start(lambda job: self._show_step(job, self.number.value + by, only))
-        else:
-            self.number.value += by  # so that quick clicks add up
+    def _step(self, by: int) -> None:
+        self.number.value += by  # so that quick clicks add up
 
-    def _show_step(self, job: Job, number: int, only: str = "") -> None:
-        report, self._job = self._analysed(job), job
-        pcs = report.pcs_of(self.selection.origin)
-        searches: dict[str, Wanted] = {
-            "miss": lambda stretch: stretch.events.outcomes != HIT,
-            "line": lambda stretch: np.isin(stretch.pcs, pcs),
-        }
-        if only == "line" and not len(pcs):
-            self.caption.value = "First select a line that uses this cache, on the page By line."
-            return
-        if not only:
-            number = min(max(number, 0), report.counts["demand_fetches"] - 1)
-        if step := self._stepper.find(number, searches.get(only)):
-            self._show_body(step_html(report, step))
-            if not job.is_replaced:
-                self.number.value = step.number
+    def _number_changed(self, change: object) -> None:
+        if not self._is_quiet:
+            self._has_stepped = True
+            self._redraw()
+
+    def _seek(self, wanted: Wanted) -> None:
+        self._start(lambda job: self._show_step(job, self.number.value + 1, wanted))
+
+    def _seek_line(self) -> None:
+        if self.report and len(pcs := self.report.pcs_of(self.selection.origin)):
+            self._seek(lambda stretch: np.isin(stretch.pcs, pcs))
         else:
+            self.caption.value = "First select a line that uses this cache, on the page By line."
+
+    def _show_step(self, job: Job, number: int, wanted: Wanted | None = None) -> None:
+        report, self._job = self._analysed(job), job
+        if not wanted:
+            number = min(max(number, 0), report.counts["demand_fetches"] - 1)
+        step = self._stepper.find(number, wanted)
+        if not step:
             self.caption.value = "There is no later one."
+        elif not job.is_replaced:
+            self._show_body(step_html(report, step))
+            self._has_stepped = self._is_quiet = True
+            self.number.value = step.number
+            self._is_quiet = False
+
+
+def is_miss(stretch: Stretch) -> NDArray[np.bool_]:
+    return np.not_equal(stretch.events.outcomes, HIT)

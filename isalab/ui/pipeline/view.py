@@ -194,8 +194,8 @@ class PipelineView(theme.Panel):
     def _start(self, move: Move | None = None) -> None:
         def stopped() -> None:
             self.legend.value = "Stopped before the place was reached."
-            if self.diagrams:
-                self._move = None
+            for reader, diagram in zip(self._readers, self.diagrams, strict=False):
+                reader.start, self._move = diagram.rows[0].number, None
 
         self._move = move or self._move
         if self._move or self.diagrams:
@@ -212,7 +212,9 @@ class PipelineView(theme.Panel):
         diagrams = [reader.diagram(rows, job) for reader in self._readers]
         if job.is_replaced:
             return
-        self._move, self.diagrams = None, diagrams
+        self.diagrams = diagrams
+        if self._move is move:
+            self._move = None
         self._show_figures()
         self.legend.value = legend_html()
         line = self.selection.origin._replace(column=0)
