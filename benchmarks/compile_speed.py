@@ -20,6 +20,7 @@ from programs import CROSS_GCC, find_programs, summary
 
 import isalab
 from isalab import cfront, compiler, driver
+from isalab.compilation import Compilation
 from isalab.paths import KERNELS, read_source
 
 STATEMENTS = [
@@ -73,7 +74,7 @@ def against_ppci(name, text):
     logging.disable(logging.WARNING)
     settings = driver.configure("loongson")
     plain = cfront.preprocess(name, text, settings.environment())
-    ours = best(lambda: driver.translate({name: text}, settings), runs=3)
+    ours = best(lambda: Compilation({name: text}, settings), runs=3)
     theirs = best(lambda: cc(io.StringIO(plain), "x86_64", opt_level=2), runs=1)
     lines = text.count("\n")
     print(f"{name}, {lines} lines: {ours:.2f} s, ppci {theirs:.2f} s: {theirs / ours:.1f} times")

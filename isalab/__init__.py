@@ -10,6 +10,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from isalab.bisection import blame
     from isalab.comparison import compare
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
 __all__ = [
     "CompileError",
     "InputError",
+    "blame",
     "caches",
     "compare",
     "compile",
@@ -34,6 +36,7 @@ __all__ = [
 _HOMES = {
     "CompileError": "diagnostics.CompileError",
     "InputError": "diagnostics.InputError",
+    "blame": "bisection.blame",
     "caches": "ui.caches.CacheView",
     "compare": "comparison.compare",
     "compile": "driver.compile",

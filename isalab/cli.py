@@ -12,6 +12,7 @@ COMMANDS = {
     "lab": "open the course in JupyterLab",
     "run": "compile and simulate C or assembly files, or simulate an ELF executable",
     "cc": "compile to an executable, to assembly, or to the dump of a pass",
+    "blame": "name the first pass that changes a program's output or exit status",
     "as": "assemble a file and print its machine words",
     "objdump": "disassemble an executable",
     "cache": "run a Dinero trace through a cache",

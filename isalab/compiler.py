@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from isalab import cfront, manager
-from isalab.diagnostics import Diagnostic, InputError
+from isalab.diagnostics import Diagnostic, InputError, did_you_mean
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
 from isalab.gimple.printer import print_function
@@ -18,10 +18,12 @@ from isalab.options import Options
 from isalab.paths import PACKAGE, read_source
 from isalab.remarks import Remark
 from isalab.rtl import assembly
+from isalab.rtl import ir as rtl
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl.backend import Backend
 from isalab.targets.target import Target
 
+AnyFunction = gimple.Function | rtl.Function
 HEADERS = PACKAGE / "runtime" / "include"
 
 
@@ -101,6 +103,25 @@ def compile_file(name: str, text: str, settings: Settings, snapshots: bool = Fal
         [snapshot for each in records for snapshot in each.snapshots],
         translation.sources,
     )
+
+
+def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[str, AnyFunction]:
+    """A file's functions, compiled afresh as far as a stage."""
+    options, record = settings.options, Record(False)
+    if stage == "gimple" or stage in dict(manager.stages(gimple_pipeline.PASSES, options)):
+        unit = cfront.translate(name, text, settings.environment()).unit
+        next(each for each in manager.optimise(unit, options, record) if each == stage)
+        return dict(unit.functions)
+    stages = ["expand", *dict(manager.stages(rtl_pipeline.PASSES, options))]
+    wanted, backend = stages[-1] if stage == "final" else stage, settings.backend()
+    if wanted not in stages:
+        raise InputError(f"error: no pass named '{stage}' ran{did_you_mean(stage, stages)}")
+    return {
+        source.name: next(
+            fn for each, fn in manager.generate(source, backend, options, record) if each == wanted
+        )
+        for source in _optimised(name, text, settings, False).translation.unit.functions.values()
+    }
 
 
 def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:

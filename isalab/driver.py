@@ -1,23 +1,19 @@
 """From the user's files to a program: compile or assemble each one, then link them."""
 
-import gc
 import os
 import time
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from isalab import runtime, targets
-from isalab.binary import Executable, ObjectFile, assemble, link, read_elf
-from isalab.compiler import CompiledFile, Settings, compile_file
-from isalab.diagnostics import CompileError, InputError, Origin
-from isalab.listing import Line, Listing
+from isalab.binary import Executable, ObjectFile, link, read_elf
+from isalab.compilation import Compilation, collector_paused
+from isalab.compiler import Settings
+from isalab.diagnostics import CompileError, InputError
 from isalab.options import Options, Setting
-from isalab.paths import PACKAGE, read_source
+from isalab.paths import read_source
 from isalab.program import Program, Runnable
-from isalab.remarks import RemarkList
-from isalab.rtl import assembly
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
@@ -71,95 +67,13 @@ def read_files(source: Source) -> dict[str, str]:
     return {os.fspath(path): read_source(Path(path)) for path in paths}
 
 
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """Compiling makes many objects that all stay alive. Searching them for garbage again and again
-    would take a quarter of the time, and more for larger programs."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
-@_collector_paused()
-def translate(
-    files: Mapping[str, str], settings: Settings, snapshots: bool = False
-) -> dict[str, CompiledFile]:
-    """Each file as assembly. Headers are only there to be included."""
-    settings = replace(settings, texts=files)
-    compiled = {}
-    for name, text in files.items():
-        if is_assembly(name):
-            numbered = enumerate(text.splitlines(), 1)
-            lines = [Line(line, Origin(name, number, 0)) for number, line in numbered]
-            compiled[name] = CompiledFile(lines, [], [], [], {name: text})
-        elif not name.endswith(".h"):
-            compiled[name] = compile_file(name, text, settings, snapshots)
-    if not compiled:
-        raise InputError("error: there is no C or assembly file to compile")
-    return compiled
-
-
-def is_assembly(name: str) -> bool:
-    return name.lower().endswith((".s", ".asm"))
-
-
-def final_listing(compiled: Iterable[CompiledFile]) -> Listing:
-    lines = [line for each in compiled for line in each.lines]
-    return Listing("final", "assembly", lines, assembly.HELP)
-
-
-def stage_listings(compiled: Iterable[CompiledFile]) -> dict[str, Listing]:
-    """Each stage's snapshots of all files and functions, joined."""
-    parts: dict[str, list[Listing]] = {}
-    for each in compiled:
-        for snapshot in each.snapshots:
-            parts.setdefault(snapshot.name, []).append(snapshot)
-    return {
-        name: Listing(
-            name, first.language, [x for p in (first, *rest) for x in p.lines], first.help
-        )
-        for name, (first, *rest) in parts.items()
-    }
-
-
-@_collector_paused()
 def build(source: Source, settings: Settings, snapshots: bool = False) -> Program:
     library = runtime.library(settings.target)
-    started, files = time.perf_counter(), read_files(source)
-    compiled = translate(files, settings, snapshots)
-    sources = {name: text for each in compiled.values() for name, text in each.sources.items()}
-    objects = [
-        assemble(
-            files[name] if is_assembly(name) else assembly.with_locations(each.lines),
-            name,
-            settings.target.dialect,
-        )
-        for name, each in compiled.items()
-    ]
-    return Program(
-        target=settings.target,
-        executable=_link(objects, library, settings, sources),
-        sources={name: text for name, text in sources.items() if not _is_the_labs(name)} | files,
-        architecture=settings.architecture,
-        options=settings.options,
-        files=list(files),
-        warnings=[warning for each in compiled.values() for warning in each.warnings],
-        remarks=RemarkList(remark for each in compiled.values() for remark in each.remarks),
-        assembly=final_listing(compiled.values()),
-        compile_seconds=time.perf_counter() - started,
-        take_snapshots=lambda: stage_listings(
-            (compiled if snapshots else translate(files, settings, True)).values()
-        ),
-    )
-
-
-def _is_the_labs(name: str) -> bool:
-    """A header of the library, or the text that is read ahead of every file."""
-    return name.startswith("<") or Path(name).is_relative_to(PACKAGE)
+    started = time.perf_counter()
+    with collector_paused():
+        files = Compilation(read_files(source), settings, snapshots)
+        executable = _link(files.objects(), library, settings, files.sources)
+    return Program(settings.target, executable, files.sources, files, time.perf_counter() - started)
 
 
 def _link(

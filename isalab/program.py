@@ -8,6 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO
 
 from isalab.binary import Executable, write_elf
+from isalab.compilation import Compilation
+from isalab.compiler import AnyFunction
 from isalab.diagnostics import Diagnostic, InputError
 from isalab.listing import Listing
 from isalab.options import Options
@@ -88,22 +90,44 @@ class Runnable:
 class Program(Runnable):
     """What `isalab.compile` gives."""
 
-    architecture: str
-    options: Options
-    files: list[str]
-    warnings: list[Diagnostic]
-    remarks: RemarkList
-    assembly: Listing
+    compilation: Compilation
     compile_seconds: float
-    take_snapshots: Callable[[], dict[str, Listing]]
 
     def __repr__(self) -> str:
         return f"<Program {', '.join(self.files)} for {self.target.name} at -O{self.options.level}>"
 
-    @cached_property
+    @property
+    def files(self) -> list[str]:
+        return list(self.compilation.settings.texts)
+
+    @property
+    def architecture(self) -> str:
+        return self.compilation.settings.architecture
+
+    @property
+    def options(self) -> Options:
+        return self.compilation.settings.options
+
+    @property
+    def warnings(self) -> list[Diagnostic]:
+        return self.compilation.warnings
+
+    @property
+    def remarks(self) -> RemarkList:
+        return self.compilation.remarks
+
+    @property
+    def assembly(self) -> Listing:
+        return self.compilation.assembly
+
+    @property
     def stages(self) -> dict[str, Listing]:
         """The program after each pass, in order. They are printed only when first asked for."""
-        return {**self.take_snapshots(), self.assembly.name: self.assembly}
+        return self.compilation.stages
+
+    def functions(self, stage: str) -> dict[str, AnyFunction]:
+        """The IR of each function after a stage: new objects, which the caller may change."""
+        return self.compilation.functions(stage)
 
     @cached_property
     def elf(self) -> bytes:

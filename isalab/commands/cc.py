@@ -47,17 +47,21 @@ def build(flags: Namespace) -> "Program":
 
 def _text(flags: Namespace) -> str:
     from isalab import cfront, driver
+    from isalab.compilation import Compilation
 
     settings = driver.configure(**compile_keywords(flags))
     files = driver.read_files(flags.files)
     if flags.preprocess:
         return "".join(cfront.preprocess(*file, settings.environment()) for file in files.items())
-    compiled = driver.translate(files, settings, flags.dump not in (None, "final")).values()
-    show_warnings((warning for each in compiled for warning in each.warnings), flags.quiet)
+    compilation = Compilation(files, settings, snapshots=flags.dump not in (None, "final"))
+    show_warnings(compilation.warnings, flags.quiet)
     if flags.remarks:
-        return "".join(f"{remark}\n" for each in compiled for remark in each.remarks)
-    stages = driver.stage_listings(compiled) | {"final": driver.final_listing(compiled)}
-    if flags.dump not in stages:
+        return "".join(f"{remark}\n" for remark in compilation.remarks)
+    if flags.dump == "final":
+        if len(files) > 1 and flags.output not in (None, "-"):
+            raise InputError("error: each file has assembly of its own; give -S one at a time")
+        return compilation.assembly
+    if flags.dump not in (stages := compilation.stages):
         hint = did_you_mean(flags.dump, stages) or f"; the stages are {', '.join(stages)}"
         raise InputError(f"error: no pass named '{flags.dump}' ran{hint}")
     return stages[flags.dump]

@@ -25,7 +25,7 @@ def _override(text: str) -> tuple[str, str]:
     return key.strip(), value.strip()
 
 
-def _count(text: str) -> int:
+def whole_number(text: str) -> int:
     if not text.replace("_", "").isdecimal():
         raise ArgumentTypeError(f"'{text}' is not a whole number")
     return int(text.replace("_", ""))
@@ -40,7 +40,8 @@ def _add_flags(parser: ArgumentParser) -> None:
     add("--set", action="append", default=[], type=_override, metavar="KEY=VALUE",
         help="override a parameter of the machine, as in l1d.size=8K")  # fmt: skip
     add("--no-timing", action="store_true", help="execute only")
-    add("--max-instructions", type=_count, metavar="N", help=f"stop after N, and exit {STOPPED}")
+    add("--max-instructions", type=whole_number, metavar="N",
+        help=f"stop after N, and exit {STOPPED}")  # fmt: skip
     add("--read", action="append", default=[], metavar="PATH", help="let the program read PATH")
     add("--write", action="append", default=[], metavar="PATH", help="let it change PATH too")
     add("--stats", metavar="FILE", help="write the counts as JSON")

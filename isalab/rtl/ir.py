@@ -214,6 +214,13 @@ class FrameObject(NamedTuple):
     align: int
 
 
+class Home(NamedTuple):
+    """Where the allocator put a pseudo."""
+
+    kind: Literal["register", "register between calls", "frame", "recomputed"]
+    register: Reg | None = None
+
+
 INCOMING = "@incoming"  # the arguments that the caller left on the stack
 ABOVE_OUTGOING = "@above_outgoing"  # the end of those that this function leaves for its callees
 
@@ -234,6 +241,7 @@ class Function:
     has_alloca: bool = False
     constants: dict[Reg, Expr] = field(default_factory=dict)  # pseudos that are cheap to recompute
     splits: set[Insn] = field(default_factory=set)  # copies that cut a live range on purpose
+    homes: dict[int, Home] = field(default_factory=dict)  # by pseudo, once they are allocated
     next_pseudo: int = FIRST_PSEUDO
     last_block_number: int = 0
 

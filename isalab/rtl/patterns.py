@@ -205,8 +205,10 @@ class Matcher:
             suits = expr.bank == operand.bank
         elif isinstance(expr, Sym):
             suits = operand.bank == "int" and not expr.part
+        elif isinstance(expr, Op):  # a load happens where the program has it, never as a side job
+            suits = operand.bank == bank_of(expr) and expr.code not in MEMORY_SIZES
         else:
-            suits = operand.bank == (bank_of(expr) if isinstance(expr, Op) else "int")
+            suits = operand.bank == "int"
         return {**bound, name: expr} if suits else None
 
 

@@ -102,8 +102,8 @@ class Graph:
         if min(ends) >= FIRST_PSEUDO:
             self.moves.append((frequency, move))
 
-    def coalesce(self, fn: Function) -> None:
-        """Merge the two sides of every copy that can be, the most frequent first."""
+    def coalesce(self, fn: Function) -> dict[int, int]:
+        """Merge the two sides of every copy that can be, and tell what went into what."""
         leader: dict[int, int] = {}
 
         def find(number: int) -> int:
@@ -127,7 +127,9 @@ class Graph:
         for node in self.nodes.values():
             others = ((frequency, find(other)) for frequency, other in node.copies)
             node.copies = sorted((c for c in others if c[1] != node.reg.number), reverse=True)
-        fn.rename({old[number].reg: self.nodes[find(number)].reg for number in list(leader)})
+        merged = {number: find(number) for number in list(leader)}
+        fn.rename({old[number].reg: self.nodes[root].reg for number, root in merged.items()})
+        return merged
 
     def _merge(self, keep: Node, drop: Node, frequency: float) -> None:
         del self.nodes[drop.reg.number]

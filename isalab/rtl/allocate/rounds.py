@@ -5,12 +5,12 @@ from isalab.isa.expr import Reg
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context, register
 from isalab.rtl.allocate.check import check_allocation
-from isalab.rtl.allocate.colour import Colourer
+from isalab.rtl.allocate.colour import Colourer, Colouring
 from isalab.rtl.allocate.graph import Graph
 from isalab.rtl.allocate.spill import save_around_calls, spill
 from isalab.rtl.dead_code import remove_dead_insns
 from isalab.rtl.frequency import Frequencies
-from isalab.rtl.ir import Function
+from isalab.rtl.ir import Function, Home
 
 COALESCE = declare(
     Option("coalesce", "Give both sides of a copy one register, so the copy goes.", from_level(0))
@@ -29,14 +29,14 @@ def allocate_registers(fn: Function, context: Context) -> None:
     """Give every pseudo register a machine register or, failing that, a place in the frame."""
     frequency, first_reload = Frequencies(fn).of_block, fn.next_pseudo
     graph = Graph(fn, frequency)
-    if context.options[COALESCE.name]:
-        graph.coalesce(fn)
+    merged = graph.coalesce(fn) if context.options[COALESCE.name] else {}
     may_split = bool(context.options[SPLIT.name])
     while (colouring := Colourer(fn, graph, first_reload, may_split).run()).spilled:
         regs = [node.reg for node in colouring.spilled]
         if any(reg.number >= first_reload for reg in regs):
             raise InternalError(f"register allocation in {fn.name}: a reload found no register")
         _remark(fn, regs, "lives in the frame: no register is free for its whole life", context)
+        fn.homes |= {r.number: Home("recomputed" if r in fn.constants else "frame") for r in regs}
         spill(fn, regs)
         remove_dead_insns(fn)  # the first steps of constants that are now computed elsewhere
         graph = Graph(fn, frequency)
@@ -44,12 +44,20 @@ def allocate_registers(fn: Function, context: Context) -> None:
         regs = [node.reg for node in colouring.saved_at_calls]
         _remark(fn, regs, "is kept in the frame during calls, and in a register between", context)
         save_around_calls(fn, colouring.saved_at_calls, colouring.registers)
+    _note_homes(fn, colouring, merged)
     assigned = {graph.nodes[number].reg: reg for number, reg in colouring.registers.items()}
     if context.options["verify"]:
         check_allocation(fn, assigned)
     fn.rename(assigned)
     if colouring.saved_at_calls:
         remove_dead_insns(fn)  # a value need not be loaded between two calls that it merely crosses
+
+
+def _note_homes(fn: Function, colouring: Colouring, merged: dict[int, int]) -> None:
+    split = {node.reg.number for node in colouring.saved_at_calls}
+    for number, reg in colouring.registers.items():
+        fn.homes[number] = Home("register between calls" if number in split else "register", reg)
+    fn.homes |= {number: fn.homes[root] for number, root in merged.items() if root in fn.homes}
 
 
 def _remark(fn: Function, regs: list[Reg], what: str, context: Context) -> None:

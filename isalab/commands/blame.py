@@ -1,0 +1,46 @@
+"""`isalab blame`."""
+
+import sys
+from argparse import ArgumentParser
+
+from isalab.arguments import add_compile_flags, compile_keywords
+from isalab.commands.run import whole_number
+from isalab.commands.terminal import show_progress
+from isalab.diagnostics import InputError, printable
+
+CHANGED = 3  # 1 is for errors in the input
+NOT_OPTIONS = {"args", "stdin", "files", "max_steps", "quick", "progress"}
+
+
+def main(parser: ArgumentParser, words: list[str]) -> int:
+    parser.usage = "isalab blame [OPTIONS] FILE... [-- ARG...]"
+    parser.epilog = f"The exit status is 0 if all stages agree, and {CHANGED} if one is named."
+    parser.add_argument("files", nargs="+", metavar="FILE")
+    add_compile_flags(parser)
+    add = parser.add_argument_group("interpreting").add_argument
+    add("--read", action="append", default=[], metavar="PATH", help="let the program read PATH")
+    add("--max-steps", type=whole_number, metavar="N", help="the most statements to interpret")
+    add("--quick", action="store_true", help="stop if the first stage and the simulator agree")
+    end = words.index("--") if "--" in words else len(words)
+    flags = parser.parse_intermixed_args(words[:end])
+    options = compile_keywords(flags)
+    for name in NOT_OPTIONS.intersection(options):
+        raise InputError(f"error: unknown option '{name}'")
+
+    from isalab import bisection
+
+    try:
+        verdict = bisection.blame(
+            flags.files,
+            args=words[end + 1 :],
+            stdin=sys.stdin.buffer if sys.stdin else b"",
+            files=flags.read,
+            max_steps=flags.max_steps or bisection.MAX_STEPS,
+            quick=flags.quick,
+            progress=show_progress,
+            **options,
+        )
+    finally:
+        show_progress("")
+    print(printable(verdict.message))
+    return CHANGED if verdict.stage else 0
