@@ -99,7 +99,8 @@ class Lab:
         self.command("notebook:run-all-cells")
         errors = self.page.locator(".jp-OutputArea-output[data-mime-type$='jupyter.error']")
         tracebacks = self.page.locator(".jp-OutputArea-output", has_text="Traceback (most")
-        assert not errors.or_(tracebacks).all_inner_texts()
+        failures = errors.or_(tracebacks).all_inner_texts()
+        assert not failures, failures[0]
 
     def command(self, name, **arguments):
         """Do what a JupyterLab menu item does, and wait for it."""

@@ -1,0 +1,80 @@
+"""Time from a click on a switch to the repainted explorer, measured in the browser.
+
+    python benchmarks/explorer.py [--switch NAME] [--flips N] [FILE.c ...]
+
+Before each flip the program gets a new constant, so that no earlier compilation can be reused.
+The clock stops at the first frame that is painted after the new cycle count reaches the page.
+"""
+
+import argparse
+import shutil
+import statistics
+import sys
+import tempfile
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).parents[1]))
+
+from isalab.lab import warm
+from isalab.paths import KERNELS
+from tests.ui.browser import Lab, chromium, expect, jupyterlab
+
+FLIP = """async (box, name) => {
+  const explorer = box.closest(".isalab-explorer");
+  const said = `was: ${name} ${box.checked ? "on" : "off"}`;
+  const start = performance.now();
+  await new Promise((resolve) => {
+    const watcher = new MutationObserver(() => {
+      if (!explorer.querySelector(".isalab-status").textContent.endsWith(said)) return;
+      watcher.disconnect();
+      resolve();
+    });
+    watcher.observe(explorer, { childList: true, subtree: true });
+    box.click();
+  });
+  await new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  return performance.now() - start;
+}"""
+
+
+def measure(lab, path, switch, flips):
+    text = path.read_text()
+    lab.run("import isalab", f"isalab.explore({text!r}, tab='Switches')")
+    explorer = lab.page.locator(".isalab-explorer")
+    explorer.scroll_into_view_if_needed()
+    status = explorer.locator(".isalab-status")
+    expect(status).to_contain_text("exit status")
+    times = []
+    for flip in range(flips):
+        explorer.get_by_label("C source").fill(f"{text}\nint flip = {flip};\n")
+        expect(status).to_contain_text("the earlier text")
+        lab.page.wait_for_timeout(300)
+        times.append(explorer.get_by_label(switch, exact=True).last.evaluate(FLIP, switch))
+    return times
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
+    parser.add_argument("files", nargs="*", type=Path, default=[KERNELS / "squares.c"])
+    parser.add_argument("--switch", default="scaled-address")
+    parser.add_argument("--flips", type=int, default=20)
+    arguments = parser.parse_args()
+    path = shutil.which("chromium") or sys.exit("This needs chromium on PATH.")
+    warm()
+    with (
+        tempfile.TemporaryDirectory() as scratch,
+        jupyterlab(Path(scratch)) as server,
+        chromium(path) as browser,
+    ):
+        for file in arguments.files:
+            lab = Lab(browser, server)
+            times = measure(lab, file, arguments.switch, arguments.flips)
+            lab.close()
+            print(
+                f"{file.name}: median {statistics.median(times):.0f} ms, "
+                f"least {min(times):.0f}, most {max(times):.0f}, in {len(times)} flips"
+            )
+
+
+if __name__ == "__main__":
+    main()

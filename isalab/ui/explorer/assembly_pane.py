@@ -1,0 +1,77 @@
+"""The final assembly, with what the last switch changed, its heat, and help on each instruction."""
+
+import re
+from collections.abc import Hashable
+
+from isalab import sim
+from isalab.isa.table import InstructionSet
+from isalab.listing import Line
+from isalab.ui.explorer import changes, heat
+from isalab.ui.explorer.listing_pane import ListingPane
+from isalab.ui.explorer.trial import Build, Trial, describe_earlier
+from isalab.ui.selection import Selection
+
+# These only instruct the linker. The slider's last stage has them all.
+BOOKKEEPING = re.compile(r"\s+\.(section|balign|globl|weak|type|size|set|arch)\b")
+
+
+class AssemblyPane(ListingPane):
+    def __init__(self, selection: Selection) -> None:
+        super().__init__(selection, "Assembly")
+        self.has_heat = self.marks_changes = True
+        self.footer = "Point at an instruction to see what it does."
+        self._build: Build | None = None
+        self._earlier: Build | None = None
+        self._trial: Trial | None = None
+
+    def show_build(self, build: Build) -> None:
+        if self._build and self._build.program is not build.program:
+            self._earlier = self._build
+        self._build = build
+        self.draw()
+
+    def show_trial(self, trial: Trial) -> None:
+        self._trial = trial
+        self.heat = heat.of_assembly(trial, self.lines)
+
+    def draw(self) -> None:
+        if not (build := self._build):
+            return
+        setup, target, earlier = build.setup, build.program.target, self._earlier
+        lines, note = changes.unmarked(_code(build)), target.title
+        if self.marks_changes and earlier and _only_switches_differ(earlier, build):
+            lines = changes.marked(_code(earlier), _code(build), _likeness)
+            note = f"{changes.tally(lines)} since {describe_earlier(earlier.setup, setup)}"
+        machine = sim.load_machine(setup.machine or target.default_machine)
+        with self.hold_sync():
+            self.note, self.heat = note, {}
+            self.show(lines, "assembly", [tip(line.text, target.isa, machine) for line in lines])
+            if self._trial and self._trial.setup is setup:
+                self.show_trial(self._trial)
+
+
+def _code(build: Build) -> list[Line]:
+    return [line for line in build.program.assembly.lines if not BOOKKEEPING.match(line.text)]
+
+
+def _only_switches_differ(earlier: Build, build: Build) -> bool:
+    old, new = earlier.setup, build.setup
+    return (old.files, old.target, old.opt) == (new.files, new.target, new.opt)
+
+
+def _likeness(line: Line) -> Hashable:
+    """One change renumbers registers all over, so instructions are compared without operands."""
+    return (line.text.split()[:1] or [""])[0], line.origin
+
+
+def tip(text: str, isa: InstructionSet, machine: sim.Machine) -> str:
+    """The syntax, meaning and timing of an instruction, from its row in the table."""
+    mnemonic, *words = re.findall(r"[\w$./]+", text) or [""]
+    if not (rows := isa.named(mnemonic)) or not text[0].isspace():
+        return ""
+    # Rows that share a mnemonic differ in taking a register or a constant.
+    registers = sum(word[0] == "$" for word in words)
+    row = min(rows, key=lambda r: abs(registers - sum(bool(o.bank) for o in r.operands.values())))
+    meaning = "; ".join(row.rtl.splitlines())
+    latency = machine.timing(row.timing).latency
+    return f"{row.syntax}\n{meaning}\n{row.timing}: latency {latency} on {machine.name}"

@@ -1,0 +1,82 @@
+"""What a pass or a switch did to a listing."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from difflib import SequenceMatcher
+from typing import Literal, NamedTuple
+
+from isalab.diagnostics import Origin
+from isalab.listing import Line
+
+MAX_PAIRS = 250_000  # difflib is quadratic; a larger stretch with no landmark counts as rewritten
+
+
+class MarkedLine(NamedTuple):
+    """A line as a pane shows it."""
+
+    text: str
+    origin: Origin
+    mark: Literal[" ", "+", "-"] = " "
+
+
+def unmarked(lines: Sequence[Line]) -> list[MarkedLine]:
+    return [MarkedLine(*line) for line in lines]
+
+
+def marked(
+    old: Sequence[Line], new: Sequence[Line], key: Callable[[Line], Hashable] = lambda x: x.text
+) -> list[MarkedLine]:
+    """The new lines, with the old ones that went among them. Lines with equal keys are alike."""
+    rows: list[MarkedLine] = []
+    done_old = done_new = 0
+    for i, j in [*_alike([*map(key, old)], [*map(key, new)]), (len(old), len(new))]:
+        rows += [MarkedLine(*line, "-") for line in old[done_old:i] if line.text]
+        rows += [MarkedLine(*line, "+" if line.text else " ") for line in new[done_new:j]]
+        rows += unmarked(new[j : j + 1])
+        done_old, done_new = i + 1, j + 1
+    return rows
+
+
+def tally(lines: Sequence[MarkedLine]) -> str:
+    marks = Counter(line.mark for line in lines)
+    return f"+{marks['+']} \u2212{marks['-']}"
+
+
+def weigh(old: Sequence[Line], new: Sequence[Line]) -> tuple[int, int]:
+    """How many lines came and how many went, not counting those that only moved."""
+    before, after = Counter(line.text for line in old), Counter(line.text for line in new)
+    return (after - before).total(), (before - after).total()
+
+
+def _alike(old: list[Hashable], new: list[Hashable]) -> Iterator[tuple[int, int]]:
+    """Pairs of positions that match, in order. Landmarks cut the work into small stretches."""
+    start_old = start_new = 0
+    for end_old, end_new in [*_landmarks(old, new), (len(old), len(new))]:
+        before, after = old[start_old:end_old], new[start_new:end_new]
+        if before == after:
+            yield from zip(range(start_old, end_old), range(start_new, end_new), strict=True)
+        elif len(before) * len(after) <= MAX_PAIRS:
+            for i, j, size in SequenceMatcher(None, before, after, False).get_matching_blocks():
+                yield from ((start_old + i + k, start_new + j + k) for k in range(size))
+        if end_old < len(old):
+            yield end_old, end_new
+        start_old, start_new = end_old + 1, end_new + 1
+
+
+def _landmarks(old: list[Hashable], new: list[Hashable]) -> list[tuple[int, int]]:
+    """The longest run, in order, of lines that occur once on each side (as in patience diff)."""
+    in_old, in_new = Counter(old), Counter(new)
+    position = {key: j for j, key in enumerate(new)}
+    pairs = [(i, position[key]) for i, key in enumerate(old) if in_old[key] == in_new[key] == 1]
+    tails: list[tuple[int, int]] = []  # the lowest end of a run of each length
+    previous: dict[tuple[int, int], tuple[int, int] | None] = {}
+    for pair in pairs:
+        length = bisect_left(tails, pair[1], key=lambda tail: tail[1])
+        previous[pair] = tails[length - 1] if length else None
+        tails[length : length + 1] = [pair]
+    run, last = [], tails[-1] if tails else None
+    while last:
+        run.append(last)
+        last = previous[last]
+    return run[::-1]

@@ -1,0 +1,121 @@
+"""The target, level, machine and switches, as widgets. The switches come from the registry."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import ipywidgets
+
+from isalab import sim, targets
+from isalab.options import LEVELS, REGISTRY, Option, Setting
+from isalab.ui.explorer.trial import Setup, flag
+
+MAX_IN_TOOLBAR = 3
+
+
+class Controls:
+    """Holds the setup. `toolbar` has the main choices, and `switchboard` every switch."""
+
+    def __init__(self, setup: Setup, on_change: Callable[[], None]) -> None:
+        self.setup, self._on_change = setup, on_change
+        self._is_showing = False
+        self._named_in_cell = list(setup.switches)
+        machines = [*map(sim.load_machine, sim.machine_names())]
+        self._machines = {t: [m.name for m in machines if t in m.targets] for t in targets.NAMES}
+        titles = [(targets.load(name).title, name) for name in targets.NAMES]
+        levels = [(f"-O{level}", level) for level in LEVELS]
+        self.target = self._menu("Target", "The instruction set", titles, self._choose_target)
+        self.level = self._menu("Level", "How hard to optimise", levels, self._choose_level)
+        self.arch = self._menu(
+            "Arch", "The instructions that the compiler may use", [], self._choose_arch
+        )
+        self.machine = self._menu(
+            "Machine", "The processor whose timing is simulated", [], self._choose_machine
+        )
+        self.switches = {name: self._switch(option) for name, option in REGISTRY.items()}
+        self._reset = ipywidgets.Button(description="Back to this level's defaults")
+        self._reset.on_click(lambda _: self.change(switches={}))
+        self._flags = ipywidgets.Label()
+        self._grid = ipywidgets.Box().add_class("isalab-switches")
+        self.toolbar = ipywidgets.HBox().add_class("isalab-controls")
+        summary = ipywidgets.HBox([self._reset, self._flags]).add_class("isalab-controls")
+        self.switchboard = ipywidgets.VBox([self._grid, summary])
+        self._show()
+
+    def change(self, **fields: Any) -> None:
+        changed = replace(self.setup, **fields)
+        if changed != self.setup:
+            self.setup = changed
+            self._on_change()
+            self._show()
+
+    def _choose_target(self, name: str) -> None:
+        self.change(target=name, arch=None, machine=None)
+
+    def _choose_level(self, level: int) -> None:
+        self.change(opt=level)
+
+    def _choose_arch(self, name: str) -> None:
+        self.change(arch=name)
+
+    def _choose_machine(self, name: str) -> None:
+        self.change(machine=name)
+
+    def _choose_switch(self, option: Option, value: Setting) -> None:
+        switches = {**self.setup.switches, option.name: value}
+        if value == option.defaults[self.setup.opt]:
+            del switches[option.name]  # so that it follows the level again
+        self.change(switches=switches)
+
+    def _menu(self, label: str, help: str, options: list[Any], choose: Callable[..., None]) -> Any:
+        menu = ipywidgets.Dropdown(description=label, tooltip=help, options=options)
+        self._listen(menu, choose)
+        return menu
+
+    def _switch(self, option: Option) -> Any:
+        if option.choices:
+            widget = ipywidgets.Dropdown(options=option.choices)
+        elif isinstance(option.defaults[0], bool):
+            widget = ipywidgets.Checkbox(indent=False)
+        elif isinstance(option.defaults[0], str):
+            widget = ipywidgets.Text(placeholder="default", continuous_update=False)
+        else:
+            widget = ipywidgets.BoundedIntText(max=2**31)
+        widget.description, widget.tooltip = option.name, option.help
+        self._listen(widget, partial(self._choose_switch, option))
+        return widget
+
+    def _listen(self, widget: Any, choose: Callable[..., None]) -> None:
+        widget.observe(lambda change: None if self._is_showing else choose(change.new), "value")
+
+    def _show(self) -> None:
+        """Make the widgets say what the setup says, without taking that for the user's choice."""
+        setup, options = self.setup, self.setup.options
+        target = targets.load(setup.target)
+        machine = setup.machine or target.default_machine
+        self._is_showing = True
+        try:
+            self.target.value, self.level.value = setup.target, setup.opt
+            _offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
+            _offer(self.machine, self._machines[setup.target], machine)
+            for name, value in options.items():
+                self.switches[name].value = value
+        finally:
+            self._is_showing = False
+        own = [name for name in options if REGISTRY[name].targets]
+        featured = dict.fromkeys(n for n in self._named_in_cell + own if n in options)
+        menus = [self.target, self.level, *[self.arch] * (len(self.arch.options) > 1), self.machine]
+        self.toolbar.children = menus + [self.switches[n] for n in featured][:MAX_IN_TOOLBAR]
+        self._grid.children = [self.switches[name] for name in sorted(options)]
+        chosen = [flag(name, value) for name, value in setup.switches.items() if name in options]
+        self._flags.value = " ".join([f"-O{setup.opt}", *chosen])
+        self._reset.disabled = not setup.switches
+
+
+def _offer(menu: Any, names: list[str], chosen: str) -> None:
+    options = tuple(dict.fromkeys([*names, chosen]))
+    with menu.hold_sync():
+        if menu.options != options:
+            menu.options = options
+        menu.value = chosen

@@ -1,0 +1,83 @@
+"""What each optimisation buys: the cycles of the program as the switches go on one by one."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
+
+import ipywidgets
+
+from isalab.options import REGISTRY
+from isalab.ui.explorer.figures import change
+from isalab.ui.explorer.trial import Build, Trial
+from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table
+from isalab.ui.selection import Selection
+from isalab.ui.work import Job, Work
+
+ABOUT = (
+    "Each row turns one more switch on, in the order of the passes, and simulates the program. "
+    "A pass may gain nothing itself, and yet clear the way for a later one."
+)
+
+
+def switches_in_order(build: Build) -> list[str]:
+    """Those that are on: the passes' in the order in which they first run, and then the rest."""
+    on = [name for name, value in build.setup.options.items() if value is True]
+    passes = [stage.rstrip("0123456789") for stage in build.program.stages]
+    return [name for name in dict.fromkeys(passes + on) if name in on]
+
+
+def cumulative_cycles(trial: Trial, job: Job) -> Iterator[tuple[str, int]]:
+    """Cycles with every switch off (under the name ""), and then after each goes on."""
+    names = switches_in_order(trial)
+    known = {str(trial.program.assembly): trial.result.cycles}
+    for count, name in enumerate(["", *names]):
+        off = dict.fromkeys(names[count:], False)
+        setup = replace(trial.setup, switches={**trial.setup.switches, **off})
+        job.report(f"Compiling with {name or 'nothing on'}", count / (len(names) + 1))
+        program = setup.compile(snapshots=False)
+        if program.assembly not in known:
+            result = setup.run(program, job)
+            if result.stopped or result.fault:
+                return
+            known[program.assembly] = result.cycles
+        if job.stop.is_set():
+            return
+        yield name, known[program.assembly]
+
+
+class GainsView(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, selection: Selection) -> None:
+        self.sheet, self.work = Sheet(selection).add_class("isalab-gains"), Work()
+        self.cycles: dict[str, int] = {}
+        super().__init__([self.work, self.sheet])
+
+    def show(self, trial: Trial) -> None:
+        self.work.start("Compiling", partial(self._measure, trial))
+
+    def _measure(self, trial: Trial, job: Job) -> None:
+        self.cycles = {}
+        if not trial.is_complete:
+            self.sheet.write(faint("This needs a program that runs to its end."))
+            return
+        self.sheet.write("")
+        self.cycles = dict(cumulative_cycles(trial, job))
+        is_whole = len(self.cycles) > len(switches_in_order(trial))
+        about = ABOUT if is_whole else "This is incomplete: a run was stopped, or crashed."
+        self.sheet.write(self._chart() + faint(about))
+
+    def _chart(self) -> str:
+        most, rows, idle, before = max([1, *self.cycles.values()]), [], [], 0
+        for name, cycles in self.cycles.items():
+            if cycles == before:
+                idle.append(switch_html(name))
+                continue
+            label = f"+ {switch_html(name)}" if name else "every switch off"
+            drawn = bar(cycles / most, f"{cycles:,}", width=420)
+            rows.append([label, drawn, change(before, cycles)])
+            before = cycles
+        unchanged = f'<p class="isalab-faint">No change from {", ".join(idle)}.</p>' * bool(idle)
+        return table(["Switch", "Simulated cycles", "Change"], rows) + unchanged
+
+
+def switch_html(name: str) -> str:
+    return explained(name, REGISTRY[name].help)

@@ -1,0 +1,143 @@
+// A transparent <textarea> lies over the coloured text, so typing, selection and undo are native.
+const PAUSE = 350; // milliseconds without a key, after which the text goes to the compiler
+const INDENT = "    ";
+const outdented = (lines) => lines.replace(/^( {1,4}|\t)/gm, "");
+
+function render({ model, el }) {
+  const tabs = make("span", "isalab-files");
+  const note = make("span", "isalab-faint");
+  const gutter = make("div", "isalab-gutter");
+  const text = make("div", "isalab-painted");
+  const marks = make("div", "isalab-marks");
+  const input = make("textarea");
+  const sheet = make("div", "isalab-page", marks, text, input);
+  const body = make("div", "isalab-code isalab-editor", gutter, sheet);
+  const foot = make("div", "isalab-foot");
+  el.append(make("div", "isalab-head", tabs, note), body, foot);
+  Object.assign(input, { spellcheck: false, wrap: "off", autocapitalize: "off" });
+  input.ariaLabel = "C source. Tab indents; press Escape and then Tab to leave.";
+  input.dataset.jpSuppressContextMenu = text.ariaHidden = "true";
+  foot.role = "status";
+  let shownFile, timer, revealed, letsTabOut;
+
+  function paint() {
+    const lines = tokenize(input.value, model.get("grammars")[shownFile]);
+    lines.forEach((tokens, index) => {
+      const [key, old] = [JSON.stringify(tokens), text.children[index]];
+      if (old?.key === key) return;
+      const row = Object.assign(make("div", "", ...coloured(tokens)), { key });
+      old ? old.replaceWith(row) : text.append(row);
+      if (!old) gutter.append(make("div", "", heatCell(), make("span", "isalab-line", index + 1)));
+    });
+    for (const list of [text, gutter])
+      while (list.childElementCount > lines.length) list.lastChild.remove();
+  }
+
+  function drawFiles() {
+    const [files, current] = [model.get("files"), model.get("current")];
+    if (!timer && input.value !== files[current]) input.value = files[current];
+    shownFile = current;
+    const choose = (name) => () => (flush(), set(model, { current: name }));
+    const buttons = Object.keys(files).map((name) => {
+      const tab = button(name.split("/").at(-1), name, choose(name));
+      return Object.assign(tab, { ariaPressed: name === current });
+    });
+    tabs.replaceChildren(...buttons);
+    paint();
+  }
+
+  function drawMarks() {
+    const { heat, flags, spans, reveal: wanted } = model.get("marks");
+    [...gutter.children].forEach((row, index) => {
+      const flag = flags[index + 1];
+      if (heat[index + 1] || row.firstChild.title)
+        row.firstChild.replaceWith(heatCell(heat[index + 1]));
+      row.lastChild.className = `isalab-line isalab-flag-${flag?.kind ?? "none"}`;
+      row.lastChild.title = flag?.title ?? "";
+    });
+    // The text ahead of a span is laid out unseen, so the span lands right whatever its width.
+    const drawn = spans.map(({ kind, line, before, token, message }) => {
+      const row = make("div", `isalab-span-${kind}`, make("span", "", before), make("b", "", token));
+      const coversCaret = document.activeElement === input && [1, 2].includes(caret().line - line);
+      if (message && !coversCaret) row.append(make("div", "isalab-bubble", message));
+      row.style.top = `${line - 1}lh`;
+      return row;
+    });
+    marks.replaceChildren(...drawn);
+    const target = text.children[wanted?.line - 1];
+    if (target && wanted.count !== revealed && document.activeElement !== input)
+      reveal(body, target);
+    revealed = wanted?.count;
+    note.textContent = note.title = model.get("note");
+    foot.textContent = foot.title = model.get("footer");
+    foot.classList.toggle("isalab-bad", model.get("is_alarming"));
+  }
+
+  function caret() {
+    const lines = input.value.slice(0, input.selectionStart).split("\n");
+    return { line: lines.length, column: [...lines.at(-1)].length + 1 };
+  }
+
+  function flush() {
+    if (!timer) return;
+    timer = clearTimeout(timer);
+    set(model, { files: { ...model.get("files"), [shownFile]: input.value } });
+    model.send(caret());
+  }
+
+  // Unlike setting the value, execCommand keeps the undo history.
+  const type = (inserted) => document.execCommand("insertText", false, inserted);
+  const lineStart = () => input.value.slice(0, input.selectionStart).lastIndexOf("\n") + 1;
+  const beforeCaret = () => input.value.slice(lineStart(), input.selectionStart);
+
+  function changeLines(change) {
+    const start = lineStart();
+    input.setSelectionRange(start, input.selectionEnd);
+    type(change(input.value.slice(start, input.selectionEnd)));
+  }
+
+  function indent(isOutwards) {
+    const [start, hasRange] = [lineStart(), input.selectionStart < input.selectionEnd];
+    if (!isOutwards && !hasRange) return type(INDENT.slice(beforeCaret().length % INDENT.length));
+    if (isOutwards) changeLines(outdented);
+    else changeLines((lines) => lines.replace(/^(?=.)/gm, INDENT));
+    if (hasRange) input.selectionStart = start;
+  }
+
+  input.onkeydown = (event) => {
+    const { key, shiftKey } = event;
+    const isCommand = event.ctrlKey || event.metaKey;
+    const [leaves, line] = [letsTabOut, beforeCaret()];
+    if (key !== "Shift") letsTabOut = key === "Escape";
+    if (isCommand && key === "s") return flush(); // the notebook saves itself
+    event.stopPropagation();
+    if (event.isComposing) return;
+    if (key === "Tab" && !leaves) indent(shiftKey);
+    else if (key === "Enter" && (shiftKey || isCommand)) flush(); // not the cell: that would reset
+    else if (key === "Enter") type("\n" + line.match(/^\s*/)[0] + (/{\s*$/.test(line) ? INDENT : ""));
+    else if (key === "}" && /^\s+$/.test(line)) changeLines(() => outdented(line) + "}");
+    else return;
+    event.preventDefault();
+  };
+  input.oninput = () => {
+    paint();
+    marks.replaceChildren();
+    clearTimeout(timer);
+    timer = setTimeout(flush, PAUSE);
+  };
+  input.onblur = flush;
+  input.onclick = () => timer || model.send(caret());
+  input.onkeyup = ({ key }) => /^(Arrow|Page|Home|End)/.test(key) && input.onclick();
+  gutter.onclick = ({ target }) => {
+    const line = [...gutter.children].indexOf(target.parentElement) + 1;
+    if (line) model.send({ line, column: 0 });
+  };
+  foot.onclick = () => model.send({ to_problem: true });
+
+  follow(model, ["files", "current", "marks", "note", "footer", "is_alarming"], (changed) => {
+    if (changed.has("files") || changed.has("current")) drawFiles();
+    drawMarks();
+  });
+}
+
+export default { render };

@@ -1,0 +1,89 @@
+const CHUNK = 100; // rows are made a chunk at a time, as they come near the window
+const MARKS = { "+": "isalab-added", "-": "isalab-removed" };
+
+function render({ model, el }) {
+  const heading = make("b");
+  const note = make("span", "isalab-faint");
+  const body = make("div", "isalab-code isalab-listing");
+  const foot = make("div", "isalab-foot");
+  el.append(make("div", "isalab-head", heading, note), body, foot);
+  body.tabIndex = 0;
+  body.role = "group";
+  let rows = [];
+
+  function decorate(row, index) {
+    const strength = model.get("lit").rows?.[index];
+    row.classList.toggle("isalab-related", strength === 1);
+    row.classList.toggle("isalab-exact", strength === 2);
+    row.classList.toggle("isalab-cursor", model.get("lit").cursor === index);
+    if (model.get("has_heat")) row.firstChild.replaceWith(heatCell(model.get("heat")[index]));
+  }
+
+  function fill(chunk) {
+    if (chunk.childElementCount) return;
+    const { lines, marks, grammar } = model.get("content");
+    lines.slice(chunk.start, chunk.start + CHUNK).forEach((line, offset) => {
+      const index = chunk.start + offset;
+      const text = make("span", "isalab-text", ...coloured(tokenize(line, grammar)[0]));
+      text.style.setProperty("--indent", line.search(/\S|$/));
+      const mark = make("span", "isalab-sign", marks[index].replace("-", "\u2212"));
+      const row = make("div", `isalab-row ${MARKS[marks[index]] ?? ""}`, make("span"), mark, text);
+      row.dataset.index = index;
+      decorate(row, index);
+      chunk.append((rows[index] = row));
+    });
+    chunk.style.minHeight = "";
+  }
+
+  const nearing = new IntersectionObserver(
+    (entries) => entries.forEach((entry) => entry.isIntersecting && fill(entry.target)),
+    { root: body, rootMargin: "600px" },
+  );
+  const rowAt = (index) => (fill(body.children[Math.floor(index / CHUNK)]), rows[index]);
+
+  function showTip(index) {
+    const { tips, tip_of } = model.get("content");
+    foot.textContent = foot.title = tips[tip_of[index]] || model.get("footer");
+  }
+
+  function drawContent() {
+    const count = model.get("content").lines.length;
+    const scrolled = body.scrollTop;
+    const chunks = [];
+    nearing.disconnect();
+    for (let start = 0; start < count; start += CHUNK) {
+      const chunk = Object.assign(make("div"), { start });
+      chunk.style.minHeight = `${Math.min(CHUNK, count - start)}lh`;
+      nearing.observe(chunk);
+      chunks.push(chunk);
+    }
+    rows = [];
+    body.replaceChildren(...chunks);
+    chunks.slice(0, 2).forEach(fill);
+    body.scrollTop = scrolled;
+  }
+
+  follow(model, ["content", "lit", "heat", "heading", "note", "footer"], (changed) => {
+    const lit = model.get("lit");
+    heading.textContent = body.ariaLabel = model.get("heading");
+    note.textContent = note.title = model.get("note");
+    if (changed.has("content")) drawContent();
+    else rows.forEach(decorate);
+    const isMoved = changed.has("content") || changed.has("lit");
+    if (isMoved && lit.reveal) reveal(body, ...lit.reveal.map(rowAt));
+    showTip(lit.cursor);
+  });
+
+  const indexOf = (event) => event.target.closest(".isalab-row")?.dataset.index;
+  body.onclick = (event) => indexOf(event) && model.send({ row: Number(indexOf(event)) });
+  body.onmouseover = (event) => showTip(indexOf(event));
+  body.onmouseleave = () => showTip(model.get("lit").cursor);
+  onKeys(body, {
+    ArrowUp: () => model.send({ step: -1 }),
+    ArrowDown: () => model.send({ step: 1 }),
+    Escape: () => model.send({ clear: true }),
+  });
+  return () => nearing.disconnect();
+}
+
+export default { render };

@@ -1,0 +1,69 @@
+"""Where the cycles went, as labels for the margin of a pane."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TypedDict
+
+from isalab.binary import Executable
+from isalab.ui.explorer.changes import MarkedLine
+from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.widgets import plural
+
+
+class Heat(TypedDict):
+    share: float  # of the hottest line's cycles
+    label: str
+    title: str
+
+
+def of_source(trial: Trial, file: str) -> dict[int, Heat]:
+    """By line number."""
+    costs = {line: cost for (name, line), cost in trial.result.by_line().items() if name == file}
+    notes = {n: f"{plural(cost.instructions, 'instruction')}" for n, cost in costs.items()}
+    return _heat({line: cost.cycles for line, cost in costs.items()}, notes, trial)
+
+
+def of_assembly(trial: Trial, lines: Sequence[MarkedLine]) -> dict[int, Heat]:
+    """By position among these lines of the trial's assembly."""
+    profile = trial.result.profile
+    rows = {address: row for row, address in enumerate(profile.addresses.tolist())}
+    counts, spent = profile.counts.tolist(), profile.cycles.sum(axis=1).tolist()
+    ran = {i: rows[at] for i, at in addresses(lines, trial.program.executable) if at in rows}
+    notes = {index: f"run {plural(counts[row], 'time')}" for index, row in ran.items()}
+    return _heat({index: spent[row] for index, row in ran.items()}, notes, trial)
+
+
+def is_instruction(text: str) -> bool:
+    return text.startswith("\t") and not text.startswith("\t.")
+
+
+def addresses(lines: Sequence[MarkedLine], executable: Executable) -> Iterator[tuple[int, int]]:
+    """Each instruction's position and address, counting from the label of its function.
+
+    Static functions may share a name, and a line written by hand may become several instructions,
+    so a count is believed only where the executable gives that address the same origin.
+    """
+    starts: dict[str, list[int]] = {}
+    for function in executable.functions:
+        starts.setdefault(f"{function.name}:", []).append(function.address)
+    candidates: list[int] = []
+    for index, (text, origin, mark) in enumerate(lines):
+        if mark != "-" and is_instruction(text):
+            if origin.line:
+                candidates = [at for at in candidates if executable.origin_at(at) == origin]
+            if len(candidates) == 1:
+                yield index, candidates[0]
+            candidates = [at + 4 for at in candidates]
+        elif mark != "-" and text.endswith(":") and not text.startswith(".L"):
+            candidates = starts.get(text, [])
+
+
+def _heat(cycles: Mapping[int, int], notes: Mapping[int, str], trial: Trial) -> dict[int, Heat]:
+    most, total = max([1, *cycles.values()]), trial.result.cycles or 1
+    return {
+        key: Heat(
+            share=round(count / most, 2),
+            label=f"{count / total:.0%}" if count / total >= 0.005 else "",
+            title=f"{plural(count, 'cycle')} ({count / total:.1%}), {notes[key]}",
+        )
+        for key, count in cycles.items()
+    }

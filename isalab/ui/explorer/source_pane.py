@@ -1,0 +1,166 @@
+"""The C pane: an editor with heat, remarks and errors in its margin."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+from traitlets import Bool, Dict, Unicode
+
+from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
+from isalab.ui.explorer import heat
+from isalab.ui.explorer.syntax import grammar_of
+from isalab.ui.explorer.trial import Build, Trial
+from isalab.ui.explorer.widgets import Drawn, script
+from isalab.ui.selection import Selection
+
+TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S')
+HINT = "Type here: it recompiles as you go. Click a line to see what became of it."
+
+
+class SourcePane(Drawn):
+    _esm = script("editor")
+    css_class = "isalab-pane"
+    files: "Dict[str, str]" = Dict().tag(sync=True)
+    grammars: "Dict[str, str]" = Dict().tag(sync=True)
+    current = Unicode().tag(sync=True)
+    marks: "Dict[str, Any]" = Dict().tag(sync=True)
+    note = Unicode().tag(sync=True)
+    footer = Unicode().tag(sync=True)
+    is_alarming = Bool().tag(sync=True)
+
+    def __init__(self, selection: Selection, origins: Callable[[], Iterable[Origin]]) -> None:
+        """`origins` gives the expressions that a click may mean."""
+        super().__init__()
+        self.selection, self._origins = selection, origins
+        self._build: Build | None = None
+        self._trial: Trial | None = None
+        self._problem: Diagnostic | None = None
+        self._revealed = NOWHERE
+        self._reveals = 0
+        self._is_own_choice = False
+        selection.observe(self._follow, "origin")
+        self.observe(self._draw, ["files", "current"])
+
+    def load(self, files: Mapping[str, str], current: str = "") -> None:
+        with self.hold_sync(), self.hold_trait_notifications():
+            self.grammars = {name: grammar_of(name) for name in files}
+            self.files = {name: printable(text) for name, text in files.items()}
+            self.current = next(name for name in (current, self.current, *files) if name in files)
+
+    def show_build(self, build: Build) -> None:
+        self._build, self._problem = build, None
+        self._draw()
+
+    def show_trial(self, trial: Trial) -> None:
+        self._trial = trial
+        if fault := trial.result.fault:
+            message = f"the program crashed: {fault.cause}: {fault.detail}".rstrip(": ")
+            self.show_problem(Diagnostic(fault.origin, "error", message))
+        else:
+            self._draw()
+
+    def show_problem(self, problem: Diagnostic) -> None:
+        self._problem = problem
+        if problem.origin.file == self.current:
+            self._reveal(problem.origin)
+        self._draw()
+
+    def hear(self, line: int = 0, column: int = 0, to_problem: bool = False) -> None:
+        if to_problem:
+            self._reveal(self._problem.origin if self._problem else NOWHERE)
+            self._draw()
+            return
+        self._is_own_choice = True
+        self.selection.origin = self._origin_near(line, column)
+        self._is_own_choice = False
+
+    def _origin_near(self, line: int, column: int) -> Origin:
+        """The expression nearest the caret, or the whole line if the caret is outside the code."""
+        if line not in self._unchanged_lines(self._build):
+            return NOWHERE
+        text = self._lines()[line - 1]
+        here = {o for o in self._origins() if o.column and o[:2] == (self.current, line)}
+        if not here or not text[:column].strip() or column > len(text.rstrip()):
+            return Origin(self.current, line, 0)
+
+        def distance(origin: Origin) -> int:
+            last = origin.column + len(_token_at(text, origin.column)) - 1
+            return max(origin.column - column, column - last, 0)
+
+        return min(sorted(here), key=distance)
+
+    def _follow(self, _change: object) -> None:
+        with self.hold_sync():
+            if not self._is_own_choice:
+                self._reveal(self.selection.origin)
+            self._draw()
+
+    def _reveal(self, origin: Origin) -> None:
+        if origin.file in self.files:
+            self._revealed, self._reveals = origin, self._reveals + 1
+            self.current = origin.file
+
+    def _lines(self) -> list[str]:
+        return self.files[self.current].split("\n")
+
+    def _unchanged_lines(self, build: Build | None) -> set[int]:
+        """The lines that are as they were compiled. Of the others, old results say nothing."""
+        compiled = build.setup.files.get(self.current, "") if build else ""
+        pairs = zip(self._lines(), printable(compiled).split("\n"), strict=False)
+        return {number for number, (now, then) in enumerate(pairs, 1) if now == then}
+
+    def _draw(self, _change: object = None) -> None:
+        lines, valid = self._lines(), self._unchanged_lines(self._build)
+        notes = {line: said for line, said in self._notes().items() if line in valid}
+        flags = {n: {"kind": said[0][0], "title": _joined(said)} for n, said in notes.items()}
+        timed = self._unchanged_lines(self._trial)
+        costs = heat.of_source(self._trial, self.current) if self._trial else {}
+        costs = {line: cost for line, cost in costs.items() if line in timed}
+        spans, footer = [], HINT
+        file, line, _ = selected = self.selection.origin
+        if file == self.current and line in valid:
+            spans.append(_span("selected", selected, lines))
+            cost = costs[line]["title"] if line in costs else ""
+            footer = f"Line {line}: {cost}\n{_joined(notes.get(line, []))}"
+        elif self._build and self._build.program.warnings:
+            footer = _first_line(self._build.program.warnings[0])
+        if problem := self._problem:
+            footer = _first_line(problem)
+            message = printable(problem.message)
+            if problem.origin.file == self.current and 0 < problem.origin.line <= len(lines):
+                spans.append(_span("error", problem.origin, lines) | {"message": message})
+                flags[problem.origin.line] = {"kind": "error", "title": message}
+        reveal = {"line": self._revealed.line, "count": self._reveals}
+        with self.hold_sync():
+            self.marks = {"heat": costs, "flags": flags, "spans": spans, "reveal": reveal}
+            self.footer, self.is_alarming = footer.strip(": \n"), bool(problem)
+
+    def _notes(self) -> dict[int, list[tuple[str, str]]]:
+        """For each line of this file, the kind and text of its warnings and then its remarks."""
+        notes: dict[int, list[tuple[str, str]]] = {}
+        if program := self._build and self._build.program:
+            said = [(w.origin, "warning", f"warning: {w.message}") for w in program.warnings]
+            said += [(r.origin, "remark", f"{r.pass_name}: {r.message}") for r in program.remarks]
+            for origin, kind, message in dict.fromkeys(said):
+                if origin.file == self.current:
+                    notes.setdefault(origin.line, []).append((kind, printable(message)))
+        return notes
+
+
+def _joined(notes: list[tuple[str, str]]) -> str:
+    return "\n".join(dict.fromkeys(message for _, message in notes[:12]))
+
+
+def _first_line(diagnostic: Diagnostic) -> str:
+    return str(diagnostic).partition("\n")[0]
+
+
+def _token_at(text: str, column: int) -> str:
+    match = TOKEN.match(text, column - 1) if column else None
+    return match[0] if match else ""
+
+
+def _span(kind: str, origin: Origin, lines: list[str]) -> dict[str, Any]:
+    text = lines[origin.line - 1]
+    before, token = text[: max(origin.column - 1, 0)], _token_at(text, origin.column)
+    return {"kind": kind, "line": origin.line, "before": before, "token": token}

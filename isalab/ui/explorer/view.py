@@ -1,0 +1,266 @@
+"""The explorer as a whole.
+
+The controls hold a `Setup`. Each change to it starts a job that compiles, shows the `Build`,
+runs, and shows the `Trial`. The code therefore appears even if the program never ends.
+"""
+
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import ipywidgets
+
+from isalab import sim
+from isalab.diagnostics import (
+    NOWHERE,
+    CompileError,
+    Diagnostic,
+    InputError,
+    Origin,
+    did_you_mean,
+    printable,
+)
+from isalab.driver import Source, read_files
+from isalab.options import REGISTRY
+from isalab.ui.explorer.assembly_pane import AssemblyPane
+from isalab.ui.explorer.console import Console
+from isalab.ui.explorer.controls import Controls
+from isalab.ui.explorer.figures import CyclesView, figures_html
+from isalab.ui.explorer.gains import GainsView
+from isalab.ui.explorer.keeping import Draft, Files, FilesView
+from isalab.ui.explorer.listing_pane import ListingPane
+from isalab.ui.explorer.reasons import AddressView, RemarksView
+from isalab.ui.explorer.slider import PassSlider
+from isalab.ui.explorer.source_pane import SourcePane
+from isalab.ui.explorer.tabs import Page, Tabs
+from isalab.ui.explorer.trial import Build, Setup, Trial
+from isalab.ui.explorer.widgets import Sheet
+from isalab.ui.selection import Selection
+from isalab.ui.theme import Panel
+from isalab.ui.work import Job, Work
+
+STYLE = Path(__file__).with_suffix(".css")
+FULL_SCREEN = '<button class="isalab-button" data-full-screen=".isalab">Full screen</button>'
+STARTER = '#include <stdio.h>\n\nint main(void) {\n    printf("Hello\\n");\n    return 0;\n}\n'
+
+
+def explore(
+    source: Source = STARTER,
+    target: str = "sw64",
+    opt: int = 2,
+    *,
+    arch: str | None = None,
+    machine: str | None = None,
+    args: Sequence[str] = (),
+    stdin: bytes = b"",
+    stage: str = "gimple",
+    tab: str = "Output",
+    **options: Any,
+) -> "Explorer":
+    """Open the linked views on some C: its text, a Path, several paths, or names with their text.
+
+    `stage` and `tab` say what is shown first. The rest is as for `compile` and `Program.run`.
+    """
+    spelt = {key: key.replace("_", "-") for key in options}
+    switches = {n: REGISTRY[n].checked(options[key]) for key, n in spelt.items() if n in REGISTRY}
+    extras = {key: options[key] for key, name in spelt.items() if name not in REGISTRY}
+    files = read_files(source)
+    setup = Setup(files, target, opt, arch, machine, switches, extras, tuple(args), stdin)
+    return Explorer(setup, stage, tab)
+
+
+class Explorer(Panel):
+    """`program` and `result` are those on the screen, once any work in hand is done."""
+
+    def __init__(self, setup: Setup, stage: str, tab: str) -> None:
+        self.build: Build | None = None
+        self.trial: Trial | None = None
+        self._lock = threading.RLock()  # between the job's drawing and the user's
+        self._saved = dict(setup.files)
+        first = self._first_attempt(setup, stage)
+
+        self.selection = Selection()
+        self.work = Work()
+        self.controls = Controls(setup, self._setup_changed)
+        self.source = SourcePane(self.selection, self._origins)
+        self.source.load(setup.files)
+        self.source.observe(self._edited, "files")
+        self.stage = ListingPane(self.selection, "GIMPLE")
+        self.assembly = AssemblyPane(self.selection)
+        self.slider = PassSlider(self.stage, stage)
+        self.figures = ipywidgets.HTML('<div class="isalab-figures"></div>')
+        self.marks_changes = ipywidgets.Checkbox(True, description="mark changes", indent=False)
+        self.marks_changes.tooltip = "Show the lines that a pass or a switch added and removed"
+        self.marks_changes.observe(self._marking_changed, "value")
+        self.draft = Draft(setup.files, self._load)
+        self.tabs = Tabs(self._pages(), tab, self.selection)
+        self.tabs.offer("setup", setup)
+        super().__init__(self._layout())
+        self.add_class("isalab-explorer")
+        self.work.start("Simulating", partial(self._show_and_run, setup, first))
+
+    @property
+    def program(self) -> Any:
+        self.wait()
+        return self.build and self.build.program
+
+    @property
+    def result(self) -> Any:
+        self.wait()
+        return self.trial and self.trial.result
+
+    def wait(self) -> None:
+        self.work.wait()
+        self.tabs.work.wait()
+
+    def __repr__(self) -> str:
+        return "<isalab explorer: run this cell in JupyterLab to see it>"
+
+    def _first_attempt(self, setup: Setup, stage: str) -> Build | CompileError:
+        """Wrong arguments are the cell's mistake, and raise; wrong C is mended in the editor."""
+        if setup.machine and setup.target not in sim.load_machine(setup.machine).targets:
+            raise InputError(f"error: the machine {setup.machine} does not run {setup.target} code")
+        try:
+            program = setup.compile()
+        except CompileError as error:
+            return error
+        if stage not in program.stages:
+            hint = did_you_mean(stage, program.stages) or f"; there are {', '.join(program.stages)}"
+            raise InputError(f"error: no stage is called '{stage}'{hint}")
+        return Build(setup, program)
+
+    def _layout(self) -> list[ipywidgets.Widget]:
+        def row(css_class: str, *children: ipywidgets.Widget) -> ipywidgets.HBox:
+            return ipywidgets.HBox(children).add_class(css_class)
+
+        full_screen = Sheet(self.selection)
+        full_screen.write(FULL_SCREEN)
+        style = f"<style>{STYLE.read_text(encoding='utf-8')}</style>"
+        return [
+            ipywidgets.HTML(style, layout={"display": "none"}),
+            self.draft,
+            row("isalab-top", self.controls.toolbar, self.marks_changes, full_screen),
+            row("isalab-results", self.figures, self.work),
+            self.slider,
+            row("isalab-panes", self.source, self.stage, self.assembly),
+            self.tabs,
+        ]
+
+    def _pages(self) -> list[Page]:
+        def files(_selection: Selection) -> FilesView:
+            return FilesView(self.controls, self.source, self._load, self._saved_file)
+
+        return [
+            Page("Output", lambda _: Console(self.controls), "trial"),
+            Page("Switches", lambda _: self.controls.switchboard, "nothing"),
+            Page("Remarks", RemarksView, "build"),
+            Page("Addresses", AddressView, "build"),
+            Page("Cycles", CyclesView, "trial"),
+            Page("Gains", GainsView, "trial"),
+            Page("Pipeline", _pipeline_view, "result"),
+            Page("Cache", _cache_view, "result"),
+            Page("Save", files, "setup"),
+        ]
+
+    def _origins(self) -> Iterator[Origin]:
+        yield from (line.origin for pane in (self.stage, self.assembly) for line in pane.lines)
+
+    # What the user does
+
+    def _edited(self, _change: object) -> None:
+        # The browser cannot hold bytes that are not UTF-8, so an untouched file keeps its own.
+        known = {(name, printable(text)): text for name, text in self.controls.setup.files.items()}
+        self.controls.change(files={f[0]: known.get(f, f[1]) for f in self.source.files.items()})
+
+    def _load(self, files: Files, current: str = "") -> None:
+        self.controls.change(files=files)
+        self.source.load(files, current)
+
+    def _saved_file(self, name: str) -> None:
+        self._saved[name] = self.controls.setup.files[name]
+        self._note_unsaved()
+
+    def _note_unsaved(self) -> None:
+        is_saved = self.controls.setup.files.items() <= self._saved.items()
+        self.source.note = "" if is_saved else "edited: keep it with the Save tab"
+
+    def _marking_changed(self, _change: object) -> None:
+        with self._lock:
+            for view in self.slider, self.assembly:
+                view.marks_changes = self.marks_changes.value
+                view.draw()
+
+    def _setup_changed(self) -> None:
+        setup = self.controls.setup
+        self.work.start("Compiling", partial(self._compile_and_run, setup))
+        self.tabs.offer("setup", setup)
+        self.draft.keep(setup.files)
+        self._note_unsaved()
+
+    # The job
+
+    def _compile_and_run(self, setup: Setup, job: Job) -> None:
+        outcome: Build | InputError
+        try:
+            last = self.build
+            program = last.program if last and last.setup.compiles_like(setup) else setup.compile()
+            outcome = Build(setup, program)
+        except InputError as error:
+            outcome = error
+        if not job.is_replaced:
+            self._show_and_run(setup, outcome, job)
+
+    def _show_and_run(self, setup: Setup, outcome: Build | InputError, job: Job) -> None:
+        if isinstance(outcome, InputError):
+            self._show_error(outcome)
+            return
+        self._show_build(outcome)
+        job.report("Simulating")
+        result = setup.run(outcome.program, job)
+        if not job.is_replaced:
+            self._show_trial(Trial(setup, outcome.program, result, self._last_complete()))
+
+    def _last_complete(self) -> Trial | None:
+        if self.trial and not self.trial.is_complete:
+            return self.trial.earlier
+        return self.trial and replace(self.trial, earlier=None)
+
+    def _show_error(self, error: InputError) -> None:
+        self.add_class("isalab-broken")
+        if isinstance(error, CompileError):
+            self.source.show_problem(error.diagnostic)
+        else:
+            self.source.show_problem(Diagnostic(NOWHERE, "error", str(error).split("error: ")[-1]))
+
+    def _show_build(self, build: Build) -> None:
+        with self._lock:
+            self.build = build
+            self.remove_class("isalab-broken")
+            self.assembly.show_build(build)
+            self.slider.show([*build.program.stages.values()])
+            self.source.show_build(build)
+        self.tabs.offer("build", build)
+
+    def _show_trial(self, trial: Trial) -> None:
+        with self._lock:
+            self.trial = trial
+            self.figures.value = figures_html(trial)
+            self.assembly.show_trial(trial)
+            self.source.show_trial(trial)
+        self.tabs.offer("trial", trial)
+        self.tabs.offer("result", trial.result)
+
+
+def _pipeline_view(selection: Selection) -> ipywidgets.Widget:
+    from isalab.ui.pipeline import PipelineView  # here, since Bokeh is slow to import
+
+    return PipelineView(selection=selection)
+
+
+def _cache_view(selection: Selection) -> ipywidgets.Widget:
+    from isalab.ui.caches import CacheView
+
+    return CacheView(selection=selection)

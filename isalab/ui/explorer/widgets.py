@@ -1,0 +1,102 @@
+"""The base of the explorer's own widgets, and the simplest of them: a sheet of HTML."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+from pathlib import Path
+from typing import Any, ClassVar
+
+import anywidget
+from traitlets import Dict, Unicode
+
+from isalab.diagnostics import Origin, printable
+from isalab.ui.selection import Selection
+
+GLUE = Path(__file__).with_name("glue")
+
+
+def script(name: str) -> str:
+    return "".join((GLUE / f"{part}.js").read_text(encoding="utf-8") for part in ("common", name))
+
+
+class Drawn(anywidget.AnyWidget):
+    """A widget that a script in glue/ draws. The script's messages come to `hear`."""
+
+    css_class: ClassVar[str]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class(self.css_class)
+        self.on_msg(lambda _widget, message, _buffers: self.hear(**message))
+
+    def hear(self, *args: Any, **message: Any) -> None:
+        raise NotImplementedError
+
+
+def strengths(selection: Selection, origins: Iterable[Origin]) -> dict[int, int]:
+    """By position: 1 for what comes from the selected line, 2 if from the very expression."""
+    file, line, _ = selection.origin
+    return {
+        index: 1 + selection.is_exactly(origin)
+        for index, origin in enumerate(origins)
+        if line and origin.line == line and origin.file == file
+    }
+
+
+class Sheet(Drawn):
+    """HTML in which an element with `data-pick="N"` selects the Nth origin, and is lit by it."""
+
+    _esm = script("sheet")
+    css_class = "isalab-sheet"
+    html = Unicode().tag(sync=True)
+    lit: "Dict[Any, int]" = Dict().tag(sync=True)
+
+    def __init__(self, selection: Selection) -> None:
+        super().__init__()
+        self.selection = selection
+        self._origins: Sequence[Origin] = ()
+        selection.observe(self._light, "origin")
+
+    def write(self, html: str, origins: Sequence[Origin] = ()) -> None:
+        with self.hold_sync():
+            self.html, self._origins = html, origins
+            self._light()
+
+    def hear(self, pick: int) -> None:
+        if pick < len(self._origins):  # the sheet may have been rewritten since the click
+            self.selection.origin = self._origins[pick]
+
+    def _light(self, _change: object = None) -> None:
+        self.lit = strengths(self.selection, self._origins)
+
+
+def text(value: object) -> str:
+    """Anything, as HTML that shows it as it is."""
+    return escape(printable(str(value)))
+
+
+def explained(term: str, meaning: str) -> str:
+    return f'<abbr title="{text(meaning)}">{text(term)}</abbr>'
+
+
+def faint(words: str) -> str:
+    return f'<p class="isalab-faint">{text(words)}</p>'
+
+
+def table(headings: Sequence[str], rows: Iterable[Sequence[str]], pickable: bool = False) -> str:
+    """A table of cells that are HTML already."""
+    head = "".join(f"<th>{heading}</th>" for heading in headings)
+    body = [
+        (f'<tr data-pick="{index}">' if pickable else "<tr>")
+        + "".join(f"<td>{cell}</td>" for cell in row)
+        for index, row in enumerate(rows)
+    ]
+    return f'<table class="isalab-table"><tr>{head}{"".join(body)}</table>'
+
+
+def bar(share: float, label: str, width: int = 140) -> str:
+    """A horizontal bar for a table cell, with its value written after it."""
+    return f'<span class="isalab-bar" style="width:{width * share:.1f}px"></span>{text(label)}'
+
+
+def plural(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
