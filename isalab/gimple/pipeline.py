@@ -5,12 +5,13 @@ from typing import Any
 from isalab.gimple.passes.branchless import convert_ifs
 from isalab.gimple.passes.cleanup import clean_up, thread_jumps
 from isalab.gimple.passes.dead import remove_dead_code, remove_dead_stores
-from isalab.gimple.passes.divide import divide_by_constants
+from isalab.gimple.passes.divide import divide_by_constants, share_divisions
 from isalab.gimple.passes.induction import reduce_strength
 from isalab.gimple.passes.inline import inline
 from isalab.gimple.passes.library import expand_library_calls
 from isalab.gimple.passes.licm import move_invariants
 from isalab.gimple.passes.numbering import fold, number_values
+from isalab.gimple.passes.partial import remove_partial_loads
 from isalab.gimple.passes.recursion import loop_instead_of_recursing
 from isalab.gimple.passes.rotate import rotate_loops
 from isalab.gimple.passes.scalars import replace_scalars
@@ -31,8 +32,8 @@ PASSES: list[Pass[Any]] = [
     # Give loops their shape, and take out of them what can go.
     *(rotate_loops, unroll_completely, number_values, remove_dead_code, clean_up),
     *(replace_scalars, convert_ifs, move_invariants),
-    *(reduce_strength, unroll_loops, divide_by_constants),
+    *(reduce_strength, unroll_loops, divide_by_constants, share_divisions),
     # Clear up after all that.
     *(number_values, remove_dead_stores, remove_dead_code, move_invariants),
-    *(sink, clean_up, remove_unused),
+    *(remove_partial_loads, sink, clean_up, remove_unused),
 ]

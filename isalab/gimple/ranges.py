@@ -163,6 +163,8 @@ class Ranges:
         least, most = self.of(args[0])
         if len(args) == 2:
             other = self.of(args[1])
+            if op == "sub" and not self._orders.get((args[0], args[1]), 7) & _LESS:
+                return max(least - other[1], 0), most - other[0]
             if op == "add" and other[0] == other[1] and not type.is_signed:
                 other = (signed_step(other[0], type),) * 2
             return _binary(op, (least, most), other, type) or FULL[type]

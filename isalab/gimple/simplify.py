@@ -5,7 +5,9 @@ overflow, as other rules assume that there is none; and floats get only the rule
 """
 
 import math
+from collections import Counter
 from collections.abc import Callable
+from functools import cached_property
 
 from isalab.gimple.build import constant, integer, is_power_of_two
 from isalab.gimple.evaluate import evaluate
@@ -34,7 +36,7 @@ class Simplifier:
         ranges: Ranges,
         emit: Callable[[str, Type, list[Value]], Value],
     ) -> None:
-        self._facts = fn.facts
+        self._fn, self._facts = fn, fn.facts
         self._definitions = definitions
         self._ranges = ranges
         self._emit = emit  # computes a further operation, just ahead of this one
@@ -98,6 +100,9 @@ class Simplifier:
             return a
         if op == "bitcast" and not (type.is_float or a.type.is_float):
             return "convert", [a]
+        is_narrowing = type.size < a.type.size and not (type.is_float or a.type.is_float)
+        if is_narrowing and (plainer := self._for_low_bits(a, type.bits)):
+            return op, [plainer]
         if not (inner := self.made_by(a, op)):
             return None
         source = inner.args[0]
@@ -235,10 +240,44 @@ class Simplifier:
             used = (1 << most.bit_length()) - 1
             if c & used in (0, used):
                 return a if c & used else constant(0, type)
+        if op == "and" and c > 0 and (plainer := self._for_low_bits(a, c.bit_length())):
+            return op, [plainer, constant(c, type)]
         test = self.made_by(a, *COMPARISONS) if (op, c) == ("xor", 1) else None
         if test and not test.args[0].type.is_float:
             return NEGATED[test.op], list(test.args)
         return None
+
+    def _for_low_bits(self, value: Value, bits: int) -> Value | None:
+        """A cheaper value that has the same low bits, which are all that its user wants."""
+        if source := self._before_masking(value, bits):
+            return self._emit("convert", value.type, [source])
+        # Without their masks, the operands of signed arithmetic might overflow.
+        ops = ("and", "or", "xor") if value.type.is_signed else ("and", "or", "xor", "add", "sub")
+        if not (stmt := self.made_by(value, *ops)) or value.type is Type.PTR:
+            return None
+        sources = [self._before_masking(arg, bits) for arg in stmt.args]
+        if not any(sources) or self._uses[value] > 1:
+            return None
+        pairs = zip(sources, stmt.args, strict=True)
+        args = [self._emit("convert", value.type, [source or arg]) for source, arg in pairs]
+        return self._emit(stmt.op, value.type, args)
+
+    def _before_masking(self, value: Value, bits: int) -> Value | None:
+        """What a value was before bits above these were cleared, or cut off and filled in."""
+        if (found := self.with_constant(value, "and")) and not ~found[1] % (1 << bits):
+            return found[0]
+        if (outer := self.made_by(value, "convert")) and (
+            cut := self.made_by(outer.args[0], "convert")
+        ):
+            narrow, source = cut.result.type, cut.args[0]
+            is_cut = bits <= narrow.bits < min(source.type.bits, value.type.bits)
+            return source if is_cut and not (narrow.is_float or source.type.is_float) else None
+        return None
+
+    @cached_property
+    def _uses(self) -> Counter[Value]:
+        """Only a guide to what is worth doing, so it need not be kept up to date."""
+        return Counter(a for stmt in self._fn.statements() for a in stmt.args if isinstance(a, Var))
 
     def _of_variables(self, op: str, type: Type, a: Value, b: Value) -> Rewrite:
         if a is b and op in ("and", "or", "sub", "xor"):

@@ -5,8 +5,8 @@ from isalab.gimple.cfg import (
     Flow,
     Predecessors,
     absorb_followers,
+    add_entry,
     copy_for_edge,
-    enter_like,
     flow_of,
     incoming,
     jump,
@@ -22,6 +22,7 @@ from isalab.gimple.ssa import rename
 from isalab.passes import Context, register
 
 THREAD_LIMIT = 6  # statements that may be copied to save one test
+LOOK_BACK = 3  # earlier tests that may decide it
 
 
 @register("cfg-cleanup", level=1)
@@ -45,20 +46,22 @@ def clean_up(fn: Function, context: Context) -> None:
 
 
 def _bypass(block: Block, empty: Block, preds: Predecessors, flow: Flow) -> None:
-    if empty.phis or len(empty.stmts) > 1 or not isinstance(empty.stmts[0], Goto):
+    if not isinstance(empty.stmts[0], Goto) or empty in flow.cycle_entries:
         return
     target = empty.successors[0]
     # The block that leads into a loop stays, as the place for code that is moved out of it.
-    if empty in flow.cycle_entries or (
-        target in flow.cycle_entries and flow.rank[target] > flow.rank[empty]
-    ):
+    if target in flow.cycle_entries and flow.rank[target] > flow.rank[empty]:
         return
-    if block in preds[target] and any(
-        incoming(p, block) != incoming(p, empty) for p in target.phis
-    ):
+    # If it does not dominate its target, its phis can be used by nothing but the target's.
+    if empty.phis and flow.dominates(empty, target):
+        return
+    passed: dict[Value, Value] = {phi.result: incoming(phi, block) for phi in empty.phis}
+    values = [passed.get(value := incoming(phi, empty), value) for phi in target.phis]
+    if block in preds[target] and values != [incoming(phi, block) for phi in target.phis]:
         return
     redirect(block, empty, target)
-    enter_like(target, empty, block)
+    for phi, value in zip(target.phis, values, strict=True):
+        add_entry(phi, block, value)
     preds[target][block] = None
     del preds[empty][block]
     if not preds[empty]:
@@ -77,10 +80,12 @@ def thread_jumps(fn: Function, context: Context) -> None:
         if not is_test or len(preds[block]) < 2 or block in flow.cycle_entries:
             continue
         for pred in list(preds[block]) if len(block.stmts) <= THREAD_LIMIT else ():
-            if target := _outcome(pred, block):
+            if target := _outcome(pred, block, preds):
                 twin = copy_for_edge(fn, pred, block)
                 jump(twin, target)
                 preds[target].append(twin)
+                preds[block].remove(pred)
+                preds[twin] = [pred]
                 copied[block] = None
                 message = "coming from line {}, the outcome of this test is known, so it is skipped"
                 notes.applied(block.terminator.origin, message, pred.terminator.origin.line)
@@ -88,7 +93,7 @@ def thread_jumps(fn: Function, context: Context) -> None:
         rename(fn, results(copied))
 
 
-def _outcome(pred: Block, block: Block) -> Block | None:
+def _outcome(pred: Block, block: Block, preds: dict[Block, list[Block]]) -> Block | None:
     """Where `block` is sure to go when it is entered from `pred`."""
     known: dict[Value, Value | None] = {phi.result: incoming(phi, pred) for phi in block.phis}
     for stmt in block.stmts[:-1]:
@@ -105,7 +110,13 @@ def _outcome(pred: Block, block: Block) -> Block | None:
     if isinstance(last, Switch):
         return None if (value := integer(a)) is None else last.target_for(value)
     assert isinstance(last, Branch)
-    outcome = verdict(last.op, _possible_orders(a, b, edge_condition(pred, block)))
+    possible = _possible_orders(a, b, edge_condition(pred, block))
+    for _ in range(LOOK_BACK):
+        if len(preds[pred]) != 1:
+            break
+        possible &= _possible_orders(a, b, edge_condition(preds[pred][0], pred))
+        pred = preds[pred][0]
+    outcome = verdict(last.op, possible)
     return None if outcome is None else last.targets[not outcome]
 
 

@@ -9,7 +9,7 @@ from itertools import count
 
 from isalab.gimple.build import UNSIGNED, Builder, integer, is_power_of_two
 from isalab.gimple.cfg import definitions, flow_of
-from isalab.gimple.ir import Assign, Function, Stmt, Value
+from isalab.gimple.ir import Assign, Block, Function, Stmt, Value
 from isalab.gimple.ranges import Range, Ranges
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -33,6 +33,26 @@ def divide_by_constants(fn: Function, context: Context) -> None:
                 stmt.op, stmt.args = "copy", [value]
                 block.stmts += code.stmts
             block.stmts.append(stmt)
+
+
+@register("share-divisions", level=1)
+def share_divisions(fn: Function, context: Context) -> None:
+    """Get `x % y` as `x - x / y * y` where the quotient is wanted too."""
+    quotients: dict[tuple[Value, ...], Block] = {}
+    flow = flow_of(fn)
+    for block in flow.order:
+        divisions = [s for s in block.stmts if isinstance(s, Assign) and s.op in ("div", "rem")]
+        quotients.update((tuple(stmt.args), block) for stmt in divisions if stmt.op == "div")
+        for stmt in divisions:
+            home = quotients.get(tuple(stmt.args))
+            if stmt.op == "rem" and not _divisor(stmt) and home and flow.dominates(home, block):
+                context.remarks.applied(stmt.origin, "this remainder is had from the quotient")
+                # Value numbering will then see that the two divisions are one.
+                code, type, (x, y) = Builder(fn, stmt.origin), stmt.result.type, stmt.args
+                multiple = code.emit("mul", type, code.emit("div", type, x, y), y)
+                stmt.op, stmt.args = "sub", [x, multiple]
+                at = block.stmts.index(stmt)
+                block.stmts[at:at] = code.stmts
 
 
 def _divisor(stmt: Stmt) -> int | None:
@@ -85,7 +105,8 @@ def _of_signed(code: Builder, x: Value, divisor: int) -> Value:
     sign = code.emit("shr", type, x, type.bits - 1)
     if is_power_of_two(divisor):
         shift, unsigned = divisor.bit_length() - 1, UNSIGNED[type.size]
-        bias = code.emit("shr", unsigned, code.convert(sign, unsigned), type.bits - shift)
+        bits = code.convert(sign if shift > 1 else x, unsigned)
+        bias = code.emit("shr", unsigned, bits, type.bits - shift)
         return code.emit("shr", type, code.emit("add", type, x, code.convert(bias, type)), shift)
     multiplier, shift = _reciprocal(divisor, 1 << type.bits - 1, type.bits)
     if type.size == 4:

@@ -126,12 +126,17 @@ class Reducer:
         count = self.evolution.counts.get(self.loop)
         if count and self._remove_if_idle():
             return
-        is_small = size(self.loop.blocks) <= SMALL_LOOP
-        own = [block for block in self.loop.blocks if self.flow.loops.innermost[block] is self.loop]
-        always = [block for block in own if self.flow.dominates(block, self.latch)]
-        blocks = own if is_small else always
+        always = [block for block in self.loop.blocks if self.flow.dominates(block, self.latch)]
+        is_small, innermost = size(self.loop.blocks) <= SMALL_LOOP, self.flow.loops.innermost
+        blocks = [
+            block
+            for block in self.loop.blocks
+            if is_small
+            or innermost[block] is not self.loop
+            or self.flow.dominates(block, self.latch)
+        ]
         for block in dict.fromkeys(always + blocks):
-            for stmt in list(block.stmts):
+            for stmt in block.stmts:
                 if isinstance(stmt, Load | Store):
                     self._reduce_address(stmt, is_always=self.flow.dominates(block, self.latch))
         self._reduce_values(blocks)
