@@ -127,7 +127,7 @@ def _lay_out(record: Record, members: list[_Member], cap: int, asked_align: int)
         if width is None:
             start = _round_up(start, 8 * align)
         elif width == 0:
-            start = _round_up(start, 8 * type.align)
+            start = _round_up(start, 8 * max(type.align, member.asked_align))
         else:
             start = _round_up(start, 8 * min(member.asked_align, align) or 1)
             straddles = start % (8 * type.align) + width > 8 * type.size
