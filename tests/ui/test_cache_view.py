@@ -79,7 +79,7 @@ def test_another_cache_counts_as_a_run_with_that_cache_does(result):
     view.work.wait()
     rerun = isalab.compile(SOURCE).run(set=SMALL | {"l1d.ways": 1, "l1d.size": 4096})
     assert f"{rerun.dcache_misses:,} misses" in view.summary.value
-    assert "other than" in view.summary.value
+    assert "a variant" in view.summary.value
 
 
 def test_an_impossible_cache_is_explained_and_can_be_put_right(result):
@@ -103,3 +103,18 @@ def test_a_runs_trace_written_as_a_file_gives_its_misses(result, tmp_path):
     ways = result.machine["l1d.ways"]
     counts = cache.simulate_file(tmp_path / "t.din", size="2K", block=32, ways=ways)
     assert counts["demand_misses"] == result.dcache_misses and counts["write_misses"]
+
+
+@pytest.mark.parametrize(
+    ("source", "limit"),
+    [("int main(void) { return *(volatile int *)8; }", None), ("int main(void) { for (;;); }", 1)],
+    ids=["fault", "stopped at once"],
+)
+def test_both_views_show_a_run_that_ended_early(source, limit):
+    result = isalab.compile(source).run(max_instructions=limit)
+    for page in PAGES:
+        assert opened(result, page=page).report.counts["demand_misses"] == result.dcache_misses
+    pipeline = isalab.pipeline(result, result, start=10**6)
+    pipeline.units.value = True
+    pipeline.work.wait()
+    assert pipeline.diagrams[0].rows[-1].number == result.instructions - 1

@@ -76,7 +76,8 @@ def ranking(
     plot = rows_figure(names, lit, (0, max(totals.max(), 1) * 1.14), "misses (simulated)")
     plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
     plot.xaxis.ticker.min_interval = 1
-    bars = plot.hbar_stack(MISSES, y="y", height=0.7, color=[*COLOURS.values()], source=source)
+    look = {"color": [*COLOURS.values()], "line_width": 0}
+    bars = plot.hbar_stack(MISSES, y="y", height=0.7, source=source, **look)
     plot.text(
         "total", "y", "count", source=source,
         text_baseline="middle", text_font_size="11px", text_color=INK,

@@ -32,8 +32,7 @@ class Report:
     def __init__(self, result: Result, side: str, config: Config, by_block: bool, job: Job) -> None:
         self.result, self.side, self.config = result, side, config
         self.regions = data_regions(result) if side == "l1d" else code_regions(result, by_block)
-        code = result.executable.code
-        span = range(min(part.start for part in code), max(part.stop for part in code))
+        span = range(result.profile.addresses[0], result.profile.addresses[-1] + 1)
         analysis = Analysis(config, self.regions, span)
         for piece in trace(result, side, lambda: job):
             analysis.access(*piece)

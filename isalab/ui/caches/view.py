@@ -17,6 +17,7 @@ from isalab.cache.analysis import MISSES
 from isalab.cache.config import CHOICES, parse_size, size_text
 from isalab.cache.model import HIT
 from isalab.cache.stepper import Stepper, Stretch, Wanted
+from isalab.cache.trace import Addresses
 from isalab.diagnostics import InputError, Origin
 from isalab.sim import Result
 from isalab.ui import theme
@@ -138,7 +139,7 @@ class CacheView(theme.Panel):
 
     def show(self, result: Result) -> None:
         """Take a new run. What the user changed in the cache's settings stays changed."""
-        if result.machine is None:
+        if not (result.machine and result.instructions):
             raise InputError("error: the cache view needs a run on a machine, with timing")
         self.result = result
         self._begin()
@@ -220,16 +221,16 @@ class CacheView(theme.Panel):
         is_own = report.config == configure(**self._machines_cache())
         parameters = {field: machine.parameters[f"{report.side}.{field}"] for field in OFFERED}
         if not is_own:
-            name = f"a cache other than {name}"
-        elif assumed := [field for field, p in parameters.items() if not p.source]:
+            name = f"not {name}, but a variant"
+        elif not all(parameter.source for parameter in parameters.values()):
             title = escape(
                 "\n".join(f"{field} is {p.provenance}" for field, p in parameters.items())
             )
-            name += f' (<abbr title="{title}">{", ".join(assumed)} assumed</abbr>)'
+            name += f' (<abbr title="{title}">partly assumed</abbr>)'
         return (
             f"<b>{misses:,} misses</b> in {references:,} references "
             f"({misses / max(1, references):.2%}): {kinds}. "
-            f'<span class="isalab-faint">Simulated, in {name}.</span>'
+            f'<span class="isalab-faint">Simulated: {name}.</span>'
         )
 
     def _draw(self, job: Job) -> None:
@@ -242,7 +243,7 @@ class CacheView(theme.Panel):
             # The start-up code's references are of little interest, so begin with the program's.
             is_selected = len(report.pcs_of(self.selection.origin))
             line = self.selection.origin if is_selected else report.worst_line(report.references)
-            self._show_step(job, 0, lambda stretch: np.isin(stretch.pcs, report.pcs_of(line)))
+            self._show_step(job, 0, is_among(report.pcs_of(line)))
         elif page == "step":
             self._show_step(job, self.number.value)
         elif page == "sizes":
@@ -275,7 +276,7 @@ class CacheView(theme.Panel):
 
     def _seek_line(self) -> None:
         if self.report and len(pcs := self.report.pcs_of(self.selection.origin)):
-            self._seek(lambda stretch: np.isin(stretch.pcs, pcs))
+            self._seek(is_among(pcs))
         else:
             self.caption.value = "First select a line that uses this cache, on the page By line."
 
@@ -291,6 +292,10 @@ class CacheView(theme.Panel):
             self._has_stepped = self._is_quiet = True
             self.number.value = step.number
             self._is_quiet = False
+
+
+def is_among(pcs: Addresses) -> Wanted:
+    return lambda stretch: np.isin(stretch.pcs, pcs)
 
 
 def is_miss(stretch: Stretch) -> NDArray[np.bool_]:
