@@ -24,12 +24,17 @@ def of_source(trial: Trial, file: str) -> dict[int, Heat]:
 
 def of_assembly(trial: Trial, lines: Sequence[MarkedLine]) -> dict[int, Heat]:
     """By position among these lines of the trial's assembly."""
+    ran = runs(trial, lines)
+    notes = {index: f"run {plural(count, 'time')}" for index, (count, _) in ran.items()}
+    return _heat({index: cycles for index, (_, cycles) in ran.items()}, notes, trial)
+
+
+def runs(trial: Trial, lines: Sequence[MarkedLine]) -> dict[int, tuple[int, int]]:
+    """The count and the cycles of each instruction that ran, by its position among the lines."""
     profile = trial.result.profile
-    rows = {address: row for row, address in enumerate(profile.addresses.tolist())}
-    counts, spent = profile.counts.tolist(), profile.cycles.sum(axis=1).tolist()
-    ran = {i: rows[at] for i, at in addresses(lines, trial.program.executable) if at in rows}
-    notes = {index: f"run {plural(counts[row], 'time')}" for index, row in ran.items()}
-    return _heat({index: spent[row] for index, row in ran.items()}, notes, trial)
+    figures = zip(profile.counts.tolist(), profile.cycles.sum(axis=1).tolist(), strict=True)
+    ran = dict(zip(profile.addresses.tolist(), figures, strict=True))
+    return {index: ran[at] for index, at in addresses(lines, trial.program.executable) if at in ran}
 
 
 def is_instruction(text: str) -> bool:

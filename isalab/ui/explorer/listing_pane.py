@@ -10,7 +10,7 @@ from isalab.listing import Language
 from isalab.ui.explorer.changes import MarkedLine
 from isalab.ui.explorer.heat import Heat
 from isalab.ui.explorer.syntax import GRAMMARS
-from isalab.ui.explorer.widgets import Drawn, script, strengths
+from isalab.ui.explorer.widgets import Drawn, script, shorten, strengths
 from isalab.ui.selection import Selection
 
 MAX_LINE = 400  # characters; the initialiser of a table can run to megabytes
@@ -44,7 +44,7 @@ class ListingPane(Drawn):
         with self.hold_sync():
             self.lines, self._cursor = lines, None
             self.content = {
-                "lines": [_shortened(line.text) for line in lines],
+                "lines": [printable(shorten(line.text, MAX_LINE)).expandtabs(2) for line in lines],
                 "marks": "".join(line.mark for line in lines),
                 "grammar": GRAMMARS[language],
                 "tips": list(numbers),
@@ -78,7 +78,3 @@ class ListingPane(Drawn):
             wanted = [index for index in changed if lines[index].origin.line] or changed
         span = [wanted[0], max(i for i in wanted if i <= wanted[0] + NEARBY)] if wanted else None
         self.lit = {"rows": rows, "cursor": self._cursor, "reveal": span}
-
-
-def _shortened(text: str) -> str:
-    return printable(text if len(text) <= MAX_LINE else text[:MAX_LINE] + "\u2026").expandtabs(2)

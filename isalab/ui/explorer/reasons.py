@@ -7,7 +7,7 @@ import ipywidgets
 from isalab.diagnostics import Origin
 from isalab.remarks import Remark
 from isalab.ui.explorer.trial import Build
-from isalab.ui.explorer.widgets import Sheet, explained, faint, table, text
+from isalab.ui.explorer.widgets import Sheet, explained, faint, shorten, table, text
 from isalab.ui.selection import Selection
 
 MAX_LISTED = 400
@@ -99,8 +99,7 @@ def _around(remark: Remark, build: Build) -> str:
     at = max(column - 1, 0)
     before, after = source[:at].lstrip(), source[at + 1 :].rstrip()
     before = before if len(before) <= 12 else "\u2026" + before[-11:]
-    after = after if len(after) <= 16 else after[:15] + "\u2026"
-    return f"{text(before)}<mark>{text(source[at : at + 1])}</mark>{text(after)}"
+    return f"{text(before)}<mark>{text(source[at : at + 1])}</mark>{text(shorten(after, 16))}"
 
 
 def _explanation(remark: Remark, build: Build) -> str:

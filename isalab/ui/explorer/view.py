@@ -30,9 +30,11 @@ from isalab.ui.explorer.console import Console
 from isalab.ui.explorer.controls import Controls
 from isalab.ui.explorer.figures import CyclesView, figures_html
 from isalab.ui.explorer.gains import GainsView
+from isalab.ui.explorer.graph import GraphView
 from isalab.ui.explorer.keeping import Draft, Files, FilesView
 from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.reasons import AddressView, RemarksView
+from isalab.ui.explorer.registers import RegistersView
 from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
 from isalab.ui.explorer.tabs import Page, Tabs
@@ -98,6 +100,7 @@ class Explorer(Panel):
         self.draft = Draft(setup.files, self._load)
         self.tabs = Tabs(self._pages(), tab, self.selection)
         self.tabs.offer("setup", setup)
+        self.slider.observe(self._slider_moved, "index")
         super().__init__(self._layout())
         self.add_class("isalab-explorer")
         self.work.start("Simulating", partial(self._show_and_run, setup, first))
@@ -160,10 +163,19 @@ class Explorer(Panel):
             Page("Addresses", AddressView, "build"),
             Page("Cycles", CyclesView, "trial"),
             Page("Gains", GainsView, "trial"),
+            Page("Flow graph", partial(GraphView, slider_stage=self._stage_name), "trial"),
+            Page("Registers", RegistersView, "trial"),
             Page("Pipeline", _pipeline_view, "result"),
             Page("Cache", _cache_view, "result"),
             Page("Save", files, "setup"),
         ]
+
+    def _stage_name(self) -> str:
+        return self.slider.stage.name
+
+    def _slider_moved(self, _change: object) -> None:
+        if isinstance(graph := self.tabs.pages["Flow graph"].view, GraphView):
+            graph.slider_moved()
 
     def _origins(self) -> Iterator[Origin]:
         yield from (line.origin for pane in (self.stage, self.assembly) for line in pane.lines)

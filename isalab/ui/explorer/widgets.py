@@ -98,5 +98,9 @@ def bar(share: float, label: str, width: int = 140) -> str:
     return f'<span class="isalab-bar" style="width:{width * share:.1f}px"></span>{text(label)}'
 
 
+def shorten(words: str, width: int) -> str:
+    return words if len(words) <= width else words[: width - 1] + "\u2026"
+
+
 def plural(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"

@@ -1,0 +1,78 @@
+"""What the views of one function share: choosing the function, and drawing it on a thread."""
+
+from collections.abc import Mapping
+
+import ipywidgets
+
+from isalab.compiler import AnyFunction
+from isalab.diagnostics import Origin
+from isalab.gimple import ir as gimple
+from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.widgets import Sheet, faint
+from isalab.ui.selection import Selection
+from isalab.ui.work import Work
+
+
+def origins_in(fn: AnyFunction) -> list[Origin]:
+    code = fn.statements() if isinstance(fn, gimple.Function) else fn.insns()
+    return [fn.origin, *(each.origin for each in code)]
+
+
+class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
+    """Shows the function that holds the selected line, or else the one that takes most cycles."""
+
+    def __init__(self, selection: Selection, *controls: ipywidgets.Widget) -> None:
+        self.selection, self.work = selection, Work()
+        self.sheet = Sheet(selection).add_class("isalab-tall")
+        self.function = ipywidgets.Dropdown(description="Function")
+        row = ipywidgets.HBox([self.function, *controls, self.work]).add_class("isalab-controls")
+        super().__init__([row, self.sheet])
+        self._trial: Trial | None = None
+        self._functions: Mapping[str, AnyFunction] = {}
+        self._is_choosing = False
+        for control in self.function, *controls:
+            control.observe(lambda _: self.redraw(), "value")
+        selection.observe(lambda _: self._offer(), "origin")
+
+    def stage(self, trial: Trial) -> str:
+        """The stage whose functions are shown."""
+        raise NotImplementedError
+
+    def draw(self, trial: Trial, fn: AnyFunction) -> tuple[str, list[Origin]]:
+        """HTML for a sheet, and its origins."""
+        raise NotImplementedError
+
+    def show(self, trial: Trial) -> None:
+        self._trial = trial
+        self.redraw()
+
+    def redraw(self) -> None:
+        if (trial := self._trial) and not self._is_choosing:
+            self.work.start("Drawing", lambda _job: self._draw(trial))
+
+    def _draw(self, trial: Trial) -> None:
+        functions = trial.program.functions(self.stage(trial))
+        hottest = [name for name in trial.result.by_function() if name in functions]
+        self._is_choosing = True
+        try:
+            before, self._functions = self.function.value, functions
+            with self.function.hold_sync():
+                self.function.options = [*functions]
+                choices = [before] if before in functions else [*self._holders(), *hottest]
+                self.function.value = next(iter([*choices, *functions]), None)
+        finally:
+            self._is_choosing = False
+        if name := self.function.value:
+            self.sheet.write(*self.draw(trial, functions[name]))
+        else:
+            self.sheet.write(faint("The program has no function in C."))
+
+    def _holders(self) -> list[str]:
+        """After inlining, several functions may hold the selected line."""
+        covers = self.selection.covers
+        return [name for name, fn in self._functions.items() if any(map(covers, origins_in(fn)))]
+
+    def _offer(self) -> None:
+        holders = self._holders()
+        if holders and self.function.value not in holders:
+            self.function.value = holders[0]

@@ -1,0 +1,196 @@
+"""The control-flow graph of a function: its blocks, its loops, and how often each block ran."""
+
+import re
+import threading
+from base64 import b64encode
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any
+
+import ipywidgets
+
+from isalab.compiler import AnyFunction
+from isalab.diagnostics import Origin
+from isalab.flow import Dominators, Loop, Loops
+from isalab.gimple import ir as gimple
+from isalab.gimple import printer as gimple_printer
+from isalab.listing import Line
+from isalab.rtl import ir as rtl
+from isalab.rtl.printer import assembly_text
+from isalab.ui import theme
+from isalab.ui.explorer import heat
+from isalab.ui.explorer.changes import unmarked
+from isalab.ui.explorer.function_view import FunctionView
+from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.widgets import faint, plural, shorten, text
+from isalab.ui.selection import Selection
+
+MAX_BLOCKS = 250  # Graphviz takes seconds beyond this, and nobody could read the picture
+MAX_LINES, MAX_WIDTH = 16, 44  # of a block
+CHARACTER_WIDTH = 5.5  # points
+FINAL = "final"
+_GRAPHVIZ = threading.Lock()  # it keeps global state
+
+
+@dataclass(eq=False)
+class Box:
+    """A block of either IR, as it is drawn."""
+
+    label: str
+    lines: list[Line]
+    successors: list["Box"] = field(default_factory=list)
+    edge_labels: tuple[str, ...] = ()
+    count: int | None = None
+    share: float = 0  # of the run's cycles
+
+
+def boxes_of(fn: AnyFunction, is_final: bool) -> list[Box]:
+    boxes: dict[Any, Box] = {}
+    for block in fn.blocks:
+        boxes[block] = (
+            _gimple_box(block) if isinstance(block, gimple.Block) else _rtl_box(block, fn, is_final)
+        )
+    for block, box in boxes.items():
+        box.successors = [boxes[successor] for successor in dict.fromkeys(block.successors)]
+    return [*boxes.values()]
+
+
+def _gimple_box(block: gimple.Block) -> Box:
+    statements = [s for s in (*block.phis, *block.stmts) if not isinstance(s, gimple.Goto)]
+    lines = [Line(gimple_printer.show(s).partition(" goto ")[0], s.origin) for s in statements]
+    labels = ("true", "false") if isinstance(block.terminator, gimple.Branch) else ()
+    return Box(gimple_printer.label(block), lines, edge_labels=labels)
+
+
+def _rtl_box(block: rtl.Block, fn: Any, is_final: bool) -> Box:
+    isa = fn.backend.isa
+    lines = [
+        Line(isa.format(i.row, i.operands) if is_final else assembly_text(i, isa), i.origin)
+        for i in block.insns
+    ]
+    is_branch = len(block.successors) == 2 and not block.table
+    return Box(block.label, lines, edge_labels=("taken", "") if is_branch else ())
+
+
+def add_counts(boxes: list[Box], name: str, trial: Trial) -> None:
+    """The boxes must be those of the final code, in its order."""
+    code = [Line("\t" + line.text, line.origin) for box in boxes for line in box.lines]
+    runs = heat.runs(trial, unmarked([Line(f"{name}:"), *code]))
+    start = 1
+    for box in boxes:
+        own = [runs.get(index, (0, 0)) for index in range(start, start + len(box.lines))]
+        box.count = own[0][0] if own else None
+        box.share = sum(cycles for _, cycles in own) / (trial.result.cycles or 1)
+        start += len(box.lines)
+
+
+class Picture:
+    """The boxes laid out by Graphviz. In the SVG, each line can be picked by its origin."""
+
+    def __init__(self, boxes: list[Box], shows_code: bool) -> None:
+        import pygraphviz
+
+        self.origins: list[Origin] = []
+        self._shows_code = shows_code
+        self._names = {box: f"b{number}" for number, box in enumerate(boxes)}
+        dominators = Dominators(boxes[0])
+        with _GRAPHVIZ:
+            graph = pygraphviz.AGraph(directed=True, bgcolor="transparent", ranksep=0.22)
+            for attributes in graph.graph_attr, graph.node_attr, graph.edge_attr:
+                attributes.update(fontname="Courier", fontsize=9)
+            graph.node_attr.update(shape="plain")
+            graph.edge_attr.update(arrowsize=0.6)
+            for box, name in self._names.items():
+                graph.add_node(name, label=self._label(box), tooltip=" ")
+            self._add_loops(graph, [loop for loop in Loops(dominators) if not loop.parent])
+            for box in boxes:
+                self._add_edges(graph, box, dominators)
+            self.dot: str = graph.string()
+            drawn = graph.draw(format="svg", prog="dot").decode()
+        drawn = re.sub(r"<title>[^<]*</title>", "", drawn[drawn.index("<svg") :])
+        self.svg = re.sub(r'<a xlink:href="#(\d+)"[^>]*>', r'<a data-pick="\1">', drawn)
+
+    def _label(self, box: Box) -> str:
+        title = box.label
+        if box.count is not None:
+            title += f": {plural(box.count, 'run')}" + f", {box.share:.0%}" * (box.share >= 0.005)
+        warmth = round(0x10 + 0xC0 * box.share**0.5)
+        fill = f"{theme.HEAT}{warmth:02x}" if box.count else f"{theme.GREY}30"
+        first = next((line.origin for line in box.lines if line.origin.line), None)
+        heading = self._cell(f"<b>{text(title)}</b>", None if self._shows_code else first, fill)
+        lines = box.lines if self._shows_code else []
+        if len(lines) > MAX_LINES:
+            gap = Line(f"... {len(lines) - MAX_LINES + 1} more ...")
+            lines = [*lines[: MAX_LINES - 4], gap, *lines[-3:]]
+        cells = [self._cell(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
+        # Graphviz guesses the font's widths, and a little low.
+        width = 6 + CHARACTER_WIDTH * max([len(title), *(len(x.text[:MAX_WIDTH]) for x in lines)])
+        table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{theme.GREY}"'
+        return f"<<table {table} width='{width:.0f}'>{heading}{''.join(cells)}</table>>"
+
+    def _cell(self, html: str, origin: Origin | None, fill: str) -> str:
+        link = f' href="#{len(self.origins)}"' if origin and origin.line else ""
+        self.origins += [origin] if origin and link else []
+        html = html.replace("&#x27;", "'").replace("\\", "\\\\")  # as Graphviz wants them
+        return f'<tr><td align="left" bgcolor="{fill}"{link}>{html}</td></tr>'
+
+    def _add_loops(self, parent: Any, loops: list[Loop[Box]]) -> None:
+        for loop in loops:
+            cluster = parent.add_subgraph(
+                [self._names[box] for box in loop.blocks],
+                name=f"cluster_{self._names[loop.header]}",
+                label="loop" if loop.depth == 1 else f"loop, {loop.depth} deep",
+                labeljust="l",
+                style="rounded,dashed",
+                color=theme.BLUE,
+                tooltip=" ",
+            )
+            self._add_loops(cluster, loop.children)
+
+    def _add_edges(self, graph: Any, box: Box, dominators: Dominators[Box]) -> None:
+        labels = box.edge_labels if len(box.successors) == 2 else ()
+        for position, successor in enumerate(box.successors):
+            is_back = box in dominators.parent and dominators.dominates(successor, box)
+            style = {"color": theme.BLUE, "penwidth": 1.6} if is_back else {"color": theme.GREY}
+            label = f" {labels[position]}" if labels else ""
+            graph.add_edge(self._names[box], self._names[successor], label=label, **style)
+
+
+class GraphView(FunctionView):
+    def __init__(self, selection: Selection, slider_stage: Callable[[], str]) -> None:
+        self._slider_stage = slider_stage
+        self.which = ipywidgets.Dropdown(
+            description="Code",
+            options=[("final, with counts", True), ("at the slider's pass", False)],
+            tooltip="Only the final code is run, so only its blocks have counts",
+        )
+        self.shows_code = ipywidgets.Checkbox(True, description="show code", indent=False)
+        super().__init__(selection, self.which, self.shows_code)
+
+    def slider_moved(self) -> None:
+        if not self.which.value:
+            self.redraw()
+
+    def stage(self, trial: Trial) -> str:
+        wanted = FINAL if self.which.value else self._slider_stage()
+        return wanted if wanted in trial.program.stages else FINAL
+
+    def draw(self, trial: Trial, fn: AnyFunction) -> tuple[str, list[Origin]]:
+        if len(fn.blocks) > MAX_BLOCKS:
+            return faint(f"{fn.name} has {len(fn.blocks):,} blocks; the limit is {MAX_BLOCKS}."), []
+        is_final = self.stage(trial) == FINAL
+        boxes = boxes_of(fn, is_final)
+        if is_final:
+            add_counts(boxes, fn.name, trial)
+        picture = Picture(boxes, self.shows_code.value)
+        links = _download(f"{fn.name}.svg", picture.svg) + _download(f"{fn.name}.dot", picture.dot)
+        html = (
+            f'<div class="isalab-saves">{links}</div><div class="isalab-graph">{picture.svg}</div>'
+        )
+        return html, picture.origins
+
+
+def _download(name: str, content: str) -> str:
+    address = f"data:application/octet-stream;base64,{b64encode(content.encode()).decode()}"
+    label = f"Save {name.rpartition('.')[2].upper()}"
+    return f'<a class="isalab-button" download="{text(name)}" href="{address}">{label}</a>'
