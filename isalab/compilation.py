@@ -31,7 +31,7 @@ def collector_paused() -> Iterator[None]:
             gc.enable()
 
 
-def _is_assembly(name: str) -> bool:
+def is_assembly(name: str) -> bool:
     return name.lower().endswith((".s", ".asm"))
 
 
@@ -69,7 +69,7 @@ class Compilation:
         with collector_paused():
             return {
                 name: _as_written(name, text)
-                if _is_assembly(name)
+                if is_assembly(name)
                 else compile_file(name, text, self.settings, snapshots)
                 for name, text in self.settings.texts.items()
                 if not name.endswith(".h")
@@ -98,7 +98,7 @@ class Compilation:
         return {
             fn_name: fn
             for name in self._compiled
-            if not _is_assembly(name)
+            if not is_assembly(name)
             for fn_name, fn in functions_at(stage, name, texts[name], self.settings).items()
         }
 
@@ -106,7 +106,7 @@ class Compilation:
         texts, dialect = self.settings.texts, self.settings.target.dialect
         return [
             assemble(
-                texts[name] if _is_assembly(name) else assembly.with_locations(each.lines),
+                texts[name] if is_assembly(name) else assembly.with_locations(each.lines),
                 name,
                 dialect,
             )

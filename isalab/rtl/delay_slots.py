@@ -4,6 +4,8 @@ Every other pass sees a machine without them. This one comes last, and looks for
 there: from before the jump, else from where it goes, else a nop.
 """
 
+from collections.abc import Iterator
+
 from isalab.flow import predecessors
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym
@@ -14,7 +16,7 @@ from isalab.rtl.liveness import Liveness
 from isalab.rtl.select import Selector
 
 FILL = "fill-delay-slots"  # a target that has delay slots declares the switch
-LOOK_BACK = 12
+LOOK_BACK, LOOK_AHEAD = 12, 6
 
 
 @register("delay-slots", level=None)
@@ -84,21 +86,23 @@ class _Filler:
         if self.position.get(taken, 0) > self.position[block]:
             options.reverse()  # a forward branch is less likely to be taken
         for source, others in options:
-            first = source.insns[0] if source.insns else None
-            if not first or first.shape.jumps or first.shape.signals:
-                continue
-            if not all(self._is_harmless(first, other) for other in others):
-                continue
-            if self.predecessors[source] == [block]:
-                return source.insns.pop(0)
-            if source is taken:
-                if source not in self.entered_late:
-                    self.entered_late[source] = self.fn.new_block()
-                rest, jump = self.entered_late[source], block.insns[-1]
-                block.successors = [rest, *fallen]
-                jump.operands[jump.shape.target] = Sym(rest.label)
-                return first.copy()
+            is_own = self.predecessors[source] == [block]
+            for index in _could_come_first(source.insns[: LOOK_AHEAD if is_own else 1]):
+                if all(self._is_harmless(source.insns[index], other) for other in others):
+                    if is_own:
+                        return source.insns.pop(index)
+                    if source is taken:
+                        return self._copy_first(block)
         return None
+
+    def _copy_first(self, block: Block) -> Insn:
+        """Others go to the target too, so it keeps its first insn, and this jump enters after it."""
+        target, jump = block.successors[0], block.insns[-1]
+        if target not in self.entered_late:
+            self.entered_late[target] = self.fn.new_block()
+        block.successors = [self.entered_late[target], *block.successors[1:]]
+        jump.operands[jump.shape.target] = Sym(block.successors[0].label)
+        return target.insns[0].copy()
 
     def _is_harmless(self, insn: Insn, path: Block) -> bool:
         """Whether an insn may also run on a path that it does not belong to."""
@@ -108,6 +112,20 @@ class _Filler:
             return False
         allocatable = self.fn.backend.allocatable
         return all(reg in allocatable and reg.number not in self.live[path] for reg in insn.defs)
+
+
+def _could_come_first(insns: list[Insn]) -> Iterator[int]:
+    """The positions of the insns that depend on none before them."""
+    read: set[Reg] = set()
+    written: set[Reg] = set()
+    for index, insn in enumerate(insns):
+        if insn.shape.jumps or insn.shape.signals:
+            return
+        is_free = written.isdisjoint(insn.uses + insn.defs) and read.isdisjoint(insn.defs)
+        if is_free and not (index and touches_memory(insn)):
+            yield index
+        read.update(insn.uses)
+        written.update(insn.defs)
 
 
 def _take_independent(before: list[Insn], jump: Insn) -> Insn | None:

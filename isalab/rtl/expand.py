@@ -157,6 +157,10 @@ class _Expansion:
     def assign(self, stmt: gimple.Assign) -> None:
         var, select = stmt.result, self.select
         args = [self.value(arg) for arg in stmt.args]
+        if stmt.op in ("eq", "ne"):
+            args = list(self.steps.equality(*args))
+        elif stmt.op == "convert" and var.type in (Type.U8, Type.U16):
+            args = [self.steps.as_loaded(args[0], var.type.bits)]
         expr = self.arithmetic.meaning(stmt.op, var.type, stmt.args[0].type, args)
         is_division = stmt.op in ("div", "rem") and not var.type.is_float
         if is_division and not (isinstance(args[1], int) and args[1]):
@@ -199,7 +203,7 @@ class _Expansion:
         if type.is_float and stored == gimple.Const(0.0, type):
             code, value = f"mem{type.bits}", 0  # the integer zero register has the same bits
         else:
-            code, value = memory_code(type), self.value(stored)
+            code, value = memory_code(type), self.steps.as_loaded(self.value(stored), type.bits)
 
         def emit() -> None:
             self.select.store(code, address, self.steps.low_bits(value, type.bits), memory)
@@ -280,7 +284,8 @@ class _Expansion:
         targets = self.edges(block, stmt.targets)
         match stmt:
             case gimple.Branch() if targets[0] is not targets[1]:
-                test = comparison(stmt.op, stmt.args[0].type, *args)
+                sides = self.steps.equality(*args) if stmt.op in ("eq", "ne") else args
+                test = comparison(stmt.op, stmt.args[0].type, *sides)
                 here.successors = targets
                 self.steps.do(lambda: conditions.branch(select, test, Sym(targets[0].label)), test)
             case gimple.Switch():

@@ -93,6 +93,16 @@ def _pattern_of(row: Row, isa: InstructionSet) -> Pattern | None:
     return None
 
 
+def _kind_of_load(pattern: Pattern) -> tuple[Bank | None, str, str] | None:
+    """For a plain load: its bank, the extension that it applies if any, and its memory's code."""
+    match pattern.tree:
+        case Op(code) if code in MEMORY_SIZES:
+            return pattern.bank, "", code
+        case Op(extend, (Op(code),)) if code in MEMORY_SIZES:
+            return pattern.bank, extend, code
+    return None
+
+
 class Match(NamedTuple):
     pattern: Pattern
     bindings: Bindings
@@ -113,6 +123,9 @@ class Patterns:
         found = [pattern for row in rows if (pattern := _pattern_of(row, isa))]
         found.sort(key=lambda pattern: (-pattern.size, -len(pattern.immediates)))
         self._all = found
+        self.loads = {
+            load for each in found if not each.is_indexed if (load := _kind_of_load(each))
+        }
         self._candidates: dict[object, list[Pattern]] = {}
 
     def candidates(self, bank: Bank | None, code: str, below: tuple[str, ...]) -> list[Pattern]:

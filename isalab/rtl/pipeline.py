@@ -1,6 +1,7 @@
 """The RTL passes, in the order in which they run after expansion."""
 
 from isalab.passes import Pass
+from isalab.rtl.allocate.reloads import reuse_reloads
 from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.dead_code import dead_insns
 from isalab.rtl.delay_slots import delay_slots
@@ -18,6 +19,7 @@ PASSES: list[Pass[Function]] = [
     shrink_wrap,
     schedule,
     allocate_registers,
+    reuse_reloads,
     lay_out_frame,
     reorder_blocks,
     add_jumps,

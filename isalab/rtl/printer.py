@@ -1,12 +1,21 @@
-"""RTL as text: each insn's meaning as GCC would print it, then the row and its operands."""
+"""RTL as text: each insn's meaning as GCC would print it, then the row and its operands.
+
+    (set (reg:SI 98 [sum]) (sign_extend:SI (plus (reg:SI 97) (const_int 1)))) {addw r97,1,r98}
+
+Working out a meaning is slow, and the explorer prints every stage. So it is done once for each
+form of insn, with blanks where the registers and symbols go, and an insn that a pass leaves alone
+keeps its line.
+"""
 
 from collections.abc import Iterator
+from functools import lru_cache
+from weakref import WeakKeyDictionary
 
 from isalab.isa.evaluate import instantiate
 from isalab.isa.expr import GOTO, Effect, Expr, Hole, Op, Reg, Sym, op
-from isalab.isa.table import InstructionSet
+from isalab.isa.table import InstructionSet, Row
 from isalab.listing import Line
-from isalab.rtl.ir import UNKNOWN_MEMORY, Block, Function, Insn, Operand, Pseudo
+from isalab.rtl.ir import Block, Function, Insn, Linkage, Memory, Operand, Pseudo
 
 _GCC_NAMES = {
     "mem8": "mem:QI", "mem16": "mem:HI", "mem32": "mem:SI", "mem64": "mem:DI", "memf32": "mem:SF",
@@ -21,6 +30,8 @@ _GCC_NAMES = {
         ("float", "float"),
     ]
 }  # fmt: skip
+_BLANKS = [Reg(-1, "special", f"{{{index}}}") for index in range(8)]  # one for each operand
+_PRINTED: WeakKeyDictionary[Function, dict[Insn, tuple[object, Line]]] = WeakKeyDictionary()
 
 
 def expression_text(expr: Expr) -> str:
@@ -30,7 +41,7 @@ def expression_text(expr: Expr) -> str:
     if isinstance(expr, Pseudo):
         return f"(reg:{expr.mode} {expr.number}{f' [{expr.name}]' if expr.name else ''})"
     if isinstance(expr, Reg):
-        return f"(reg {expr.name})"
+        return f"(reg {expr.name})" if expr.number >= 0 else expr.name
     if isinstance(expr, Sym):
         return (
             f"({'frame_offset' if expr.name[0] == '@' else expr.part or 'symbol_ref'} {_sum(expr)})"
@@ -60,22 +71,37 @@ def _effect_text(effect: Effect) -> str:
     return text if when == 1 else f"(cond_exec {expression_text(when)} {text})"
 
 
-def meaning_text(insn: Insn, isa: InstructionSet) -> str:
-    effects = effects_of(insn, isa)
-    if insn.linkage and insn.linkage.kind == "return":
+@lru_cache(maxsize=4096)
+def _meaning_form(row: Row, fixed: tuple[Expr, ...], kind: str, isa: InstructionSet) -> str:
+    """A meaning for `str.format`. Each of `fixed` is an operand, or the blank that it will fill."""
+    operands = dict(zip(row.operands, fixed, strict=True))
+    effects = instantiate(row.effects, operands, Hole("pc"), isa)  # type: ignore[arg-type]
+    if kind == "return":
         return "(return)"
-    if insn.linkage:
+    if kind:
         return f"(call {next(expression_text(e.value) for e in effects if e.dest == GOTO)})"
     texts = [_effect_text(effect) for effect in effects]
     return texts[0] if len(texts) == 1 else f"(parallel {' '.join(texts)})" if texts else "(nop)"
 
 
+def meaning_text(insn: Insn, isa: InstructionSet) -> str:
+    values = list(insn.operands.values())
+    fixed: list[Expr] = []
+    for value in values:
+        if isinstance(value, Sym) and value.part == "high":
+            return _effect_text(effects_of(insn, isa)[0])
+        can_simplify = isinstance(value, int) or value in isa.zero_registers
+        fixed.append(value if can_simplify else _BLANKS[values.index(value)])
+    form = _meaning_form(insn.row, tuple(fixed), insn.linkage.kind if insn.linkage else "", isa)
+    return form.format(*map(expression_text, values))
+
+
 def _operand_text(value: Operand) -> str:
-    if isinstance(value, Pseudo):
-        return f"r{value.number}"
+    if isinstance(value, Reg):
+        return f"r{value.number}" if isinstance(value, Pseudo) else value.name
     if isinstance(value, Sym):
         return f"{value.part}:{_sum(value)}" if value.part else _sum(value)
-    return value.name if isinstance(value, Reg) else str(value)
+    return str(value)
 
 
 def assembly_text(insn: Insn, isa: InstructionSet) -> str:
@@ -84,23 +110,39 @@ def assembly_text(insn: Insn, isa: InstructionSet) -> str:
     return f"{insn.row.mnemonic} {operands}".rstrip()
 
 
-def _notes(insn: Insn) -> Iterator[str]:
-    if linkage := insn.linkage:
+def _notes(linkage: Linkage | None, memory: Memory) -> Iterator[str]:
+    if linkage:
         yield linkage.kind
         for role, regs in ("uses", linkage.uses), ("sets", linkage.defs):
             if regs:
                 yield f"{role}={','.join(reg.name for reg in regs)}"
         if linkage.kind == "helper":
             yield f"clobbers={','.join(reg.name for reg in linkage.clobbers)}"
-    if insn.memory is not UNKNOWN_MEMORY:
-        for name, value in insn.memory._asdict().items():
-            if value:
-                yield name[3:] if value is True else f"{name}={value}"
+    for name, value in memory._asdict().items():
+        if value:
+            yield name.removeprefix("is_") if value is True else f"{name}={value}"
 
 
-def insn_text(insn: Insn, isa: InstructionSet) -> str:
-    row = "; ".join([assembly_text(insn, isa), *_notes(insn)])
-    return f"{meaning_text(insn, isa)} {{{row}}}"
+@lru_cache(maxsize=1024)
+def _notes_text(linkage: Linkage | None, memory: Memory) -> str:
+    return "".join(f"; {note}" for note in _notes(linkage, memory))
+
+
+def insn_text(insn: Insn, isa: InstructionSet, note: str = "") -> str:
+    notes = _notes_text(insn.linkage, insn.memory)
+    return f"{meaning_text(insn, isa)} {{{assembly_text(insn, isa)}{notes}{note}}}"
+
+
+def _note_for_allocator(insn: Insn, fn: Function) -> str:
+    """What the function knows of an insn's result. GCC has such notes too, as REG_EQUIV."""
+    if insn in fn.splits:
+        return "; split"
+    constant = fn.constants.get(insn.defs[0]) if insn.defs else None
+    if constant is None or constant in insn.operands.values():  # then it goes without saying
+        return ""
+    if isinstance(constant, Op):
+        return f"; equals={constant.code}:{_operand_text(constant.args[0])}"  # type: ignore[arg-type]
+    return f"; equals={_operand_text(constant)}"  # type: ignore[arg-type]
 
 
 def _label_text(block: Block) -> str:
@@ -117,7 +159,14 @@ def print_function(fn: Function) -> list[Line]:
     for name in "outgoing_size", "varargs_size", "has_alloca":
         if value := getattr(fn, name):
             lines.append(Line(f";; {name} {value:d}"))
+    printed = _PRINTED.setdefault(fn, {})
     for block in fn.blocks:
         lines.append(Line(_label_text(block)))
-        lines += [Line("  " + insn_text(i, fn.backend.isa), i.origin) for i in block.insns]
+        for insn in block.insns:
+            note = _note_for_allocator(insn, fn)
+            state = insn.row, insn.operands.copy(), insn.memory, insn.linkage, insn.origin, note
+            if insn not in printed or printed[insn][0] != state:
+                text = insn_text(insn, fn.backend.isa, note)
+                printed[insn] = state, Line("  " + text, insn.origin)
+            lines.append(printed[insn][1])
     return [*lines, Line("")]

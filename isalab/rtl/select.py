@@ -8,7 +8,6 @@ expander takes over.
 from collections.abc import Iterator
 
 from isalab.diagnostics import InternalError, Origin
-from isalab.isa.evaluate import signed
 from isalab.isa.expr import MEMORY_SIZES, Bank, Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
 from isalab.options import Option, declare
@@ -148,11 +147,11 @@ class Selector:
             self._integer(dest, expr)
 
     def _integer(self, dest: Reg, value: int) -> None:
-        if value == signed(value, 32):
+        if -(1 << 31) <= value < (1 << 31) - 1:
             self.backend.constant(self, dest, value)
             return
         part, zeros = self.temporary(dest), (value & -value).bit_length() - 1
-        if self.is_word(value >> zeros):
+        if zeros and self.is_word(value >> zeros):
             self.set(part, value >> zeros)
             self._compute(dest, op("ashift", part, zeros))
         elif value > 0 and value & value + 1 == 0:
@@ -180,7 +179,7 @@ class Selector:
             value = op(extend, op(code, address)) if extend else op(code, address)
             return self.match(dest.bank, value, indexed=indexed)
 
-        if find(op("plus", self.backend.sp, 0), False):
+        if (dest.bank, extend, code) in self.backend.patterns.loads:
             AddressCheck(self, find).access(address, dest, memory)
             return
         # The target loads this width only with the other extension, so that takes a second insn.

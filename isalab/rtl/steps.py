@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from isalab.diagnostics import Origin
 from isalab.isa.expr import Expr, Op, Reg, Sym, op
+from isalab.rtl.conditions import COMPARISONS
 from isalab.rtl.ir import Block, Insn, Memory, Mode, Pseudo, leaves
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import span_of
@@ -36,6 +37,7 @@ class Steps:
         self._current: list[Step] = []
         self._local: set[Reg] = set()
         self._loads: set[Reg] = set()
+        self._costly: dict[Reg, Reg] = {}  # sign extensions that take an insn, to what they extend
 
     def start(self, block: Block) -> None:
         self._current, self._local = self.of_block.setdefault(block, []), set()
@@ -91,6 +93,8 @@ class Steps:
         if not extend:
             return raw
         dest = self.define(op(extend, raw), mode, name)
+        if ("int", extend, code) not in select.backend.patterns.loads:
+            self._costly[dest] = raw
 
         def extend_or_load() -> None:
             if raw in self.wanted:
@@ -100,6 +104,22 @@ class Steps:
 
         self._current[-1] = self._current[-1]._replace(select=extend_or_load)
         return dest
+
+    def as_loaded(self, value: Expr, bits: int) -> Expr:
+        """For a user of the low bits only: a load of that many, before any costly extension."""
+        raw = self._costly.get(value) if isinstance(value, Reg) else None
+        return raw if raw and self.select.spans[raw][1] >> bits - 1 else value
+
+    def equality(self, a: Expr, b: Expr) -> tuple[Expr, Expr]:
+        """Two values that are equal exactly when these are, with costly extensions left out."""
+        raw = self._costly.get(a) if isinstance(a, Reg) else None
+        if raw is None:
+            return a, b
+        mask = self.select.spans[raw][1]
+        if isinstance(b, int) and ~(mask >> 1) <= b <= mask >> 1:
+            return raw, b & mask
+        other = self._costly.get(b) if isinstance(b, Reg) else None
+        return (raw, other) if other and self.select.spans[other][1] == mask else (a, b)
 
     def low_bits(self, value: Expr, bits: int) -> Expr:
         """A cheaper value with the same low bits: one that skips an extension."""
@@ -114,6 +134,8 @@ class Steps:
 
     def _set(self, dest: Reg, expr: Expr) -> None:
         match expr:
+            case Op("and", (value, int(mask))) if field := self._field(value, mask):
+                expr = field
             case Op("zext32", (value,)) if raw := self._unextended(value, 32):
                 expr = raw
             case Op("and", (value, int(mask))) if mask in _MASKS:
@@ -122,6 +144,15 @@ class Steps:
             case Op(code, (Reg() as value,)) if code in _KEPT_BITS:
                 expr = op(code, self.low_bits(value, _KEPT_BITS[code]))
         self.select.set(dest, expr)
+
+    def _field(self, value: Expr, mask: int) -> Expr | None:
+        """Some bits of an unsigned int, without the extension that its shift asked for."""
+        match self.select.see(value):
+            case Op("lshiftrt", (Op("zext32", (word,)), int(count))) if (
+                0 <= mask << count < 1 << 32
+            ):
+                return op("and", op("lshiftrt", word, count), mask)
+        return None
 
     def _unextended(self, value: Expr, bits: int) -> Reg | None:
         """The zero-extended load that this value is the sign extension of, if it is one."""
@@ -137,7 +168,13 @@ class Steps:
             is_constant = isinstance(expr, int | Sym) or (
                 isinstance(expr, Op) and expr.code.startswith("mem")
             )
-            if self._use_counts[reg] == 1 and reg not in self.wanted and not is_constant:
+            # Each user of a comparison takes the form that suits it; CSE merges those that agree.
+            is_test = isinstance(expr, Op) and expr.code in COMPARISONS
+            if (
+                (self._use_counts[reg] == 1 or is_test)
+                and reg not in self.wanted
+                and not is_constant
+            ):
                 select.foldable[reg] = expr
         for block, steps in self.of_block.items():
             chunks: list[list[Insn]] = []

@@ -101,9 +101,12 @@ class Colourer:
             self.result.saved_at_calls.append(node)
 
     def _split_cost(self, node: Node) -> float:
-        """A load after each call, and a store before it or wherever the value is set."""
+        """A store before each call or wherever the value is set, and a load after each call.
+
+        The load counts double: unlike those of an epilogue, something is waiting for it.
+        """
         calls = sum(frequency for _, frequency in node.calls)
-        return calls + min(calls, node.writes) if calls else math.inf
+        return 2 * calls + min(calls, node.writes) if calls else math.inf
 
     def _prefer(self, node: Node, choices: int, wished: int) -> Reg:
         """A register that makes a copy needless, or else one that leaves that open to others."""
