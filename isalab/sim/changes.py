@@ -110,9 +110,9 @@ class Difference:
         return [table for table in tables if len(table) > 1]
 
     def _label(self, file: str, line: int) -> str:
-        text = self.after.sources.get(file, "").split("\n")[line - 1 : line]
+        text = self.after.launch.text_of(file, line)
         place = f"{PurePath(file).name}:{line}" if file else "(no line)"
-        return f"{place}  {''.join(text).strip()[:60]}".rstrip()
+        return f"{place}  {text.strip()[:60]}".rstrip()
 
     def __repr__(self) -> str:
         return "\n\n".join([self._summary(), *map(as_text, self._tables())])

@@ -1,14 +1,15 @@
 """How a program went wrong, told in terms of its C."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import groupby
 from typing import NamedTuple
 
-from isalab.binary.executable import Executable
-from isalab.diagnostics import NOWHERE, Origin
-from isalab.paths import PACKAGE
+from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
+from isalab.sim.launch import Launch
 
+LIBRARY = re.compile(r"isalab/(.*/)?runtime/")  # how line tables name the library's files
 SIGILL, SIGTRAP, SIGABRT, SIGFPE, SIGBUS, SIGSEGV = 4, 5, 6, 8, 10, 11  # as on the targets
 MAX_FRAMES_SHOWN = 20
 
@@ -40,33 +41,31 @@ class Fault:
     signal: int
     detail: str
     address: int | None  # of the data or the code that could not be reached
-    executable: Executable
-    callers: list[int]  # the address of the instruction, and then those of the calls under way
+    launch: Launch = field(repr=False)
+    callers: list[int] = field(repr=False)  # the instruction's address, then those of open calls
 
     @cached_property
     def stack(self) -> list[Frame]:
-        """The innermost first."""
-        frames = []
+        """The innermost first, down to `main` if that is there."""
+        executable, frames = self.launch.executable, []
         for address, same in groupby(self.callers):
-            function = self.executable.function_at(address)
-            name, origin = function.name if function else "", self.executable.origin_at(address)
+            function = executable.function_at(address)
+            name, origin = function.name if function else "", executable.origin_at(address)
             frames.append(Frame(name, address, origin, sum(1 for _ in same)))
-        return frames
+        mains = [index for index, frame in enumerate(frames) if frame.function == "main"]
+        return frames[: mains[-1] + 1] if mains else frames
 
     @cached_property
     def origin(self) -> Origin:
-        """The innermost place that has a line in the user's own source."""
-        return next((frame.origin for frame in self.stack if is_users(frame.origin)), NOWHERE)
+        """The innermost place in the user's own source, rather than in the lab's library."""
+        origins = (frame.origin for frame in self.stack if frame.origin.file)
+        return next((origin for origin in origins if not LIBRARY.match(origin.file)), NOWHERE)
 
     def __str__(self) -> str:
-        place = f"{self.origin}: " if self.origin.file else ""
-        lines = [f"{place}error: {self.cause}{': ' if self.detail else ''}{self.detail}"]
+        message = f"{self.cause}: {self.detail}" if self.detail else self.cause
+        heading = Diagnostic(self.origin, "error", message, self.launch.text_of(*self.origin[:2]))
         frames = [f"  {'called from' if n else 'in'} {frame}" for n, frame in enumerate(self.stack)]
         if len(frames) > MAX_FRAMES_SHOWN:
             hidden = sum(frame.repeats for frame in self.stack[MAX_FRAMES_SHOWN - 5 : -4])
             frames[MAX_FRAMES_SHOWN - 5 : -4] = [f"  ... {hidden:,} more calls ..."]
-        return "\n".join(lines + frames)
-
-
-def is_users(origin: Origin) -> bool:
-    return bool(origin.file) and not origin.file.startswith((str(PACKAGE), "<runtime"))
+        return printable("\n".join([str(heading), *frames]))

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from isalab.binary.executable import Executable
@@ -20,7 +20,11 @@ class Launch:
     isa: InstructionSet
     linux: LinuxAbi
     arguments: Sequence[bytes]
+    sources: Mapping[str, str] = field(default_factory=dict)  # C text, by file name
     journal: Journal = field(default_factory=Journal)
+
+    def text_of(self, file: str, line: int) -> str:
+        return "".join(self.sources.get(file, "").split("\n")[line - 1 : line])
 
     def word_at(self, address: int) -> int | None:
         """None if no instruction can be fetched from there."""

@@ -159,7 +159,7 @@ class Process:
         callers = [int(sites[address]) for address in returns]
         if block["is_call"] and returns[:1] == [block["fall_through"]] and place >= block["branch"]:
             del callers[0]  # the call that failed, or whose delay slot did, has not been made
-        self.fault = Fault(cause, signal, detail, address, self.launch.executable, here + callers)
+        self.fault = Fault(cause, signal, detail, address, self.launch, here + callers)
         self.exit_code = 128 + signal
 
 

@@ -33,7 +33,6 @@ class Result:
     fault: Fault | None
     profile: Profile
     timeline: Timeline | None
-    sources: Mapping[str, str]
     sim_seconds: float
 
     @property
@@ -43,6 +42,10 @@ class Result:
     @property
     def isa(self) -> InstructionSet:
         return self.launch.isa
+
+    @property
+    def sources(self) -> Mapping[str, str]:
+        return self.launch.sources
 
     @property
     def stopped(self) -> bool:

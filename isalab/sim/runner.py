@@ -55,7 +55,7 @@ def run(
         raise InputError(f"error: max_instructions must not be negative, as {max_instructions} is")
     load_engine(machine)
     started = time.perf_counter()
-    launch = Launch(executable, isa, linux, [os.fsencode(word) for word in (name, *args)])
+    launch = Launch(executable, isa, linux, [os.fsencode(word) for word in (name, *args)], sources or {})
     output, errors = Capture(), Capture()
     reader = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
     watch = Watch(progress, stop)
@@ -78,7 +78,6 @@ def run(
         fault=process.fault,
         profile=Profile.gather(process.code.addresses(), process.counts(), charges),
         timeline=Timeline(*core.samples.T) if core else None,
-        sources=sources or {},
         sim_seconds=time.perf_counter() - started,
     )
 
