@@ -96,7 +96,7 @@ class _Filler:
         return None
 
     def _copy_first(self, block: Block) -> Insn:
-        """Others go to the target too, so it keeps its first insn, and this jump enters after it."""
+        """Others go to the target too, so it keeps its first insn, and this jump enters later."""
         target, jump = block.successors[0], block.insns[-1]
         if target not in self.entered_late:
             self.entered_late[target] = self.fn.new_block()

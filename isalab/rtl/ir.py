@@ -156,7 +156,10 @@ class Insn:
         return self.uses[len(self.shape.reads) - 1]
 
     def set_base(self, reg: Reg) -> None:
-        self.operands[str(self.shape.reads[-1])] = reg
+        self.set_operand(str(self.shape.reads[-1]), reg)
+
+    def set_operand(self, name: str, reg: Reg) -> None:
+        self.operands[name] = reg
         self._find_registers()
 
     def copy(self) -> "Insn":

@@ -1,6 +1,7 @@
 """The RTL passes, in the order in which they run after expansion."""
 
 from isalab.passes import Pass
+from isalab.rtl.allocate.copies import forward_copies
 from isalab.rtl.allocate.reloads import reuse_reloads
 from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.dead_code import dead_insns
@@ -20,6 +21,7 @@ PASSES: list[Pass[Function]] = [
     schedule,
     allocate_registers,
     reuse_reloads,
+    forward_copies,
     lay_out_frame,
     reorder_blocks,
     add_jumps,
