@@ -81,8 +81,8 @@ class _Reader:
     def read(self) -> Function:
         fn = self.fn
         self.declare()
-        for self.line in self.body:
-            code = _code(self.line[1])
+        for line in self.body:
+            self.line, code = line, _code(line[1])
             if found := _FRAME.fullmatch(code):
                 fn.frame[found[1]] = FrameObject(int(found[2]), int(found[3]))
             elif found := _SETTING.fullmatch(code):

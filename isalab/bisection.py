@@ -1,0 +1,190 @@
+"""Finding the first pass that changes what a program does.
+
+The program is interpreted as it is first lowered, and simulated as it is finally linked. If the two
+differ, a binary search over the stages between finds a pass whose input is right and whose output
+is wrong.
+"""
+
+import io
+import os
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import Any, BinaryIO
+
+from isalab import driver, interpret, targets
+from isalab.compilation import is_assembly
+from isalab.compiler import Settings
+from isalab.diagnostics import InputError, InternalError
+from isalab.interpret import Inputs, Outcome
+
+MAX_STEPS = 5_000_000
+FINAL = "final"
+ALSO_SUSPECT = {
+    "expand": " From here on the C library is compiled too.",
+    FINAL: " That leaves the assembler, the linker and the simulator.",
+}
+CAVEAT = (
+    "No pass is at fault if the program has undefined behaviour, or depends on addresses or times."
+)
+
+
+@dataclass(frozen=True, repr=False)
+class Verdict:
+    stage: str | None  # the first whose result differs, as `--dump` names it; None if all agree
+    message: str
+    outcomes: dict[str, Outcome]  # of the stages that were run
+
+    def __repr__(self) -> str:
+        return self.message
+
+
+def blame(
+    source: driver.Source,
+    target: str = targets.DEFAULT,
+    opt: int = 2,
+    *,
+    args: Sequence[object] = (),
+    stdin: bytes | str | BinaryIO = b"",
+    files: Iterable[str | Path] = (),
+    max_steps: int = MAX_STEPS,
+    quick: bool = False,
+    progress: Callable[[str], None] = lambda text: None,
+    **options: Any,
+) -> Verdict:
+    """Name the first pass that changes a program's output or exit status.
+
+    Other keywords are those of `compile` and `run`. The unoptimised program may take `max_steps`
+    statements. If it and the simulator agree, the stages between are run too, unless `quick`.
+    """
+    texts = driver.read_files(source)
+    for name in filter(is_assembly, texts):
+        raise InputError(f"{name}: error: only C can be interpreted, since assembly has no stages")
+    settings = driver.configure(target, opt, **options)
+    options["verify"] = True
+    checked = driver.configure(target, opt, **options)
+    words = [arg if isinstance(arg, bytes) else os.fsencode(str(arg)) for arg in args]
+    inputs = Inputs(words, _reopener(stdin), list(files))
+    search = _Search(texts, settings, inputs, progress)
+    try:
+        progress("compiling, with every pass checked")
+        for stage, _ in interpret.stages(texts, checked):
+            search.names.append(stage)
+    except InternalError as error:
+        culprit = interpret.stage_names(checked)[len(search.names)]
+        return Verdict(culprit, f"'{culprit}' breaks a rule of the compiler: {error}", {})
+    return search.verdict(max_steps, quick)
+
+
+def _reopener(stdin: bytes | str | BinaryIO) -> Callable[[], BinaryIO]:
+    """Gives every run the same input. A stream is read only if the program asks for it."""
+
+    @cache
+    def whole() -> bytes:
+        data = stdin if isinstance(stdin, bytes | str) else stdin.read()
+        return data.encode() if isinstance(data, str) else data
+
+    class Input(io.BytesIO):
+        def read1(self, size: int | None = -1, /) -> bytes:
+            if not self.tell():
+                self.write(whole())
+                self.seek(0)
+            return super().read1(size)
+
+    return Input
+
+
+class _Search:
+    def __init__(
+        self,
+        texts: dict[str, str],
+        settings: Settings,
+        inputs: Inputs,
+        progress: Callable[[str], None],
+    ) -> None:
+        self.texts, self.settings, self.inputs, self.progress = texts, settings, inputs, progress
+        self.names: list[str] = []
+        self.outcomes: dict[str, Outcome] = {}
+
+    def verdict(self, max_steps: int, quick: bool) -> Verdict:
+        names, program = self.names, driver.build(self.texts, self.settings)
+        first = self.interpreted(0, max_steps)
+        if first.steps > max_steps:
+            raise InputError(
+                f"error: the program takes over {max_steps:,} steps to interpret; "
+                "give it less to do, or raise the limit"
+            )
+        if first.problem:
+            message = f"The program goes wrong before any pass has run: {first.problem}"
+            return Verdict(names[0], message, self.outcomes)
+        args, open_stdin, files = self.inputs
+        most = 1000 * first.steps + 100_000_000
+        ran = program.run(
+            None, args, open_stdin(), timing=False, files=files, max_instructions=most
+        )
+        problem = f"stopped after {most} instructions" if ran.stopped else str(ran.fault or "")
+        is_killed = ran.fault is not None and ran.exit_code == first.exit_code
+        last = Outcome(ran.stdout, ran.stderr, ran.exit_code, "" if is_killed else problem)
+        self.outcomes[FINAL] = last
+        # A statement can be many insns, and a stage that needs far more is taken to be in a loop.
+        limit = 20 * first.steps + (0 if ran.stopped else 4 * ran.instructions) + 100_000
+        if last != first:
+            index = bisect_left(
+                range(len(names)), True, lo=1, key=lambda i: self.interpreted(i, limit) != first
+            )
+            return self.accuse([*names, FINAL][index], names[index - 1])
+        if quick:
+            message = f"'{names[0]}' and the simulator agree: {_summary(first)}."
+            return Verdict(None, message, self.outcomes)
+        return self.check_between(first, limit)
+
+    def check_between(self, first: Outcome, limit: int) -> Verdict:
+        """A later pass may hide the fault of an earlier one."""
+        stages, count = interpret.stages(self.texts, self.settings), len(self.names)
+        for index, (stage, run) in enumerate(islice(stages, 1, None), 1):
+            self.progress(f"the ends agree; interpreting '{stage}', {index + 1} of {count}")
+            self.outcomes[stage] = run(self.inputs, limit)
+            if self.outcomes[stage] != first:
+                return self.accuse(stage, self.names[index - 1])
+        message = f"All {count} stages and the simulator agree: {_summary(first)}."
+        return Verdict(None, message, self.outcomes)
+
+    def interpreted(self, index: int, limit: int) -> Outcome:
+        self.progress(f"interpreting '{self.names[index]}'")
+        stage, run = next(islice(interpret.stages(self.texts, self.settings), index, None))
+        self.outcomes[stage] = run(self.inputs, limit)
+        return self.outcomes[stage]
+
+    def accuse(self, stage: str, before: str) -> Verdict:
+        lines = [
+            f"The result first changes at '{stage}'; after '{before}' it is still the same."
+            + ALSO_SUSPECT.get(stage, ""),
+            *_differences(self.outcomes[before], self.outcomes[stage]),
+            CAVEAT,
+        ]
+        return Verdict(stage, "\n".join(lines), self.outcomes)
+
+
+def _summary(outcome: Outcome) -> str:
+    return f"exit status {outcome.exit_code}, {len(outcome.stdout)} bytes of output"
+
+
+def _differences(old: Outcome, new: Outcome) -> Iterable[str]:
+    if new.problem:
+        yield f"  it no longer finishes: {new.problem}"
+        return
+    if old.exit_code != new.exit_code:
+        yield f"  the exit status was {old.exit_code}, and is {new.exit_code}"
+    for stream in "stdout", "stderr":
+        pairs = zip_longest(*(getattr(each, stream).splitlines(True) for each in (old, new)))
+        for number, (was, now) in enumerate(pairs, 1):
+            if was != now:
+                yield f"  line {number} of {stream} was {_quoted(was)}, and is {_quoted(now)}"
+                break
+
+
+def _quoted(line: bytes | None) -> str:
+    return "absent" if line is None else repr(line[:200].decode(errors="replace"))
