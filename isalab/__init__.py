@@ -49,6 +49,8 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
+        if name in ("cache", "sim"):
+            return import_module(f"isalab.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'isalab' has no attribute '{name}'")
         module, _, attribute = _HOMES[name].rpartition(".")

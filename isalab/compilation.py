@@ -2,6 +2,7 @@
 
 import gc
 import re
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -51,7 +52,9 @@ class Compilation:
         """Compile C and assembly, given by file name. Headers are only there to be included."""
         self.settings = replace(settings, texts=files)
         self._has_snapshots = snapshots
+        started = time.perf_counter()
         self._compiled = self._compile(snapshots)
+        self.seconds = time.perf_counter() - started
         if not self._compiled:
             raise InputError("error: there is no C or assembly file to compile")
         compiled = self._compiled.values()

@@ -7,7 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from isalab import runtime, targets
-from isalab.binary import Executable, ObjectFile, link, read_elf
+from isalab.binary import link, read_elf
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings
 from isalab.diagnostics import CompileError, InputError
@@ -68,28 +68,26 @@ def read_files(source: Source) -> dict[str, str]:
 
 
 def build(source: Source, settings: Settings, snapshots: bool = False) -> Program:
-    library = runtime.library(settings.target)
-    started = time.perf_counter()
-    with collector_paused():
-        files = Compilation(read_files(source), settings, snapshots)
-        executable = _link(files.objects(), library, settings, files.sources)
-    return Program(settings.target, executable, files.sources, files, time.perf_counter() - started)
+    return link_program(Compilation(read_files(source), settings, snapshots))
 
 
-def _link(
-    objects: list[ObjectFile],
-    library: list[ObjectFile],
-    settings: Settings,
-    sources: dict[str, str],
-) -> Executable:
+def link_program(code: Compilation) -> Program:
+    target = code.settings.target
+    library, started = runtime.library(target), time.perf_counter()
     try:
-        return link(objects, library, settings.target.dialect)
-    except (
-        CompileError
-    ) as error:  # the linker knows the place, but has no text to put a caret under
-        file, line, _ = error.diagnostic.origin
-        text = "".join(sources.get(file, "").split("\n")[line - 1 : line])
-        raise CompileError(replace(error.diagnostic, source_line=text)) from None
+        with collector_paused():
+            executable = link(code.objects(), library, target.dialect)
+    except CompileError as error:
+        raise _with_source_line(error, code.sources) from None
+    seconds = code.seconds + time.perf_counter() - started
+    return Program(target, executable, code.sources, code, seconds)
+
+
+def _with_source_line(error: CompileError, sources: dict[str, str]) -> CompileError:
+    """The linker knows the place of an error, but has no text to put a caret under."""
+    file, line, _ = error.diagnostic.origin
+    text = "".join(sources.get(file, "").split("\n")[line - 1 : line])
+    return CompileError(replace(error.diagnostic, source_line=error.diagnostic.source_line or text))
 
 
 def load(path: PathName) -> Runnable:

@@ -72,7 +72,9 @@ class _Linker:
 
     def undefined(self, name: str, origin: Origin | None) -> CompileError:
         """`origin` is that of the use, or None if the user's code is not what wants the name."""
-        hint = did_you_mean(name, self.owners)
+        # A misspelt call may be meant for the library; a misspelt `main` is the user's own.
+        known = (each for each, owner in self.owners.items() if origin or owner < self.user_count)
+        hint = did_you_mean(name, known)
         for file in self.objects[: self.user_count]:
             if name in file.definitions:
                 hint = f"; {file.name} has one, but it is static, or lacks a .globl"
