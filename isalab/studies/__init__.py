@@ -1,0 +1,1 @@
+"""Reproducible studies: the benchmark suite, sweeps over it, and reports."""
