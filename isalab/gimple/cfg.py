@@ -89,13 +89,15 @@ def _loops_together(flow: Flow) -> list[Block]:
 
 
 def incoming(phi: Phi, source: Block) -> Value:
-    return phi.args[phi.sources.index(source)]
+    at = phi.position(source)
+    assert at is not None
+    return phi.args[at]
 
 
 def add_entry(phi: Phi, source: Block, value: Value) -> None:
     """Say what a phi gets from `source`, in place of any entry left over from an earlier edge."""
-    if source in phi.sources:
-        phi.args[phi.sources.index(source)] = value
+    if (at := phi.position(source)) is not None:
+        phi.args[at] = value
     else:
         phi.sources.append(source)
         phi.args.append(value)
@@ -108,10 +110,9 @@ def enter_like(target: Block, model: Block, source: Block) -> None:
 
 
 def replace_source(old: Block, new: Block) -> None:
-    """Tell the successors of `new` that it has taken over the terminator of `old`."""
+    """Let the successors of `new`, which ends as `old` did, treat the two alike."""
     for target in dict.fromkeys(new.successors):
-        for phi in target.phis:
-            phi.sources[phi.sources.index(old)] = new
+        enter_like(target, old, new)
 
 
 def redirect(source: Block, old: Block, new: Block) -> None:
@@ -142,13 +143,11 @@ def funnel(fn: Function, sources: list[Block], target: Block) -> Block:
     for source in sources:
         redirect(source, target, block)
     for phi in target.phis:
-        entries = dict(zip(phi.sources, phi.args, strict=True))
-        values = [entries.pop(source) for source in sources]
-        entries[block] = values[0]
-        if any(value != values[0] for value in values):
-            entries[block] = merged = fn.new_var(phi.result.type, phi.result.name)
-            block.phis.append(Phi(merged, values, phi.origin, list(sources)))
-        phi.sources, phi.args = list(entries), list(entries.values())
+        value, *others = values = [incoming(phi, source) for source in sources]
+        if any(other != value for other in others):
+            value = fn.new_var(phi.result.type, phi.result.name)
+            block.phis.append(Phi(value, values, phi.origin, list(sources)))
+        add_entry(phi, block, value)
     return block
 
 
@@ -202,8 +201,10 @@ def copy_blocks(fn: Function, blocks: Iterable[Block]) -> dict[Block, Block]:
 
 def copy_for_edge(fn: Function, source: Block, block: Block) -> Block:
     """Give `source` a copy of its successor `block`, all to itself."""
-    twin = copy_blocks(fn, [block])[block]
+    twin = fn.new_block()
     twin.phis = [Phi(p.result, [incoming(p, source)], p.origin, [source]) for p in block.phis]
+    twin.stmts = [copy_stmt(stmt) for stmt in block.stmts]
+    replace_source(block, twin)
     redirect(source, block, twin)
     return twin
 

@@ -9,6 +9,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from isalab.gimple.cfg import incoming
 from isalab.gimple.evaluate import operation
 from isalab.gimple.ir import (
     Assign,
@@ -156,7 +157,7 @@ class Interpreter:
 
     def _jump(self, frame: Frame, target: Block) -> None:
         if target.phis:  # all the phis of a block act at once
-            values = [self._value(frame, p.args[p.sources.index(frame.block)]) for p in target.phis]
+            values = [self._value(frame, incoming(p, frame.block)) for p in target.phis]
             frame.values.update(zip((phi.result for phi in target.phis), values, strict=True))
         frame.block, frame.pending = target, iter(target.stmts)
 

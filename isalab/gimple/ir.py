@@ -169,7 +169,17 @@ class Phi(Stmt):
     """`result = args[i]` when control comes from `sources[i]`; one entry for each predecessor."""
 
     result: Var
-    sources: list["Block"]
+    sources: list["Block"]  # may be appended to or replaced, but not otherwise changed
+    _indexed: list["Block"] | None = field(default=None, init=False, repr=False)
+    _positions: dict["Block", int] = field(init=False, repr=False)
+
+    def position(self, source: "Block") -> int | None:
+        """Where a block is in `sources`; quickly, as a `switch` may join thousands of them."""
+        if self._indexed is not self.sources:
+            self._indexed, self._positions = self.sources, {}
+        for at in range(len(self._positions), len(self.sources)):
+            self._positions[self.sources[at]] = at
+        return self._positions.get(source)
 
 
 @dataclass(eq=False, slots=True)

@@ -23,6 +23,8 @@ from isalab.gimple.ir import (
 )
 from isalab.gimple.types import Type
 
+MAX_CASES = 32  # of a switch whose edges are looked at one by one
+
 Range = tuple[int, int]
 FULL: dict[Type, Range] = {
     t: (-(1 << t.bits - 1), (1 << t.bits - 1) - 1) if t.is_signed else (0, (1 << t.bits) - 1)
@@ -44,7 +46,9 @@ def fits(range: Range, type: Type) -> bool:
 def edge_condition(source: Block, target: Block) -> tuple[str, Value, Value] | None:
     """A comparison of integers that is true whenever this edge is taken."""
     last = source.terminator
-    if not last.args or last.args[0].type.is_float or last.targets.count(target) != 1:
+    if not 1 < len(last.targets) <= MAX_CASES or last.args[0].type.is_float:
+        return None
+    if last.targets.count(target) != 1:
         return None
     if isinstance(last, Branch):
         op = last.op if target is last.targets[0] else NEGATED[last.op]

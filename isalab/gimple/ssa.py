@@ -8,7 +8,7 @@ variables are the bits of an integer, so all variables are dealt with at once.
 from collections.abc import Iterable
 
 from isalab.gimple.build import constant
-from isalab.gimple.cfg import Flow, tidy
+from isalab.gimple.cfg import Flow, add_entry, incoming, tidy
 from isalab.gimple.ir import Block, Function, Phi, Value, Var
 from isalab.passes import Context, register
 
@@ -47,9 +47,8 @@ def rename(fn: Function, variables: Iterable[Var], keep_order: bool = False) -> 
                 taken.add(var)
         for target in dict.fromkeys(block.successors):
             for phi in target.phis:
-                at = phi.sources.index(block)
-                if isinstance(arg := phi.args[at], Var):
-                    phi.args[at] = current.get(arg, arg)
+                if isinstance(arg := incoming(phi, block), Var) and arg in current:
+                    add_entry(phi, block, current[arg])
 
 
 def _place_phis(flow: Flow, variables: dict[Var, Value]) -> None:

@@ -79,4 +79,5 @@ def _select(
     for way in ways:
         del preds[join][way]
     preds[join][block] = None
-    absorb_followers(block, preds)
+    if len(join.stmts) <= MAX_COST:  # then the whole may be an arm of another `if`
+        absorb_followers(block, preds)

@@ -10,14 +10,13 @@ from isalab.gimple.cfg import (
     flow_of,
     incoming,
     jump,
-    redirect,
     results,
     tidy,
 )
 from isalab.gimple.evaluate import evaluate
 from isalab.gimple.ir import Assign, Block, Branch, Const, Function, Goto, Switch, Value
 from isalab.gimple.notes import Notes
-from isalab.gimple.ranges import FULL, ORDERS, edge_condition, narrowed, orders, verdict
+from isalab.gimple.ranges import FULL, MAX_CASES, ORDERS, edge_condition, narrowed, orders, verdict
 from isalab.gimple.ssa import rename
 from isalab.passes import Context, register
 
@@ -32,9 +31,9 @@ def clean_up(fn: Function, context: Context) -> None:
     preds = flow.editable_predecessors()
     notes = Notes(context)
     for block in reversed(flow.order):
-        for target in dict.fromkeys(block.successors):
-            _bypass(block, target, preds, flow)
         last = block.terminator
+        beyond = {to: _bypass(block, to, preds, flow) for to in dict.fromkeys(last.targets)}
+        last.targets = [beyond[target] for target in last.targets]
         if len(last.targets) > 1 and last.targets.count(last.targets[0]) == len(last.targets):
             notes.applied(last.origin, "this test is removed: all its outcomes do the same")
             jump(block, last.targets[0])
@@ -45,27 +44,31 @@ def clean_up(fn: Function, context: Context) -> None:
         tidy(fn)
 
 
-def _bypass(block: Block, empty: Block, preds: Predecessors, flow: Flow) -> None:
+def _bypass(block: Block, empty: Block, preds: Predecessors, flow: Flow) -> Block:
+    """Where an edge should lead: past its target, if that does nothing."""
     if not isinstance(empty.stmts[0], Goto) or empty in flow.cycle_entries:
-        return
+        return empty
     target = empty.successors[0]
     # The block that leads into a loop stays, as the place for code that is moved out of it.
     if target in flow.cycle_entries and flow.rank[target] > flow.rank[empty]:
-        return
+        return empty
     # If it does not dominate its target, its phis can be used by nothing but the target's.
     if empty.phis and flow.dominates(empty, target):
-        return
+        return empty
     passed: dict[Value, Value] = {phi.result: incoming(phi, block) for phi in empty.phis}
     values = [passed.get(value := incoming(phi, empty), value) for phi in target.phis]
-    if block in preds[target] and values != [incoming(phi, block) for phi in target.phis]:
-        return
-    redirect(block, empty, target)
+    if block in preds[target]:
+        # There is such an edge already: it must bring the same values, and be there to stay.
+        is_same = values == [incoming(phi, block) for phi in target.phis]
+        if not is_same or isinstance(target.stmts[0], Goto):
+            return empty
     for phi, value in zip(target.phis, values, strict=True):
         add_entry(phi, block, value)
     preds[target][block] = None
     del preds[empty][block]
     if not preds[empty]:
         del preds[target][empty]
+    return target
 
 
 @register("thread-jumps", level=2)
@@ -79,8 +82,10 @@ def thread_jumps(fn: Function, context: Context) -> None:
         is_test = isinstance(block.terminator, Branch | Switch)
         if not is_test or len(preds[block]) < 2 or block in flow.cycle_entries:
             continue
-        for pred in list(preds[block]) if len(block.stmts) <= THREAD_LIMIT else ():
-            if target := _outcome(pred, block, preds):
+        if len(block.stmts) > THREAD_LIMIT or len(block.successors) > MAX_CASES:
+            continue
+        for pred in list(preds[block]):
+            if len(pred.successors) <= MAX_CASES and (target := _outcome(pred, block, preds)):
                 twin = copy_for_edge(fn, pred, block)
                 jump(twin, target)
                 preds[target].append(twin)

@@ -14,7 +14,8 @@ from isalab.gimple.notes import Notes
 from isalab.gimple.ranges import signed_step
 from isalab.passes import Context, register
 
-MAX_USERS = 8
+MAX_USERS = 8  # blocks
+MAX_STEPS = 24  # in one block; there are no registers for more
 
 
 @register("sink", level=2)
@@ -50,7 +51,8 @@ def sink(fn: Function, context: Context) -> None:
                     users[arg][home] = None
         block.stmts = staying[::-1]
     for block in flow.order if carried else ():
-        for stmt in [s for s in block.stmts if isinstance(s, Assign) and _is_step(s, carried)]:
+        steps = [s for s in block.stmts if isinstance(s, Assign) and _is_step(s, carried)]
+        for stmt in steps[:MAX_STEPS]:
             _step_last(block, stmt, carried[stmt.result])
 
 
