@@ -4,7 +4,7 @@ from collections import Counter
 
 from isalab.diagnostics import InternalError
 from isalab.flow import reverse_postorder
-from isalab.isa.expr import FIRST_PSEUDO, Reg, Sym
+from isalab.isa.expr import FIRST_PSEUDO, Expr, Reg, Sym
 from isalab.rtl.ir import Block, Function, Insn, Pseudo
 from isalab.rtl.liveness import Liveness
 from isalab.rtl.patterns import fits
@@ -63,26 +63,32 @@ def _check_extension(fn: Function) -> None:
     """Whatever sets a pseudo of 32 bits or fewer must leave it sign-extended, provably."""
     sets_left = Counter(reg for insn in fn.insns() for reg in insn.defs)
     so_far: dict[Reg, Span] = {}
+    special: dict[Expr, Span] = {}  # HI and LO are read soon after they are set
     for block in reverse_postorder(fn.blocks[0]):
         for insn in block.insns:
             dest = insn.defs[0] if len(insn.defs) == 1 else None
-            if not isinstance(dest, Pseudo):
-                continue
             # A pseudo that is set again further on, as in a loop, is known only by its mode.
             known = {r: so_far[r] for r in insn.uses if r in so_far and sets_left[r] <= (r is dest)}
-            span = _span_set_by(fn, insn, dest, known)
+            if any(reg.bank == "special" for reg in insn.defs):
+                effects = effects_of(insn, fn.backend.isa)
+                special.update((each.dest, span_of(each.value, known)) for each in effects)
+            if not isinstance(dest, Pseudo):
+                continue
+            span = _span_set_by(fn, insn, dest, known, special)
             if dest.bank == "int" and dest.mode != "DI" and not within(span, WORD):
                 raise _fault(fn, block, insn, "a 32-bit value may not be sign-extended")
             so_far[dest] = hull(span, so_far.get(dest, span))
             sets_left[dest] -= 1
 
 
-def _span_set_by(fn: Function, insn: Insn, dest: Pseudo, known: dict[Reg, Span]) -> Span:
+def _span_set_by(
+    fn: Function, insn: Insn, dest: Pseudo, known: dict[Reg, Span], special: dict[Expr, Span]
+) -> Span:
     if isinstance(constant := fn.constants.get(dest), int):
         return constant, constant
     value = effects_of(insn, fn.backend.isa)[0].value
     if isinstance(value, Reg) and not isinstance(value, Pseudo):
-        return OF_MODE[dest.mode]  # the ABI's promise, for arguments and results
+        return special.get(value, OF_MODE[dest.mode])  # else the ABI's promise
     if insn.memory.object.startswith(("@incoming", "@spill")) or insn.memory.is_constant:
         return OF_MODE[dest.mode]
     return span_of(value, known)
