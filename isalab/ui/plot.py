@@ -7,7 +7,7 @@ messages too, on request, so a reloaded page gets them again and a saved noteboo
 
 import json
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,7 @@ import anywidget
 import ipywidgets
 from bokeh.core.serialization import Serializer
 from bokeh.embed import json_item
-from bokeh.models import FixedTicker, HoverTool
+from bokeh.models import ColumnDataSource, FixedTicker, HoverTool
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.plotting import figure
 from bokeh.util.paths import static_path
@@ -110,6 +110,17 @@ def new_figure(height: int, x_label: str, y_label: str, **options: Any) -> Any:
     for grid in plot.grid:
         grid.update(grid_line_color=GREY, grid_line_alpha=0.15)
     return plot
+
+
+def empty_source(columns: str) -> ColumnDataSource:
+    return ColumnDataSource({name: [] for name in columns.split()})
+
+
+def filled(source: ColumnDataSource, rows: Iterable[tuple[Any, ...]]) -> Changes:
+    """The change that gives a source these rows."""
+    rows = list(rows)
+    data = {name: [row[i] for row in rows] for i, name in enumerate(source.data)}
+    return [(source, "data", data)]
 
 
 def label_rows(plot: Any, labels: Sequence[str]) -> None:

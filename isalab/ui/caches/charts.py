@@ -14,11 +14,23 @@ from isalab.cache.config import log2, size_text
 from isalab.diagnostics import Origin
 from isalab.ui import theme
 from isalab.ui.caches.report import Report
-from isalab.ui.plot import INK, add_legend, explain, label_rows, new_figure, shorten
+from isalab.ui.plot import (
+    INK,
+    Changes,
+    add_legend,
+    empty_source,
+    explain,
+    filled,
+    label_rows,
+    new_figure,
+    row_labels,
+    shorten,
+)
 
 ROWS = 12
 ROW_HEIGHT = 19
 LABEL_WIDTH = 52
+LIGHT = 0.25  # the opacity of the band behind what is selected
 COLOURS = dict(zip(MISSES, (theme.SKY, theme.ORANGE, theme.VERMILION), strict=True))
 MISS_HELP = {
     "compulsory": "the block had never been used before",
@@ -37,58 +49,53 @@ SHADES = {
 class Chart(NamedTuple):
     figure: Any
     pick: Callable[[str, float, float], Origin | Config | None]
+    changes: Changes | None = None
 
 
-def by_line(report: Report, selected: Origin) -> Chart:
-    table = report.references
-    return ranking(report, table, table["line"].map(report.label), selected, "owner")
+class Ranking:
+    """The groups that miss most, as bars of the three Cs. Three pages share this one figure, since
+    changing its data is much quicker than building it."""
 
+    def __init__(self) -> None:
+        self.plot = plot = rows_figure([""] * ROWS, (0, 1), "misses (simulated)")
+        plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
+        plot.xaxis.ticker.min_interval = 1
+        self.rows = rows = empty_source(f"y width light total count tip {' '.join(MISSES)}")
+        light = {"fill_color": theme.SELECTED, "fill_alpha": "light", "line_color": None}
+        explain(plot, [plot.hbar("y", 1, "width", source=rows, **light)], limit=1)
+        look = {"color": [*COLOURS.values()], "line_width": 0}
+        bars = plot.hbar_stack(MISSES, y="y", height=0.7, source=rows, **look)
+        font = {"text_baseline": "middle", "text_font_size": "11px", "text_color": INK}
+        plot.text("total", "y", "count", source=rows, **font)
+        add_legend(plot, {kind: [bar] for kind, bar in zip(MISSES, bars, strict=True)})
 
-def by_owner(report: Report, selected: Origin) -> Chart:
-    return ranking(report, report.references, report.references["owner"], selected, "line")
-
-
-def by_evictor(report: Report, selected: Origin) -> Chart | None:
-    table = report.evictions
-    if table.empty:
-        return None
-    evictors = table["evictor"].where(table["evictor"] != table["owner"], "itself")
-    return ranking(report, table, table["owner"] + "  evicted by  " + evictors, selected, "line")
-
-
-def ranking(
-    report: Report, table: pd.DataFrame, groups: "pd.Series[str]", selected: Origin, detail: str
-) -> Chart:
-    """The groups that miss most, as bars of the three Cs. A tip splits a group by `detail`."""
-    names, lit = leaders(table, groups, "misses", report.rows_of(table, selected))
-    parts = [table[groups == name] for name in names]
-    sums = pd.DataFrame([part[MISSES].sum() for part in parts])
-    totals = sums.sum(axis=1)
-    source = ColumnDataSource(
-        {
-            **{kind: sums[kind].to_numpy(float) for kind in MISSES},
-            "y": np.arange(len(names)),
-            "total": totals.to_numpy(float),
-            "count": [f" {total:,}" for total in totals],
-            "tip": [f"{n}\n{tip(report, p, detail)}" for n, p in zip(names, parts, strict=True)],
-        }
-    )
-    plot = rows_figure(names, lit, (0, max(totals.max(), 1) * 1.14), "misses (simulated)")
-    plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
-    plot.xaxis.ticker.min_interval = 1
-    look = {"color": [*COLOURS.values()], "line_width": 0}
-    bars = plot.hbar_stack(MISSES, y="y", height=0.7, source=source, **look)
-    plot.text(
-        "total", "y", "count", source=source,
-        text_baseline="middle", text_font_size="11px", text_color=INK,
-    )  # fmt: skip
-    add_legend(plot, {kind: [bar] for kind, bar in zip(MISSES, bars, strict=True)})
-    whole_rows = plot.hbar("y", 1, plot.x_range.end, source=source, alpha=0)
-    explain(plot, [whole_rows])
-    return Chart(plot, lambda _, x, y: worst_line(report, parts, y))
+    def chart(self, report: Report, page: str, selected: Origin) -> Chart:
+        table = report.evictions if page == "evictions" else report.references
+        if page == "lines":
+            groups = table["line"].map(report.label)
+        elif page == "owners":
+            groups = table["owner"]
+        else:
+            evictors = table["evictor"].where(table["evictor"] != table["owner"], "itself")
+            groups = table["owner"] + "  evicted by  " + evictors
+        names, lit = leaders(table, groups, "misses", report.rows_of(table, selected))
+        parts = [table[groups == name] for name in names]
+        width, rows = 1.14 * int(parts[0]["misses"].sum()), []
+        for y, (name, part) in enumerate(zip(names, parts, strict=True)):
+            total, *kinds = (int(part[column].sum()) for column in ["misses", *MISSES])
+            story = f"{name}\n{tip(report, part, 'owner' if page == 'lines' else 'line')}"
+            rows.append((y, width, LIGHT * (name in lit), total, f" {total:,}", story, *kinds))
+        labels = [shorten(name, LABEL_WIDTH) for name in names] + [""] * (ROWS - len(names))
+        changes = [
+            *filled(self.rows, rows),
+            (self.plot.x_range, "end", width),
+            (self.plot.yaxis[0], "major_label_overrides", row_labels(labels)),
+        ]
+        return Chart(self.plot, lambda _, x, y: worst_line(report, parts, y), changes)
 
 
 def tip(report: Report, part: pd.DataFrame, detail: str) -> str:
+    """A group's kinds of miss, and the worst of its lines or owners."""
     lines = [f"{n:,} {kind}: {MISS_HELP[kind]}" for kind in MISSES if (n := part[kind].sum())]
     if "set" in part:
         misses, references = part["misses"].sum(), part["references"].sum()
@@ -116,23 +123,24 @@ def set_map(report: Report, selected: Origin) -> Chart:
     cells["y"] = cells["owner"].map(names.index)
     touched = is_selected.groupby([shown["owner"], shown["set"]]).any().to_numpy()
     cells["opacity"] = np.where(touched | (not touched.any()), 1, 0.3)
-    limits = [limit for limit, _ in SHADES.values()]
+    limits, colours = zip(*SHADES.values(), strict=True)
     shades = np.searchsorted(limits, cells["misses"] / cells["references"])
+    cells["colour"] = [colours[shade] for shade in shades]
 
-    plot = rows_figure(names, lit, (-0.5, sets - 0.5), f"set (of {sets:,})")
+    labels = [shorten(name, LABEL_WIDTH) for name in names]
+    plot = rows_figure(labels, (-0.5, sets - 0.5), f"set (of {sets:,})")
     plot.xaxis.ticker = FixedTicker(ticks=list(range(0, sets, max(1, sets // 16))))
-    gap = 0.9 if sets <= 64 else 1
-    legend = {}
-    for shade, (name, (_, colour)) in enumerate(SHADES.items()):
-        if len(part := cells[shades == shade]):
-            source = ColumnDataSource({str(name): part[name].to_numpy() for name in part})
-            look = {"fill_color": colour, "fill_alpha": "opacity", "line_color": None}
-            legend[name] = [plot.rect("x", "y", width * gap, 0.75, source=source, **look)]
-    add_legend(plot, legend, "misses")
+    bands = [y for y, name in enumerate(names) if name in lit]
+    plot.hbar(bands, 1, sets, -1, color=theme.SELECTED, alpha=LIGHT, line_width=0)
+    source = ColumnDataSource({str(name): cells[name].to_numpy() for name in cells})
+    look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
+    rects = plot.rect("x", "y", width * (0.9 if sets <= 64 else 1), 0.75, source=source, **look)
+    keys = {name: [plot.rect(0, -9, 1, 1, color=colour)] for name, (_, colour) in SHADES.items()}
+    add_legend(plot, keys, "misses")  # the keys themselves lie out of sight
     place = "set @set" if width == 1 else "sets @set to @last"
     kinds = ", ".join(f"@{kind}{{0,0}} {kind}" for kind in MISSES)
     counts = f"@misses{{0,0}} of @references{{0,0}} references miss\n{kinds}"
-    explain(plot, [rects for [rects] in legend.values()], f"@owner in {place}\n{counts}", limit=1)
+    explain(plot, [rects], f"@owner in {place}\n{counts}", limit=1)
     parts = [shown[shown["owner"] == name] for name in names]
     return Chart(plot, lambda _, x, y: worst_line(report, parts, y))
 
@@ -148,12 +156,10 @@ def leaders(
     return [name for name in order.index if name in kept[:ROWS]], lit
 
 
-def rows_figure(names: list[str], lit: set[str], x_range: tuple[float, float], label: str) -> Any:
-    rows = max(len(names), 5)
-    plot = new_figure(rows * ROW_HEIGHT, label, "", x_range=x_range, y_range=(rows - 0.5, -0.5))
-    label_rows(plot, [shorten(name, LABEL_WIDTH) for name in names])
-    if bands := [y for y, name in enumerate(names) if name in lit]:
-        plot.hbar(bands, 1, x_range[1], x_range[0], color=theme.SELECTED, alpha=0.25, line_width=0)
+def rows_figure(labels: list[str], x_range: tuple[float, float], x_label: str) -> Any:
+    rows = max(len(labels), 6)  # the legend needs some height
+    plot = new_figure(rows * ROW_HEIGHT, x_label, "", x_range=x_range, y_range=(rows - 0.5, -0.5))
+    label_rows(plot, labels)
     return plot
 
 
@@ -194,7 +200,7 @@ def curve(
     plot.xaxis.ticker = FixedTicker(ticks=sorted(ticks)[:: 1 + len(ticks) // 8])
     plot.xaxis.major_label_overrides = ticks
     plot.yaxis.formatter = NumeralTickFormatter(format="0.[000]%")
-    plot.vspan([log2(getattr(current, axis))], color=theme.SELECTED, alpha=0.25, line_width=14)
+    plot.vspan([log2(getattr(current, axis))], color=theme.SELECTED, alpha=LIGHT, line_width=14)
     markers = ("circle", "square", "triangle", "diamond", "hex")
     legend = {}
     for i, ways in enumerate(sorted({config.ways for config in ratios})):

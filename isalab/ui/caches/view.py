@@ -39,12 +39,6 @@ PAGES = {
     "step": ("Step", "One reference at a time, and the cache as that reference leaves it."),
     "sizes": ("Sizes", "The same references in other caches. Click a point to try that cache."),
 }
-CHARTS = {
-    "lines": charts.by_line,
-    "owners": charts.by_owner,
-    "evictions": charts.by_evictor,
-    "map": charts.set_map,
-}
 OFFERED: dict[str, list[Any]] = {
     "size": SIZES,
     "block": BLOCKS,
@@ -87,6 +81,7 @@ class CacheView(theme.Panel):
         self.work, self.plot = Work(), Plot(self._tapped)
         self._changes: dict[str, dict[str, Any]] = {"l1d": {}, "l1i": {}, side: settings}
         self._chart: charts.Chart | None = None
+        self._ranking = charts.Ranking()
         self._request: object = None  # what the report was made for
         self._has_stepped = False
         self._is_quiet = False  # while the view sets its own controls
@@ -221,7 +216,7 @@ class CacheView(theme.Panel):
         is_own = report.config == configure(**self._machines_cache())
         parameters = {field: machine.parameters[f"{report.side}.{field}"] for field in OFFERED}
         if not is_own:
-            name = f"not {name}, but a variant"
+            name = f"a variant of {name}"
         elif not all(parameter.source for parameter in parameters.values()):
             title = escape(
                 "\n".join(f"{field} is {p.provenance}" for field, p in parameters.items())
@@ -251,9 +246,12 @@ class CacheView(theme.Panel):
                 report.result, report.side, report.config, job
             )
             self._show_body(charts.curves(self._ratios, report.config))
+        elif page == "map":
+            self._show_body(charts.set_map(report, self.selection.origin))
+        elif page == "evictions" and report.evictions.empty:
+            self._show_body("No block was needed again after it had been evicted.")
         else:
-            chart = CHARTS[page](report, self.selection.origin)
-            self._show_body(chart or "No block was needed again after it had been evicted.")
+            self._show_body(self._ranking.chart(report, page, self.selection.origin))
 
     def _show_body(self, body: charts.Chart | str | None) -> None:
         """A chart or some HTML. With None, what is there fades until it is replaced."""
@@ -261,7 +259,8 @@ class CacheView(theme.Panel):
         self._chart = body if isinstance(body, charts.Chart) else None
         if body is not None:
             self.text.value = body if isinstance(body, str) else ""
-            self.plot.show(self._chart.figure if self._chart else None)
+            chart = self._chart
+            self.plot.show(chart and chart.figure, chart.changes if chart else None)
 
     def _step(self, by: int) -> None:
         self.number.value += by  # so that quick clicks add up

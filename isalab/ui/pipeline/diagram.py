@@ -22,12 +22,12 @@ class Stage(NamedTuple):
     help: str
 
 
-FETCH = Stage("F", "fetch", theme.SKY, 0.6, "being fetched and decoded, or held before rename")
+FETCH = Stage("F", "fetch", theme.SKY, 0.85, "being fetched and decoded, or held before rename")
 WAIT = Stage("W", "wait", theme.ORANGE, 0.9, "renamed, and in a queue until it can issue")
 EXECUTE = Stage("X", "execute", theme.BLUE, 1, "issued to a port, and its result is not ready yet")
 MISS = Stage("M", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
 LATE = Stage("L", "late hit", theme.PURPLE, 1, "its block is on the way, after an earlier miss")
-DONE = Stage("D", "done", theme.GREY, 0.3, "finished, and waiting to commit in program order")
+DONE = Stage("D", "done", theme.GREY, 0.35, "finished, and waiting to commit in program order")
 COMMIT = Stage("C", "commit", theme.GREEN, 1, "leaving the pipeline")
 STAGES = (FETCH, WAIT, EXECUTE, MISS, LATE, DONE, COMMIT)
 

@@ -5,32 +5,30 @@ and one number of rows, and `changes` says how to make it show a diagram.
 """
 
 import math
-from collections.abc import Iterable
 from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from bokeh.layouts import gridplot
-from bokeh.models import ColumnDataSource, NumeralTickFormatter, Range1d
+from bokeh.models import NumeralTickFormatter, Range1d
 from bokeh.models.annotations.arrows import Arrow, NormalHead
 
 from isalab.ui import theme
 from isalab.ui.pipeline.diagram import EXECUTE, Diagram
-from isalab.ui.plot import INK, Changes, explain, label_rows, new_figure, row_labels, shorten
+from isalab.ui.plot import (
+    INK,
+    Changes,
+    empty_source,
+    explain,
+    filled,
+    label_rows,
+    new_figure,
+    row_labels,
+    shorten,
+)
 from isalab.ui.selection import Selection
 
 ROW_HEIGHT = 14
-Rows = Iterable[tuple[Any, ...]]
-
-
-def empty_source(columns: str) -> ColumnDataSource:
-    return ColumnDataSource({name: [] for name in columns.split()})
-
-
-def filled(source: ColumnDataSource, rows: Rows) -> Changes:
-    rows = list(rows)
-    data = {name: [row[i] for row in rows] for i, name in enumerate(source.data)}
-    return [(source, "data", data)]
 
 
 def rows_figure(labels: list[str], y_label: str, x_range: Range1d, **options: Any) -> Any:
