@@ -208,7 +208,7 @@ class Ranges:
             if self._before_widening(b) is following:
                 op, a, b = SWAPPED[op], b, a
             if self._before_widening(a) is following:
-                bound = self.of(b)
+                bound = self.of(b if b in self._ranges else self._before_widening(b))
                 is_fixed = all(b is not other.result for other in header.phis)
                 if op == "ne" and is_fixed and _is_hit(start, step, bound):
                     op = "lt" if step > 0 else "gt"

@@ -19,7 +19,9 @@ static int sign(long a) { if (a < 0) return -1; if (a > 0) return 1; return 0; }
 static struct pair make(word a) { struct pair r = {a, a >> 3}; r.w = a; return r; }
 static word total(struct pair p) { p.z++; return (word)p.x + p.y + p.z + p.w; }
 static void swap(word *a, word *b) { word t = *a; *a = *b; *b = t; }
-static word fall(word a, int n) { return n <= 0 ? a : n & 1 ? a + fall(a * 3, n - 1) : fall(a, n - 2); }
+static word fall(word a, int n) {
+    return n <= 0 ? a : n & 1 ? a + fall(a * 3, n - 1) : fall(a, n - 2);
+}
 __attribute__((noinline)) static word peek(int i) { return A[200 + i] + g0; }
 __attribute__((noinline)) static word poke(word a) { g1 ^= a; A[200] += a; return g0++; }
 """
@@ -53,7 +55,8 @@ def generate(seed):
     body = Writer(random.Random(seed)).block(3, 4)
     return f"""{PRELUDE}
 __attribute__((noinline)) word f(int n, int m, unsigned *p, unsigned *q) {{
-    word a = n, b = 7, small[3] = {{1}}; unsigned c = m; int d = -n; struct pair s = {{1, 2}}, t = P[200];
+    word a = n, b = 7, small[3] = {{1}}; unsigned c = m; int d = -n;
+    struct pair s = {{1, 2}}, t = P[200];
     {body}
 done:
     return a + b * 3 + c + d + small[0] + small[1] * 5 + small[2] + total(s) + t.y;
@@ -100,11 +103,13 @@ class Writer:
         near = f"({i} - {base})" if type in ("int", "long") else f"(int)({i} - {base})"
         near = f"({near} + 2)" if low == "-2" else near
         unsigned = self.pick(["unsigned", "unsigned char", "word"])
+        enter = f"if ({self.condition()}) goto {i};"  # a second way into the loop
         head, counter, *tail = self.pick(
             [
                 *[(f"for ({type} {i} = {first}; {i} <{equal} {last}; {i} += {step})", near)] * 4,
                 (f"for ({type} {i} = {last}; {i} >{equal} {first}; {i} -= {step})", near),
                 (f"{type} {i} = {first}; do", near, f"while (++{i} < {last});"),
+                (f"{type} {i} = {first}; {enter} do", near, f"while (++{i} < {last});"),
                 (f"for ({unsigned} {i} = 0; {i} < {high}; {i} += {step})", i),
                 (f"for ({unsigned} {i} = {high}; {i} > 0; {i}--)", f"({i} - 1)"),
                 (f"for ({unsigned} {i} = -3; {i} != {high}; {i}++)", f"({unsigned})({i} + 3)"),
@@ -113,7 +118,7 @@ class Writer:
             ]
         )
         self.counters.append(counter)
-        body = self.block(depth - 1)
+        body = f"{self.block(depth - 1, 2)}\n{i}: {self.statement(depth - 1)}"
         self.counters.pop()
         return f"{{ {head} {{\n{body}\n}} {''.join(tail)} }}"
 

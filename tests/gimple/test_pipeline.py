@@ -76,7 +76,8 @@ def test_a_long_function_does_not_exhaust_the_stack():
 
 
 def test_an_index_that_is_not_linear_stays_an_index():
-    source = "long f(long *a, int *b, int n) { long s = 0; for (int i = 0; i < n; i++) s += a[i * i] + a[b[i]]; return s; }"
+    source = """long f(long *a, int *b, int n) {
+        long s = 0; for (int i = 0; i < n; i++) s += a[i * i] + a[b[i]]; return s; }"""
     loads = [s for s in optimised(source).functions["f"].statements() if isinstance(s, Load)]
     assert sorted(load.access.scale for load in loads) == [0, 8, 8]
 

@@ -18,7 +18,8 @@ const char *pointers[] = {text + 2, 0, "x"};
 volatile int port; int x_1, MEM, ptr, Inf;
 __attribute__((weak)) int maybe(void) { return 4; }
 static inline float half(float x) { return -x / 3.1f; }
-__attribute__((noinline)) struct big grow(struct big b) { b.in.c += 2; b.a[b.in.c & 1] = 5; return b; }
+__attribute__((noinline)) struct big grow(struct big b)
+{ b.in.c += 2; b.a[b.in.c & 1] = 5; return b; }
 long add(int n, ...) {
     __builtin_va_list list; __builtin_va_start(list, n);
     long sum = __builtin_va_arg(list, double);
@@ -34,7 +35,8 @@ long result(void) {
     for (int i = 1; i < 3; i++) { char row[n * i]; row[2] = 9; port = row[2]; }
     switch (port) { case -1: __builtin_trap(); case 9: x_1 = 100; }
     b = grow(b);
-    return add(2, 2.5, b, -1, 20) + f(1, &n) + b.a[0] + half(-31) + (b.d > 0) + *pointers[0] + maybe();
+    return add(2, 2.5, b, -1, 20) + f(1, &n) + b.a[0]
+        + half(-31) + (b.d > 0) + *pointers[0] + maybe();
 }
 """
 ODDITIES_RESULT = 21 + 104 + 5 + 10 + 1 + ord("b") + 4

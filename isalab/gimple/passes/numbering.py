@@ -120,7 +120,9 @@ class Folder:
             entries = dict(zip(phi.sources, values, strict=True))
             values = [entries[pred] for pred in preds]
         values = [value for value in values if value is not phi.result]
-        if values.count(values[0]) == len(values):
+        # With `goto`, the only way left into a block may be from code that is not yet visited.
+        is_entered = self.flow.rank[preds[0]] < self.flow.rank[self.block]
+        if is_entered and values.count(values[0]) == len(values):
             self.replacements[phi.result] = values[0]
             return False
         self.ranges.define_phi(phi, self.block)
