@@ -16,6 +16,7 @@ from isalab.sim.state import (
     CLASS,
     CORE,
     EVERY_CYCLE,
+    FILL,
     ROW,
     SLOT_BITS,
     WORD,
@@ -126,7 +127,7 @@ class Core:
         for stage in ("rename", "commit"):
             state[f"{stage}_step"] = -(-(1 << SLOT_BITS) // machine[f"core.{stage}_width"])
 
-    def _make_caches(self, machine: Machine) -> tuple[NDArray[np.int64], ...]:
+    def _make_caches(self, machine: Machine) -> tuple[NDArray[Any], ...]:
         slots = {name: level.size // level.block for name, level in machine.caches.items()}
         for name, (_, block, ways, replace, latency) in machine.caches.items():
             row = (
@@ -140,7 +141,7 @@ class Core:
             self.state["caches"][CACHES.index(name)] = row
         # Zeros serve as free tags, since no program is at address 0, and cost nothing until used.
         tags, stamps = (np.zeros((len(CACHES), max(slots.values())), np.int64) for _ in range(2))
-        return tags, stamps, np.zeros(slots["l1d"], np.int64)
+        return tags, stamps, np.zeros(slots["l1d"], FILL)
 
 
 def _class(machine: Machine, name: str) -> tuple[int, ...]:

@@ -141,7 +141,7 @@ class _Template:
             self.access,
             self.size,
             self.addresses,
-            bases[0] if bases else NO_SOURCE,
+            *[*bases, NO_SOURCE, NO_SOURCE][:2],
             1 if "int" in banks else 2 if "float" in banks else 0,
             self.is_branch,
             len(sources) > USUAL_SOURCES or len(results) > 1,

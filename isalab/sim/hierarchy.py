@@ -1,7 +1,7 @@
 """The time that memory takes: the caches, outstanding misses, and loads behind stores.
 
 Caches see accesses in program order and allocate on every miss, at every level. Writing a dirty
-line back takes no time. `lines` is the arrays (tags, stamps, arrivals), the first two by level.
+line back takes no time. `lines` is the arrays (tags, stamps, fills), the first two by level.
 """
 
 from typing import Any
@@ -61,16 +61,18 @@ def below_l1(core: Record, lines: Any, address: int) -> tuple[int, int]:
 @inline
 def access_data(core: Record, lines: Any, row: Record, address: int, cycle: int) -> tuple[int, int]:
     """The level that serves an access issued in this cycle, and when the line is in L1."""
-    arrivals = lines[2]
     slot, is_hit = touch_l1(core, lines, L1D, address)
-    level = L1D
+    level, line = L1D, lines[2][np.uint64(slot)]
     if rarely(not is_hit):
         row.charges[DCACHE_MISSES] += 1
-        level, delay = below_l1(core, lines, address)
-        arrivals[slot] = max(cycle, next_free(core, Pool.MISSES.value)) + delay
-        take(core, Pool.MISSES.value, arrivals[slot])
-    if rarely(arrivals[np.uint64(slot)] > cycle):
-        return level, arrivals[np.uint64(slot)]
+        level, line.delay = below_l1(core, lines, address)
+        line.soonest = next_free(core, Pool.MISSES.value) + line.delay
+        line.arrival = max(cycle + line.delay, line.soonest)
+        take(core, Pool.MISSES.value, line.arrival)
+    if rarely(line.arrival > cycle):
+        # An access that issues before the older one that missed would have asked for it first.
+        line.arrival = min(line.arrival, max(cycle + line.delay, line.soonest))
+        return level, line.arrival
     return level, cycle
 
 
@@ -106,14 +108,16 @@ def byte_mask(address: int, size: int) -> int:
 
 
 @inline
-def note_store(core: Record, address: int, size: int, issue: int, ready: int, written: int) -> Any:
+def note_store(
+    core: Record, address: int, size: int, addressed: int, ready: int, written: int
+) -> Any:
     """Stores reach the cache in program order. Gives the cycle in which this one has."""
     core.store_count = number = core.store_count + 1
-    core.store_issue = max(core.store_issue, issue)
+    core.stores_addressed = max(core.stores_addressed, addressed)
     core.store_written = written = max(core.store_written, written)
     store, bucket = core.stores[number & RING - 1], address >> 3 & BUCKETS - 1
     store.number, store.previous, store.instruction = number, core.latest_store[bucket], core.count
     store.address, store.bytes = address >> 3, byte_mask(address, size)
-    store.issue, store.ready, store.written = issue, ready, written
+    store.addressed, store.ready, store.written = addressed, ready, written
     core.latest_store[bucket] = number
     return written

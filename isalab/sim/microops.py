@@ -122,7 +122,7 @@ INSTRUCTION = np.dtype([
     ("access", np.uint8),
     ("size", np.uint8),  # of the access
     ("addresses", np.uint8),  # how many it leaves in the trace; timing takes the first
-    ("base", np.uint8),  # the register that the address comes from
+    ("bases", np.uint8, 2),  # the registers that the address comes from
     ("bank", np.uint8),  # of the physical register that it takes: 0 none, 1 integer, 2 floating
     ("is_branch", np.bool_),
     ("has_many_registers", np.bool_),  # over USUAL_SOURCES sources, or over one result

@@ -121,7 +121,7 @@ FIELDS = {
     "memory.misses": _number(1, MAX_QUEUE, "L1 data misses that can be outstanding"),
     "memory.unknown_stores": Field(
         ("predict", "wait", "speculate"),
-        "a load passes older stores that have not issued: if it does not overlap them; never;"
+        "a load passes older stores whose address is unknown: if it does not overlap them; never;"
         " or always, with a pipeline flush if it does overlap",
         "predict",
     ),

@@ -38,7 +38,7 @@ class Process:
         self._calls = np.zeros(STACK_SIZE // 16, CALL)
         self._trace = np.empty((SLICE + MAX_BLOCK + 1) * (1 + MAX_ACCESSES), np.int64)
         self._cpus = np.zeros(1, CPU)
-        self._cpu = cpu = self._cpus[0]
+        self.cpu = cpu = self._cpus[0]
         cpu["block"] = self.code.block_at(signed(executable.entry))
         cpu["guest_base"], cpu["host_base"] = self.memory.base, self.memory.bytes.ctypes.data
         cpu["code_base"], cpu["wide_floats"] = self.code.code_base, isa.wide_floats
@@ -52,26 +52,26 @@ class Process:
         Whole blocks run, so the last trace may go past `instructions`; nothing there has counted.
         """
         while self.exit_code is None and self.instructions < limit:
-            self._cpu["trace_length"] = 0
+            self.cpu["trace_length"] = 0
             end = min(self.instructions + SLICE, limit)
             for _ in range(MAX_SERVICES):
                 self._advance(end, limit)
                 if self.exit_code is not None or self.instructions >= end:
                     break
-            yield self._trace[: self._cpu["trace_length"]]
+            yield self._trace[: self.cpu["trace_length"]]
 
     def counts(self) -> NDArray[np.int64]:
         """How often each row of `code.instructions` has been executed."""
         blocks = self.code.translated_blocks()
         counts = np.repeat(blocks["runs"], blocks["length"])
-        last = self.code.blocks.rows[self._cpu["last_block"]]
+        last = self.code.blocks.rows[self.cpu["last_block"]]
         end = int(last["first_instruction"]) + int(last["length"])
         counts[end - self._unfinished : end] -= 1
         return counts
 
     def _advance(self, end: int, limit: int) -> None:
         """Execute until Python is needed, and do what is needed."""
-        cpu, code = self._cpu, self.code
+        cpu, code = self.cpu, self.code
         number = int(cpu["block"])
         if code.blocks.rows[number]["length"] == UNTRANSLATED and not code.translate(number):
             self._bad_jump(int(code.blocks.rows[number]["address"]))
@@ -116,7 +116,7 @@ class Process:
 
     def _last_place(self) -> tuple[np.void, int]:
         """The block that ran last, and the place in it of what faulted, or else of its branch."""
-        block = self.code.blocks.rows[self._cpu["last_block"]]
+        block = self.code.blocks.rows[self.cpu["last_block"]]
         return block, int(block["length"]) - self._unfinished if self._unfinished else int(
             block["branch"]
         )
@@ -155,7 +155,7 @@ class Process:
         blocks = self.code.translated_blocks()
         calls = blocks[blocks["is_call"]]
         sites = dict(zip(calls["fall_through"], calls["address"] + 4 * calls["branch"].astype(int)))
-        returns = self._calls["return_address"][: self._cpu["call_depth"]][::-1].tolist()
+        returns = self._calls["return_address"][: self.cpu["call_depth"]][::-1].tolist()
         callers = [int(sites[address]) for address in returns]
         if block["is_call"] and returns[:1] == [block["fall_through"]] and place >= block["branch"]:
             del callers[0]  # the call that failed, or whose delay slot did, has not been made

@@ -55,7 +55,9 @@ def run(
         raise InputError(f"error: max_instructions must not be negative, as {max_instructions} is")
     load_engine(machine)
     started = time.perf_counter()
-    launch = Launch(executable, isa, linux, [os.fsencode(word) for word in (name, *args)], sources or {})
+    launch = Launch(
+        executable, isa, linux, [os.fsencode(word) for word in (name, *args)], sources or {}
+    )
     output, errors = Capture(), Capture()
     reader = io.BytesIO(stdin) if isinstance(stdin, bytes) else stdin
     watch = Watch(progress, stop)

@@ -83,7 +83,8 @@ ROW = _record(
 )
 WORD = _record("booked", ("leaving", np.int64, len(ISSUE_QUEUES)))  # of the calendar
 CACHE = _record("block_bits set_mask ways policy latency accesses")  # no ways if it is absent
-STORE = _record("number previous instruction address bytes issue ready written")
+STORE = _record("number previous instruction address bytes addressed ready written")
+FILL = _record("arrival delay soonest")  # of a line of the L1 data cache
 
 CORE = _record(
     # Parameters.
@@ -97,7 +98,7 @@ CORE = _record(
     "group_room next_fetch fetch_asked last_block "
     "redirect_count redirect_cause redirect_blame history return_top "
     # The back end, the timeline and the window.
-    "swept store_count store_issue store_written store_waited_for "
+    "swept store_count stores_addressed store_written store_waited_for "
     "sample_count sample_step next_sample first_event",
     ("queue_room", np.int64, len(ISSUE_QUEUES)),  # entries that are known to be free
     ("queue_word", np.int64, len(ISSUE_QUEUES)),  # of the calendar, where to look for more

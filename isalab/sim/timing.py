@@ -90,14 +90,16 @@ def visit(
         if row.access == Access.LOAD:
             earliest, wait = order_load(core, row, data, earliest, wait)
         issue, port = book(core, calendar, ports, row.issue_queue, earliest)
-        arrival = issue
+        addressed = arrival = issue
+        if row.access == Access.STORE:  # it asks for its line without waiting for its value
+            addressed = max(core.ready[row.bases[0]], core.ready[row.bases[1]], renamed + 1)
         if row.access != Access.IGNORED:
-            level, arrival = access_data(core, lines, row, data, issue)
+            level, arrival = access_data(core, lines, row, data, addressed)
         complete = (arrival if row.access == Access.LOAD else issue) + row.latency
         commit = commit_cycle(core, complete)
         leaves = commit + 1
         if row.access == Access.STORE:
-            leaves = note_store(core, data, row.size, issue, complete, max(leaves, arrival))
+            leaves = note_store(core, data, row.size, addressed, complete, max(leaves, arrival))
         take(core, row.pool, leaves)
 
     if event is not None:
@@ -167,7 +169,7 @@ def wake_up(core: Record, row: Record, renamed: int) -> tuple[int, int, Any]:
         if core.in_order:
             cycle, wait = later(cycle, wait, core.issue, Wait.PROGRAM_ORDER)
         if core.wait_for_base_commit:
-            cycle, wait = later(cycle, wait, core.committed[row.base] + 1, Wait.BASE_COMMIT)
+            cycle, wait = later(cycle, wait, core.committed[row.bases[0]] + 1, Wait.BASE_COMMIT)
         if row.ordering != Ordering.RENAMED:
             cycle, wait = later(cycle, wait, core.commit + 1, Wait.OLDER_COMMITS)
         if row.repeat > 1:
@@ -182,10 +184,10 @@ def order_load(core: Record, row: Record, address: int, cycle: int, wait: Any) -
     if rarely(core.unknown_stores != UnknownStores.PREDICT):
         store = core.stores[core.store_waited_for & RING - 1]
         if core.unknown_stores == UnknownStores.WAIT:
-            allowed, reason = later(allowed, reason, core.store_issue + 1, Wait.STORE_ADDRESS)
-        elif allowed > cycle and store.issue >= cycle:
+            allowed, reason = later(allowed, reason, core.stores_addressed + 1, Wait.STORE_ADDRESS)
+        elif allowed > cycle and store.addressed >= cycle:
             # The load went ahead of its store, so it and all after it are fetched again.
-            redirect(core, store.issue, Cause.EARLIER_STORE)
+            redirect(core, store.addressed, Cause.EARLIER_STORE)
             core.redirect_count, core.redirect_blame = core.count + 1, row.number
             allowed, reason = max(allowed, core.next_fetch + core.stages + 1), Wait.STORE_ADDRESS
     return later(cycle, wait, allowed, reason)

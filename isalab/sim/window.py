@@ -173,7 +173,7 @@ def _producers(
     columns = (
         records["sources"],
         records["results"],
-        records["base"],
+        records["bases"][:, 0],
         events[["waited_for", "store"]],
     )
     for index, (sources, results, base, (wait, store)) in enumerate(
