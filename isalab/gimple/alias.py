@@ -42,7 +42,7 @@ STRICT_ALIASING = declare(
 
 Root = Slot | str | Var | None  # a slot, a global's name, a parameter, or unknown
 _ANYTHING = Effects()
-_NOTHING = Effects(reads=False, writes=False, may_not_return=False)
+NO_EFFECTS = Effects(reads=False, writes=False, may_not_return=False)
 
 
 class Place(NamedTuple):
@@ -92,11 +92,14 @@ class Aliases:
             return a.offset < b.offset + b.size and b.offset < a.offset + a.size
         if a.alias_class != b.alias_class and a.alias_class and b.alias_class:
             return False
-        if a.root is None or b.root is None:
-            return self.is_reachable(a.root or b.root)
-        if a.root == b.root:
-            return a.start != b.start or not _in_different_columns(a, b)
-        return self._may_point_into(a.root, b.root) or self._may_point_into(b.root, a.root)
+        if a.start == b.start:
+            return not _in_different_columns(a, b)
+        return self.may_share_object(a.root, b.root)
+
+    def may_share_object(self, a: Root, b: Root) -> bool:
+        if a is None or b is None:
+            return self.is_reachable(a or b)
+        return a == b or self._may_point_into(a, b) or self._may_point_into(b, a)
 
     def _may_point_into(self, pointer: Root, other: Root) -> bool:
         # A parameter was computed before this call's slots existed.
@@ -176,7 +179,7 @@ def effects(known: dict[str, Effects], stmt: Stmt) -> Effects:
     """What a statement may do to memory that it does not name."""
     if isinstance(stmt, Call):
         return known.get(callee_name(stmt), _ANYTHING)
-    return _ANYTHING if isinstance(stmt, Builtin) else _NOTHING
+    return _ANYTHING if isinstance(stmt, Builtin) else NO_EFFECTS
 
 
 def is_volatile(stmt: Stmt) -> bool:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from isalab.flow import Loop
 from isalab.gimple.build import Builder, constant, integer, is_power_of_two
 from isalab.gimple.cfg import Flow, definitions, homes, incoming
-from isalab.gimple.ir import Address, Assign, Block, Branch, Function, Value, Var
+from isalab.gimple.ir import Address, Assign, Block, Branch, Function, Load, Store, Value, Var
 from isalab.gimple.polynomial import Atom, Polynomial, Product
 from isalab.gimple.ranges import (
     SWAPPED,
@@ -79,6 +79,12 @@ class Evolution:
             is_short = found and len(found.terms) <= MAX_TERMS
             self._polynomials[value] = found if found and is_short else Polynomial.of(value)
         return self._polynomials[value]
+
+    def address(self, stmt: Load | Store) -> Polynomial:
+        address = self.polynomial(stmt.args[0]) + stmt.access.offset
+        if stmt.access.scale:
+            address += self.polynomial(stmt.args[1]) * stmt.access.scale
+        return address
 
     def _can_follow(self, stmt: Assign) -> bool:
         type, first = stmt.result.type, stmt.args[0].type

@@ -12,8 +12,13 @@ typedef unsigned long word;
 struct pair { int x; short y; unsigned char z; long w; };
 unsigned A[400]; long B[400]; unsigned char C[400]; static short D[400]; struct pair P[400];
 static const signed char K[8] = {3, -1, 4, -1, 5, -9, 2, 6};
+unsigned G[40] = {1, 2, 3, 4, 5, 6, 7, 8, 9};
 unsigned g0 = 1; static long g1 = 2; static int g2 = 3; unsigned char g3;
 union { word whole; unsigned half[2]; unsigned char byte[8]; } U;
+static int rank(unsigned char a) {
+    switch (a) { case 1: return 5; case 2: case 3: return -20; case 5: return 0; case 6: return 9; }
+    return 4;
+}
 static word mix(word a, word b) { return a * 31 + (b ^ a >> 3); }
 static int sign(long a) { if (a < 0) return -1; if (a > 0) return 1; return 0; }
 static struct pair make(word a) { struct pair r = {a, a >> 3}; r.w = a; return r; }
@@ -88,6 +93,9 @@ class Writer:
             simple = [f"s = {element};", f"{element} = t;", "t = s;", f"s = make({value});"]
             simple += ["swap(&a, &b);", f"a = poke({value});", f"b += fall({value}, n);"]
             cases = f"case 0: a++; case 2: c ^= b; break; default: {self.place()} = 1;"
+            loop = f"for (int k = {self.pick('01m')}; k < n * 5; k++)"
+            simple += [f"{loop} C[200 + k] = {self.pick('0c')};", f"{loop} p[k] = 0;"]
+            simple += [f"{loop} A[200 + k] = {self.pick(['q[k]', 'A[199 + k]', 'G[k]'])};"]
             return self.pick([*simple, f"switch ({value} & 3) {{ {cases} }}"])
         return f"{self.place()} {self.pick(['=', '=', '+=', '^='])} (word)({self.value(2)});"
 
@@ -145,6 +153,12 @@ class Writer:
         if depth and self.rng.random() < 0.3:
             operands = [self.value(1), self.value(1), "0"]
         test = f"{self.pick(operands)} {compare} {self.pick(operands)}"
+        if self.rng.random() < 0.2:
+            x, numbers = self.pick("acdnm"), ["0", "1", "2", "3", "5", "-1", "2147483647"]
+            tests = [
+                f"{x} {self.pick(['<', '<=', '==', '!=', '>'])} {self.pick(numbers)}" for _ in "123"
+            ]
+            test = f"({self.pick([' && ', ' || ']).join(tests[self.pick([0, 1]) :])})"
         return f"({test} || {self.condition()})" if self.rng.random() < 0.15 else test
 
     def value(self, depth):
@@ -167,5 +181,7 @@ class Writer:
                 f"({self.condition(0)} ? {x} : {y})",
                 f"({self.condition(0)})",
                 self.pick([f"mix({x}, {y})", f"K[{x} & 7]", f"peek({self.index()})", f"(~{x})"]),
+                f"rank({x} & 7)",
+                f"((word){x} + n + 3 + (word){y} + m + 5)",
             ]
         )

@@ -42,5 +42,11 @@ def optimised(source, level=2, **chosen):
     return unit
 
 
+LIBRARY = {
+    "memset": lambda world, to, byte, size: world.write(to, bytes([byte % 256]) * size),
+    "memcpy": lambda world, to, source, size: world.write(to, world.read(source, size)),
+}
+
+
 def interpret(unit, name, *args):
-    return Interpreter([unit], World({}, size=1 << 18)).call(name, *args)
+    return Interpreter([unit], World(LIBRARY, size=1 << 18)).call(name, *args)

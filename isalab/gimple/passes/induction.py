@@ -188,10 +188,7 @@ class Reducer:
         return Stepper(now, following, start, moves.step.number, offset)
 
     def _reduce_address(self, stmt: Load | Store, is_always: bool) -> None:
-        access, polynomial = stmt.access, self.evolution.polynomial
-        address = polynomial(stmt.args[0]) + access.offset
-        if access.scale:
-            address += polynomial(stmt.args[1]) * access.scale
+        access, address = stmt.access, self.evolution.address(stmt)
         moves = self.evolution.progression(address, self.loop)
         if (
             moves is None

@@ -12,7 +12,7 @@ SIGNATURES = {
     **dict.fromkeys(("fabs", "sqrt"), Signature(Type.F64, (Type.F64,))),
     **dict.fromkeys(("fabsf", "sqrtf"), Signature(Type.F32, (Type.F32,))),
     **dict.fromkeys(("labs", "llabs"), Signature(Type.I64, (Type.I64,))),
-    "abs": Signature(Type.I32, (Type.I32,)),
+    **dict.fromkeys(("abs", "isdigit"), Signature(Type.I32, (Type.I32,))),
     "strlen": Signature(Type.U64, (Type.PTR,)),
     "memcpy": Signature(Type.PTR, (Type.PTR, Type.PTR, Type.U64)),
     "memset": Signature(Type.PTR, (Type.PTR, Type.I32, Type.U64)),
@@ -21,7 +21,7 @@ SIGNATURES = {
 
 @register("builtins", level=1, whole_unit=True)
 def expand_library_calls(unit: Unit, context: Context) -> None:
-    """Do `abs`, `fabs`, `sqrt`, `strlen` of a literal, and short `memcpy` and `memset` in line."""
+    """Do the likes of `abs`, `sqrt`, `isdigit` and a short `memcpy` without a call."""
     known = {name: sig for name, sig in SIGNATURES.items() if name not in unit.functions}
     for fn in unit.functions.values():
         context.remarks.function = fn.name
@@ -46,6 +46,9 @@ def _replacement(unit: Unit, fn: Function, call: Call, name: str) -> Builder | N
         value = _blit(unit, code, call, name)
     elif name == "strlen":
         value = _length(unit, first)
+    elif name == "isdigit":
+        digit = code.emit("sub", Type.U32, code.convert(first, Type.U32), ord("0"))
+        value = code.emit("lt", Type.I32, digit, constant(10, Type.U32))
     elif first.type.is_float:
         value = code.emit("sqrt" if "sqrt" in name else "abs", first.type, first)
     else:

@@ -1,6 +1,6 @@
 """Passes that look at a whole unit: what its functions and variables do, and which are needed."""
 
-from isalab.gimple.alias import Aliases, Root, effects, is_volatile
+from isalab.gimple.alias import NO_EFFECTS, Aliases, Root, effects, is_volatile
 from isalab.gimple.calls import CallGraph
 from isalab.gimple.cfg import flow_of
 from isalab.gimple.ir import (
@@ -22,6 +22,9 @@ from isalab.passes import Context, register
 
 _SEARCHES = Effects(reads=True, writes=False, may_not_return=False)
 LIBRARY = dict.fromkeys(("strlen", "strcmp", "strncmp", "strchr", "memcmp", "memchr"), _SEARCHES)
+# These depend on nothing but their argument, since the only locale is "C".
+_CLASSES = "alnum alpha blank cntrl digit graph lower print punct space upper xdigit"
+LIBRARY |= dict.fromkeys(["tolower", "toupper", *["is" + c for c in _CLASSES.split()]], NO_EFFECTS)
 
 
 @register("unused-symbols", level=1, whole_unit=True)
