@@ -17,7 +17,7 @@ each_target = pytest.mark.parametrize("target", TARGETS)
 
 @cache
 def build(source, target, opt=2):
-    return isalab.compile(source, target=target, opt=opt)
+    return isalab.compile(source, target=target, opt=opt, verify=True)
 
 
 def simulate(source, target, opt=2, **how):
