@@ -47,7 +47,7 @@ def measure(lab, path, switch, flips):
     times = []
     for flip in range(flips):
         explorer.get_by_label("C source").fill(f"{text}\nint flip = {flip};\n")
-        expect(status).to_contain_text("the earlier text")
+        expect(status).to_contain_text("before the edit")
         lab.page.wait_for_timeout(300)
         times.append(explorer.get_by_label(switch, exact=True).last.evaluate(FLIP, switch))
     return times

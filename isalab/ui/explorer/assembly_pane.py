@@ -25,9 +25,7 @@ class AssemblyPane(ListingPane):
         self._trial: Trial | None = None
 
     def show_build(self, build: Build) -> None:
-        if self._build and self._build.program is not build.program:
-            self._earlier = self._build
-        self._build = build
+        self._earlier, self._build = self._build, build
         self.draw()
 
     def show_trial(self, trial: Trial) -> None:
@@ -37,7 +35,7 @@ class AssemblyPane(ListingPane):
     def draw(self) -> None:
         if not (build := self._build):
             return
-        setup, target, earlier = build.setup, build.program.target, self._earlier
+        setup, target, earlier = build.setup, build.code.settings.target, self._earlier
         lines, note = changes.unmarked(_code(build)), target.title
         if self.marks_changes and earlier and _only_switches_differ(earlier, build):
             lines = changes.marked(_code(earlier), _code(build), _likeness)
@@ -51,12 +49,13 @@ class AssemblyPane(ListingPane):
 
 
 def _code(build: Build) -> list[Line]:
-    return [line for line in build.program.assembly.lines if not BOOKKEEPING.match(line.text)]
+    return [line for line in build.code.assembly.lines if not BOOKKEEPING.match(line.text)]
 
 
 def _only_switches_differ(earlier: Build, build: Build) -> bool:
     old, new = earlier.setup, build.setup
-    return (old.files, old.target, old.opt) == (new.files, new.target, new.opt)
+    is_alike = (old.files, old.target, old.opt) == (new.files, new.target, new.opt)
+    return is_alike and (old.arch, old.switches) != (new.arch, new.switches)
 
 
 def _likeness(line: Line) -> Hashable:

@@ -28,7 +28,7 @@ FIGURES = (
         lambda trial: trial.result.cycles,
     ),
     Figure(
-        "instructions run",
+        "instructions",
         "Instructions executed in the whole run, library included",
         lambda trial: trial.result.instructions,
     ),
@@ -59,7 +59,7 @@ def figures_html(trial: Trial) -> str:
         value = f"<b>{now:,}</b> {explained(name, meaning)}"
         cells.append(f'<div class="isalab-figure">{value}<small>{was}</small></div>')
     versus = f"was: {describe_earlier(earlier.setup, trial.setup)}" if earlier else ""
-    status = f'<div class="isalab-status">{_ending(trial)}<small>{text(versus)}</small></div>'
+    status = f'<div class="isalab-status">{_ending(trial)}<small title="{text(versus)}">{text(versus)}</small></div>'
     return f'<div class="isalab-figures">{"".join(cells)}{status}</div>'
 
 

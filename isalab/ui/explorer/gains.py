@@ -6,6 +6,7 @@ from functools import partial
 
 import ipywidgets
 
+from isalab.driver import link_program
 from isalab.options import REGISTRY
 from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
@@ -22,7 +23,7 @@ ABOUT = (
 def switches_in_order(build: Build) -> list[str]:
     """Those that are on: the passes' in the order in which they first run, and then the rest."""
     on = [name for name, value in build.setup.options.items() if value is True]
-    passes = [stage.rstrip("0123456789") for stage in build.program.stages]
+    passes = [stage.rstrip("0123456789") for stage in build.code.stages]
     return [name for name in dict.fromkeys(passes + on) if name in on]
 
 
@@ -34,15 +35,15 @@ def cumulative_cycles(trial: Trial, job: Job) -> Iterator[tuple[str, int]]:
         off = dict.fromkeys(names[count:], False)
         setup = replace(trial.setup, switches={**trial.setup.switches, **off})
         job.report(f"Compiling with {name or 'nothing on'}", count / (len(names) + 1))
-        program = setup.compile(snapshots=False)
-        if program.assembly not in known:
-            result = setup.run(program, job)
+        code = setup.compile(snapshots=False)
+        if code.assembly not in known:
+            result = setup.run(link_program(code), job)
             if result.stopped or result.fault:
                 return
-            known[program.assembly] = result.cycles
+            known[code.assembly] = result.cycles
         if job.stop.is_set():
             return
-        yield name, known[program.assembly]
+        yield name, known[code.assembly]
 
 
 class GainsView(ipywidgets.VBox):  # type: ignore[misc]

@@ -34,7 +34,7 @@ class ListingPane(Drawn):
         self.lines: Sequence[MarkedLine] = ()
         self._cursor: int | None = None  # the line that the user picked in this pane
         self.show([], "assembly")
-        selection.observe(lambda _: self._light(), "origin")
+        selection.observe(self._selected, "origin")
 
     def show(
         self, lines: Sequence[MarkedLine], language: Language, tips: Sequence[str] = ()
@@ -63,6 +63,10 @@ class ListingPane(Drawn):
         else:
             self._cursor, self.selection.origin = row, self.lines[row].origin
         self._light()
+
+    def _selected(self, _change: object) -> None:
+        with self.hold_sync():
+            self._light()
 
     def _light(self, shows_changes: bool = False) -> None:
         lines = self.lines

@@ -50,7 +50,7 @@ class RemarksView(ipywidgets.VBox):  # type: ignore[misc]
 
     def show(self, build: Build) -> None:
         self._build = build
-        remarks = [r for r in build.program.remarks if r.pass_name != ADDRESS_PASS]
+        remarks = [r for r in build.code.remarks if r.pass_name != ADDRESS_PASS]
         listed = _listed(remarks, self.sheet.selection)
         outcomes = {
             "applied": '<span class="isalab-good">done</span>',
@@ -78,7 +78,7 @@ class AddressView(ipywidgets.HBox):  # type: ignore[misc]
 
     def show(self, build: Build) -> None:
         self._build = build
-        remarks = [r for r in build.program.remarks if r.pass_name == ADDRESS_PASS and r.steps]
+        remarks = [r for r in build.code.remarks if r.pass_name == ADDRESS_PASS and r.steps]
         listed = _listed(remarks, self.selection)
         rows = [[_place(r.origin, build), f"<code>{_around(r, build)}</code>"] for r in listed]
         html = table(["Line", "Access"], rows, pickable=True) + _cut_short(remarks)
@@ -94,7 +94,7 @@ class AddressView(ipywidgets.HBox):  # type: ignore[misc]
 def _around(remark: Remark, build: Build) -> str:
     """The C near an access, with the access's own place in bold."""
     file, line, column = remark.origin
-    lines = build.program.sources.get(file, "").split("\n", line)
+    lines = build.code.sources.get(file, "").split("\n", line)
     source = lines[line - 1] if 0 < line <= len(lines) else ""
     at = max(column - 1, 0)
     before, after = source[:at].lstrip(), source[at + 1 :].rstrip()

@@ -78,7 +78,9 @@ def _stop(old: Listing | None, new: Listing) -> dict[str, Any]:
     return {
         "name": new.name,
         "language": new.language,
-        "title": f"{new.name}{' (changed nothing)' * (old == new)}: {new.help}",
+        "begins": "" if old and old.language == new.language else TITLES[new.language],
+        "label": new.name + ": no change" * (old == new),
+        "help": new.help,
         "added": added,
         "removed": removed,
         "is_idle": old == new,

@@ -122,8 +122,8 @@ class SourcePane(Drawn):
             spans.append(_span("selected", selected, lines))
             cost = costs[line]["title"] if line in costs else ""
             footer = f"Line {line}: {cost}\n{_joined(notes.get(line, []))}"
-        elif self._build and self._build.program.warnings:
-            footer = _first_line(self._build.program.warnings[0])
+        elif self._build and self._build.code.warnings:
+            footer = _first_line(self._build.code.warnings[0])
         if problem := self._problem:
             footer = _first_line(problem)
             message = printable(problem.message)
@@ -138,9 +138,9 @@ class SourcePane(Drawn):
     def _notes(self) -> dict[int, list[tuple[str, str]]]:
         """For each line of this file, the kind and text of its warnings and then its remarks."""
         notes: dict[int, list[tuple[str, str]]] = {}
-        if program := self._build and self._build.program:
-            said = [(w.origin, "warning", f"warning: {w.message}") for w in program.warnings]
-            said += [(r.origin, "remark", f"{r.pass_name}: {r.message}") for r in program.remarks]
+        if code := self._build and self._build.code:
+            said = [(w.origin, "warning", f"warning: {w.message}") for w in code.warnings]
+            said += [(r.origin, "remark", f"{r.pass_name}: {r.message}") for r in code.remarks]
             for origin, kind, message in dict.fromkeys(said):
                 if origin.file == self.current:
                     notes.setdefault(origin.line, []).append((kind, printable(message)))

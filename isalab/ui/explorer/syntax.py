@@ -48,7 +48,7 @@ GRAMMARS = {
         type=r"(?<=\()[a-z_][\w:]*",
     ),
     "assembly": _grammar(
-        comment=r"#.*|^\s+\..*",
+        comment=r"#.*|!\w+|^\s+\..*",
         label=r"^[\w.$]+:|\.L[\w.]+",
         keyword=r"^\s+[a-z][\w./]*",
         type=r"\$\w+",

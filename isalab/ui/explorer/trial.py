@@ -2,11 +2,12 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from isalab import driver
+from isalab.compilation import Compilation
 from isalab.options import Options, Setting
 from isalab.program import Program
 from isalab.sim import Result
@@ -31,12 +32,10 @@ class Setup:
     def options(self) -> Options:
         return Options(self.target, self.opt, self.switches)
 
-    def compile(self, snapshots: bool = True) -> Program:
-        keywords = {**self.extras, **self.switches, "arch": self.arch, "snapshots": snapshots}
-        return driver.compile(dict(self.files), self.target, self.opt, **keywords)
-
-    def compiles_like(self, other: "Setup") -> bool:
-        return other == replace(self, machine=other.machine, args=other.args, stdin=other.stdin)
+    def compile(self, snapshots: bool = True) -> Compilation:
+        keywords = {**self.extras, **self.switches, "arch": self.arch}
+        settings = driver.configure(self.target, self.opt, **keywords)
+        return Compilation(self.files, settings, snapshots)
 
     def run(self, program: Program, job: Job, label: str = "Simulating") -> Result:
         return program.run(
@@ -83,12 +82,15 @@ def _literal(text: str) -> str:
 
 @dataclass(frozen=True)
 class Build:
+    """Compiled, but not yet linked: a function can be explored without a `main`."""
+
     setup: Setup
-    program: Program
+    code: Compilation
 
 
 @dataclass(frozen=True)
 class Trial(Build):
+    program: Program
     result: Result
     earlier: "Trial | None" = None  # the last complete run before it
 
@@ -113,6 +115,6 @@ def describe_earlier(earlier: Setup, now: Setup) -> str:
                 value = options[name]
                 word = ("off", "on")[value] if isinstance(value, bool) else value
                 differences.append(f"{name} {word}")
-    differences += ["the earlier text"] * (earlier.files != now.files)
+    differences += ["before the edit"] * (earlier.files != now.files)
     differences += ["other input"] * ((earlier.args, earlier.stdin) != (now.args, now.stdin))
     return ", ".join(differences)

@@ -4,8 +4,8 @@ The controls hold a `Setup`. Each change to it starts a job that compiles, shows
 runs, and shows the `Trial`. The code therefore appears even if the program never ends.
 """
 
-import threading
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -23,8 +23,9 @@ from isalab.diagnostics import (
     did_you_mean,
     printable,
 )
-from isalab.driver import Source, read_files
+from isalab.driver import Source, link_program, read_files
 from isalab.options import REGISTRY
+from isalab.program import Program
 from isalab.ui.explorer.assembly_pane import AssemblyPane
 from isalab.ui.explorer.console import Console
 from isalab.ui.explorer.controls import Controls
@@ -39,7 +40,7 @@ from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
 from isalab.ui.explorer.tabs import Page, Tabs
 from isalab.ui.explorer.trial import Build, Setup, Trial
-from isalab.ui.explorer.widgets import Sheet
+from isalab.ui.explorer.widgets import DRAWING, Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
 from isalab.ui.work import Job, Work
@@ -56,8 +57,8 @@ def explore(
     *,
     arch: str | None = None,
     machine: str | None = None,
-    args: Sequence[str] = (),
-    stdin: bytes = b"",
+    args: Sequence[object] = (),
+    stdin: bytes | str = b"",
     stage: str = "gimple",
     tab: str = "Output",
     **options: Any,
@@ -69,20 +70,30 @@ def explore(
     spelt = {key: key.replace("_", "-") for key in options}
     switches = {n: REGISTRY[n].checked(options[key]) for key, n in spelt.items() if n in REGISTRY}
     extras = {key: options[key] for key, name in spelt.items() if name not in REGISTRY}
-    files = read_files(source)
-    setup = Setup(files, target, opt, arch, machine, switches, extras, tuple(args), stdin)
+    files, words = read_files(source), tuple(map(str, args))
+    data = stdin.encode() if isinstance(stdin, str) else stdin
+    setup = Setup(files, target, opt, arch, machine, switches, extras, words, data)
+    _check(setup, stage)
     return Explorer(setup, stage, tab)
 
 
+def _check(setup: Setup, stage: str) -> None:
+    """A wrong argument is the cell's mistake, and raises. Wrong C is mended in the editor."""
+    with suppress(CompileError):
+        if stage not in (stages := setup.compile().stages):
+            hint = did_you_mean(stage, stages) or f"; there are {', '.join(stages)}"
+            raise InputError(f"error: no stage is called '{stage}'{hint}")
+    if setup.machine and setup.target not in sim.load_machine(setup.machine).targets:
+        raise InputError(f"error: the machine {setup.machine} does not run {setup.target} code")
+
+
 class Explorer(Panel):
-    """`program` and `result` are those on the screen, once any work in hand is done."""
+    """`program` and `result` are those behind the figures, once any work in hand is done."""
 
     def __init__(self, setup: Setup, stage: str, tab: str) -> None:
         self.build: Build | None = None
         self.trial: Trial | None = None
-        self._lock = threading.RLock()  # between the job's drawing and the user's
         self._saved = dict(setup.files)
-        first = self._first_attempt(setup, stage)
 
         self.selection = Selection()
         self.work = Work()
@@ -103,17 +114,17 @@ class Explorer(Panel):
         self.slider.observe(self._slider_moved, "index")
         super().__init__(self._layout())
         self.add_class("isalab-explorer")
-        self.work.start("Simulating", partial(self._show_and_run, setup, first))
+        self.work.start("Compiling", partial(self._compile_and_run, setup))
 
     @property
-    def program(self) -> Any:
+    def program(self) -> Program | None:
         self.wait()
-        return self.build and self.build.program
+        return self.trial.program if self.trial else None
 
     @property
-    def result(self) -> Any:
+    def result(self) -> sim.Result | None:
         self.wait()
-        return self.trial and self.trial.result
+        return self.trial.result if self.trial else None
 
     def wait(self) -> None:
         self.work.wait()
@@ -121,19 +132,6 @@ class Explorer(Panel):
 
     def __repr__(self) -> str:
         return "<isalab explorer: run this cell in JupyterLab to see it>"
-
-    def _first_attempt(self, setup: Setup, stage: str) -> Build | CompileError:
-        """Wrong arguments are the cell's mistake, and raise; wrong C is mended in the editor."""
-        if setup.machine and setup.target not in sim.load_machine(setup.machine).targets:
-            raise InputError(f"error: the machine {setup.machine} does not run {setup.target} code")
-        try:
-            program = setup.compile()
-        except CompileError as error:
-            return error
-        if stage not in program.stages:
-            hint = did_you_mean(stage, program.stages) or f"; there are {', '.join(program.stages)}"
-            raise InputError(f"error: no stage is called '{stage}'{hint}")
-        return Build(setup, program)
 
     def _layout(self) -> list[ipywidgets.Widget]:
         def row(css_class: str, *children: ipywidgets.Widget) -> ipywidgets.HBox:
@@ -200,7 +198,7 @@ class Explorer(Panel):
         self.source.note = "" if is_saved else "edited: keep it with the Save tab"
 
     def _marking_changed(self, _change: object) -> None:
-        with self._lock:
+        with DRAWING:
             for view in self.slider, self.assembly:
                 view.marks_changes = self.marks_changes.value
                 view.draw()
@@ -215,49 +213,48 @@ class Explorer(Panel):
     # The job
 
     def _compile_and_run(self, setup: Setup, job: Job) -> None:
-        outcome: Build | InputError
         try:
-            last = self.build
-            program = last.program if last and last.setup.compiles_like(setup) else setup.compile()
-            outcome = Build(setup, program)
+            build = Build(setup, setup.compile())
         except InputError as error:
-            outcome = error
-        if not job.is_replaced:
-            self._show_and_run(setup, outcome, job)
-
-    def _show_and_run(self, setup: Setup, outcome: Build | InputError, job: Job) -> None:
-        if isinstance(outcome, InputError):
-            self._show_error(outcome)
+            self._show_error(error, "isalab-uncompiled")
             return
-        self._show_build(outcome)
+        if job.is_replaced:
+            return
+        self._show_build(build)
+        job.report("Linking")
+        try:
+            program = link_program(build.code)
+        except InputError as error:
+            self._show_error(error, "isalab-unlinked")
+            return
         job.report("Simulating")
-        result = setup.run(outcome.program, job)
+        result = setup.run(program, job)
         if not job.is_replaced:
-            self._show_trial(Trial(setup, outcome.program, result, self._last_complete()))
+            self._show_trial(Trial(setup, build.code, program, result, self._last_complete()))
 
     def _last_complete(self) -> Trial | None:
         if self.trial and not self.trial.is_complete:
             return self.trial.earlier
         return self.trial and replace(self.trial, earlier=None)
 
-    def _show_error(self, error: InputError) -> None:
-        self.add_class("isalab-broken")
-        if isinstance(error, CompileError):
-            self.source.show_problem(error.diagnostic)
-        else:
-            self.source.show_problem(Diagnostic(NOWHERE, "error", str(error).split("error: ")[-1]))
+    def _show_error(self, error: InputError, state: str) -> None:
+        """The last good result stays, and `state` says how much of it is dimmed."""
+        self.add_class(state)
+        placeless = Diagnostic(NOWHERE, "error", str(error).split("error: ")[-1])
+        with DRAWING:
+            self.source.show_problem(getattr(error, "diagnostic", placeless))
 
     def _show_build(self, build: Build) -> None:
-        with self._lock:
+        with DRAWING:
             self.build = build
-            self.remove_class("isalab-broken")
+            self.remove_class("isalab-uncompiled").remove_class("isalab-unlinked")
             self.assembly.show_build(build)
-            self.slider.show([*build.program.stages.values()])
+            self.slider.show([*build.code.stages.values()])
             self.source.show_build(build)
         self.tabs.offer("build", build)
 
     def _show_trial(self, trial: Trial) -> None:
-        with self._lock:
+        with DRAWING:
             self.trial = trial
             self.figures.value = figures_html(trial)
             self.assembly.show_trial(trial)

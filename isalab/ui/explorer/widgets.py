@@ -1,6 +1,8 @@
 """The base of the explorer's own widgets, and the simplest of them: a sheet of HTML."""
 
-from collections.abc import Iterable, Sequence
+import threading
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from html import escape
 from pathlib import Path
 from typing import Any, ClassVar
@@ -12,6 +14,7 @@ from isalab.diagnostics import Origin, printable
 from isalab.ui.selection import Selection
 
 GLUE = Path(__file__).with_name("glue")
+DRAWING = threading.RLock()  # the user's clicks and a job's results come on different threads
 
 
 def script(name: str) -> str:
@@ -26,7 +29,20 @@ class Drawn(anywidget.AnyWidget):
     def __init__(self) -> None:
         super().__init__()
         self.add_class(self.css_class)
-        self.on_msg(lambda _widget, message, _buffers: self.hear(**message))
+        self.on_msg(self._received)
+
+    def _received(self, _widget: object, message: dict[str, Any], _buffers: object) -> None:
+        with DRAWING:
+            self.hear(**message)
+
+    def set_state(self, sync_data: dict[str, Any]) -> None:
+        with DRAWING:
+            super().set_state(sync_data)
+
+    @contextmanager
+    def hold_sync(self) -> Iterator[None]:
+        with DRAWING, super().hold_sync():
+            yield
 
     def hear(self, *args: Any, **message: Any) -> None:
         raise NotImplementedError
@@ -66,7 +82,8 @@ class Sheet(Drawn):
             self.selection.origin = self._origins[pick]
 
     def _light(self, _change: object = None) -> None:
-        self.lit = strengths(self.selection, self._origins)
+        with self.hold_sync():
+            self.lit = strengths(self.selection, self._origins)
 
 
 def text(value: object) -> str:

@@ -16,15 +16,13 @@ function render({ model, el }) {
   Object.assign(track, { tabIndex: 0, role: "slider", ariaLabel: "Pass", ariaValueMin: 0 });
 
   function drawStops() {
-    const stops = model.get("stops").map(({ name, language, title, added, removed, is_idle }) => {
-      const bars = make("span", "isalab-bars", make("i"), make("i"));
-      bars.firstChild.style.width = `${50 * added}%`;
-      bars.lastChild.style.width = `${50 * removed}%`;
-      const label = make("span", "", is_idle ? "" : name.replace(/-(?=[^-]*$)/, "-\n"));
-      const className = `isalab-stop isalab-in-${language} ${is_idle ? "isalab-idle" : ""}`;
-      const stop = Object.assign(make("div", className, label, bars), { title });
-      stop.style.flexShrink = Math.max(0.1, name.length - 7); // long names give way first
-      return stop;
+    const stops = model.get("stops").map((data, index) => {
+      const stop = make("div", `isalab-stop isalab-in-${data.language}`, make("i"), make("i"));
+      stop.append(make("small", "", data.begins), make("b", "", data.label));
+      stop.classList.toggle("isalab-idle", data.is_idle);
+      const shares = { added: data.added, removed: data.removed, along: index / last() };
+      for (const [name, share] of Object.entries(shares)) stop.style.setProperty(`--${name}`, share);
+      return Object.assign(stop, { title: data.help });
     });
     track.replaceChildren(...stops);
   }

@@ -1,0 +1,352 @@
+"""The explorer's logic, driven as the browser drives it, but without one."""
+
+import re
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+
+import isalab
+from isalab import targets
+from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.ui.explorer import heat
+from isalab.ui.explorer import trial as trials
+from isalab.ui.magic import run_cell
+
+FILL = """\
+long a[100];
+__attribute__((noinline)) void fill(long n) {
+    for (long i = 0; i < n; i++)
+        a[i * i] = n - i;
+}
+int main(void) {
+    for (int k = 0; k < 30; k++)
+        fill(7);
+    return a[4];
+}
+"""
+
+
+@pytest.fixture(autouse=True)
+def in_a_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def opened(source=FILL, **settings):
+    explorer = isalab.explore(source, **settings)
+    explorer.wait()
+    return explorer
+
+
+def type_in(explorer, text):
+    explorer.source.files = {**explorer.source.files, explorer.source.current: text}
+    explorer.wait()
+
+
+def view(explorer, title):
+    explorer.tabs.select(title)
+    explorer.wait()
+    shown = explorer.tabs.page.view
+    if hasattr(shown, "work"):
+        shown.work.wait()
+    return shown
+
+
+def lit(pane, strength):
+    return [pane.lines[i].text.strip() for i, s in pane.lit["rows"].items() if s == strength]
+
+
+def marks(pane):
+    return [line.mark + line.text.split()[0] for line in pane.lines if line.mark != " "]
+
+
+def test_a_switch_shows_what_it_changed_beside_the_earlier_figures():
+    explorer = opened(scaled_address=False)
+    explorer.controls.switches["scaled-address"].value = True
+    off, on = (isalab.compile(FILL, scaled_address=value).run() for value in (False, True))
+    assert explorer.result.cycles == on.cycles
+    assert {"-sll", "-addl", "+s8addl"} <= set(marks(explorer.assembly))
+    assert f"<b>{on.instructions:,}</b>" in explorer.figures.value
+    assert f"was {off.instructions:,}" in explorer.figures.value
+    assert "was: scaled-address off" in explorer.figures.value
+    explorer.marks_changes.value = False
+    assert not marks(explorer.assembly)
+
+
+def test_switches_follow_the_level_unless_the_user_has_set_them():
+    explorer = opened()
+    switches = explorer.controls.switches
+    switches["licm"].value = False
+    explorer.controls.level.value = 0
+    assert not switches["inline"].value
+    explorer.controls.level.value = 3
+    assert switches["inline"].value and not switches["licm"].value
+    assert explorer.program.options["licm"] is False and explorer.program.options.level == 3
+
+
+def test_every_target_offers_its_own_machines_and_switches():
+    explorer = opened(machine="inorder4")
+    controls = explorer.controls
+    for name in reversed(targets.NAMES):
+        controls.target.value = name
+        for control in controls.arch, controls.machine:
+            for choice in control.options:
+                control.value = choice
+                assert explorer.result.exit_code == 5
+        assert explorer.program.target.name == name
+        assert explorer.program.architecture == controls.arch.value
+        assert explorer.result.machine.name == controls.machine.value
+        shown = controls.switches["scaled-address"] in controls.toolbar.children
+        assert shown == ("scaled-address" in explorer.program.options)
+
+
+def test_the_caret_selects_the_nearest_expression_and_lights_its_line_less():
+    explorer = opened()
+    explorer.source.hear(line=4, column=len("        a[i *"))
+    assert [text.split()[0] for text in lit(explorer.assembly, 2)] == ["mull"]
+    assert re.fullmatch(r"_\d+ = i_\d+ \* i_\d+;", *lit(explorer.stage, 2))
+    assert {"subl", "stl"} <= {text.split()[0] for text in lit(explorer.assembly, 1)}
+    explorer.source.hear(line=4, column=1)
+    assert explorer.selection.origin == Origin("main.c", 4, 0) and not lit(explorer.assembly, 2)
+    explorer.assembly.hear(clear=True)
+    assert explorer.selection.origin == NOWHERE and not explorer.stage.lit["rows"]
+
+
+def test_the_slider_marks_each_pass_and_keeps_its_place():
+    explorer = opened(stage="rotate-loops")
+    stages, slider = explorer.program.stages, explorer.slider
+    for slider.index, (name, stage) in enumerate(stages.items()):
+        assert [x.text for x in explorer.stage.lines if x.mark != "-"] == stage.splitlines()
+        assert slider.stops[slider.index]["is_idle"] == (explorer.stage.note == "changed nothing")
+        assert slider.stage.name == name
+    slider.index = [*stages].index("ssa")
+    assert any(x.mark == "+" and "PHI" in x.text for x in explorer.stage.lines)
+    slider.index = [*stages].index("rotate-loops")
+    for value in False, True:
+        explorer.controls.switches["rotate-loops"].value = value
+        explorer.wait()
+        assert (slider.stage.name == "rotate-loops") == value
+
+
+@pytest.mark.parametrize("target", targets.NAMES)
+def test_counts_reach_the_right_instructions_of_functions_that_share_a_name(target):
+    spin = "static __attribute__((noinline)) void spin(volatile int *p) {{ *p = {}; }}\n"
+    files = {
+        "a.c": spin.format(11) + "void a(int *p) { for (int i = 0; i < 30; i++) spin(p); }",
+        "b.c": spin.format(22) + "void a(int *); int x; int main(void) { a(&x); spin(&x); }",
+    }
+    explorer = opened(files, target=target)
+    lines = explorer.assembly.lines
+    runs = heat.runs(explorer.trial, lines)
+    counts = {n: {c for i, (c, _) in runs.items() if lines[i].origin[:2] == (n, 1)} for n in files}
+    assert counts == {"a.c": {30}, "b.c": {1}}
+    costs = explorer.result.by_function()
+    assert sum(c for _, c in runs.values()) == sum(costs[n].cycles for n in ("a", "spin", "main"))
+
+
+def test_help_comes_from_the_row_that_an_instruction_uses():
+    pane = opened().assembly
+    tips = {
+        line.text.split()[0]: pane.content["tips"][tip]
+        for line, tip in zip(pane.lines, pane.content["tip_of"], strict=True)
+    }
+    assert tips["s8addl"] == "s8addl ra,rb,rc\nrc = ra * 8 + rb\nalu: latency 1 on sw3231"
+    assert tips["addl"].startswith("addl ra,lit,rc") and tips["fill:"] == ""
+
+
+def test_an_error_is_at_its_line_and_the_last_result_stays():
+    explorer = opened()
+    result, assembly = explorer.result, explorer.assembly.content
+    type_in(explorer, FILL.replace("n - i", "m - i"))
+    assert explorer.source.footer.startswith("main.c:4:20: error:")
+    assert explorer.source.marks["flags"][4]["kind"] == "error"
+    assert 4 not in explorer.source.marks["heat"] and 3 in explorer.source.marks["heat"]
+    assert explorer.result is result and explorer.assembly.content == assembly
+    type_in(explorer, FILL.replace("n - i", "n + i"))
+    assert explorer.result.exit_code == 9 and not explorer.source.is_alarming
+
+
+@pytest.mark.parametrize("text", ["", "int main(void) {", "#include <absent.h>", "\0"])
+def test_an_explorer_that_opens_on_wrong_c_can_be_mended(text):
+    explorer = opened(text)
+    assert explorer.result is None and explorer.source.is_alarming
+    explorer.source.hear(line=1, column=1)
+    explorer.stage.hear(step=1)
+    for title in explorer.tabs.pages:
+        view(explorer, title)
+    type_in(explorer, FILL)
+    assert explorer.result.exit_code == 5
+
+
+def test_a_function_is_shown_without_a_main():
+    explorer = opened("long get(long *p, long i) { return p[i]; }")
+    assert any("s8addl" in line.text for line in explorer.assembly.lines)
+    assert "main" in explorer.source.footer and explorer.result is None
+
+
+def test_a_fault_is_shown_at_its_line_and_is_not_compared():
+    explorer = opened()
+    type_in(explorer, FILL.replace("fill(7)", "fill(1L << 20)"))
+    assert explorer.source.marks["flags"][4]["title"].startswith("the program crashed")
+    assert "crashed" in explorer.figures.value and "was " not in explorer.figures.value
+
+
+def test_an_endless_printer_ends_at_the_limit_with_bounded_output(monkeypatch):
+    monkeypatch.setattr(trials, "MAX_INSTRUCTIONS", 2_000_000)
+    explorer = opened('#include <stdio.h>\nint main(void) { for (;;) puts("<b>again and again"); }')
+    shown = view(explorer, "Output").output.value
+    assert len(explorer.result.stdout) > len(shown) and "<b>" not in shown
+    assert "Only the first" in shown and "stopped" in explorer.figures.value
+
+
+def test_arguments_and_input_reach_the_program():
+    echo = 'int main(int c, char **v) { printf("%s:%c", v[c - 1], getchar()); }'
+    explorer = opened(f"#include <stdio.h>\n{echo}", args=["one"], stdin="a")
+    console = view(explorer, "Output")
+    assert explorer.result.stdout == b"one:a"
+    console.args.value, console.stdin.value = "x 'two words'", "b"
+    console.args.value = "'unclosed"
+    assert explorer.result.stdout == b"two words:b"
+
+
+def test_the_address_view_follows_the_check():
+    explorer = opened(scaled_address=False)
+    html = view(explorer, "Addresses").check.html
+    assert re.search(r"\(plus \(mult .*>split<.*Resulting.*sll .*addl .*stl ", html)
+    explorer.controls.switches["scaled-address"].value = True
+    html = view(explorer, "Addresses").check.html
+    assert (
+        re.search(r">matched<.*>accepted<.*Resulting.*s8addl .*stl ", html) and "sll " not in html
+    )
+
+
+def test_a_remark_selects_its_line():
+    explorer = opened()
+    view(explorer, "Remarks").sheet.hear(pick=0)
+    assert explorer.selection.origin in {remark.origin for remark in explorer.program.remarks}
+    assert explorer.source.marks["flags"][explorer.selection.origin.line]["kind"] == "remark"
+
+
+def test_gains_run_from_every_switch_off_to_the_program_shown():
+    explorer = opened(opt=1)
+    cycles = view(explorer, "Gains").cycles
+    on = {name for name, value in explorer.program.options.items() if value is True}
+    assert cycles.keys() == {"", *on} and [*cycles.values()][-1] == explorer.result.cycles
+    assert cycles[""] == isalab.compile(FILL, opt=1, **dict.fromkeys(on, False)).run().cycles
+
+
+@pytest.mark.parametrize("target", targets.NAMES)
+def test_the_flow_graph_has_loops_and_counts(target):
+    explorer = opened(target=target, stage="ssa")
+    explorer.source.hear(line=4, column=0)
+    graph = view(explorer, "Flow graph")
+
+    def texts():
+        graph.work.wait()
+        svg = ElementTree.fromstring(re.search("<svg.*</svg>", graph.sheet.html, re.DOTALL)[0])
+        return " | ".join(each.text for each in svg.findall(".//{*}text"))
+
+    assert graph.function.value == "fill" and graph.sheet.lit
+    assert re.search(r"loop .*: 210 runs", texts()) and ": 30 runs" in texts()
+    graph.which.value = False
+    assert "PHI <" in texts() and "runs" not in texts()
+    explorer.slider.index = 0
+    assert "PHI <" not in texts()
+
+
+def test_the_registers_view_tells_spilled_values_from_the_rest():
+    def summary(count):
+        loads = "".join(f"long v{n} = p[{n}];" for n in range(count))
+        stores = "".join(f"p[{n}] = v{count - 1 - n};" for n in range(count))
+        source = f"void turn(volatile long *p) {{ {loads} {stores} }}\nint main(void) {{}}"
+        explorer = opened(source)
+        explorer.source.hear(line=1)
+        html = view(explorer, "Registers").sheet.html
+        return [int(re.search(rf"(\d+) {words}", html)[1]) for words in ("live at", "spilled")]
+
+    assert summary(5) == [6, 0]  # the values and the pointer
+    live, spilled = summary(40)
+    assert live == 41 and live - 32 <= spilled <= live - 20
+
+
+def test_a_hidden_tab_does_no_work():
+    explorer = opened()
+    cycles = view(explorer, "Cycles")
+    before = cycles.causes.html
+    view(explorer, "Output")
+    explorer.controls.level.value = 0
+    explorer.wait()
+    assert cycles.causes.html == before != view(explorer, "Cycles").causes.html
+
+
+def test_saving_never_overwrites_unasked_and_keeps_other_encodings():
+    original = b"/* \xb1\xe4\xc1\xbf */\nint main(void) { return 3; }\n"
+    Path("mine.c").write_bytes(original)
+    explorer = opened(Path("mine.c"))
+    files = view(explorer, "Save")
+    files.name.value = "copy.c"
+    files.save()
+    assert Path("copy.c").read_bytes() == original
+    type_in(explorer, FILL)
+    files.save()
+    assert Path("copy.c").read_bytes() == original and "exists" in files.message.value
+    assert explorer.source.note
+    files.save(overwrite=True)
+    assert Path("copy.c").read_text() == FILL and not explorer.source.note
+    files.name.value = "absent/copy.c"
+    files.save()
+    assert files.message.value.startswith("Cannot save")
+
+
+def test_an_edit_outlives_its_explorer():
+    type_in(opened(), FILL.replace("n - i", "n + i"))
+    again = opened()
+    assert again.result.exit_code == 5
+    again.draft.children[1].click()
+    assert again.result.exit_code == 9
+    opened().draft.children[2].click()
+    assert not opened().draft.children
+
+
+def test_files_can_be_added_and_selection_crosses_them():
+    explorer = opened('#include "two.h"\nint main(void) { return two(); }\n')
+    files = view(explorer, "Save")
+    for files.name.value, text in ("two.h", "int two();"), ("two.c", "int two() { return 2; }"):
+        files.add()
+        type_in(explorer, text)
+    assert explorer.result.exit_code == 2 and explorer.source.current == "two.c"
+    row = next(i for i, line in enumerate(explorer.assembly.lines) if line.text == "main:")
+    explorer.assembly.hear(row=row)
+    assert explorer.source.current == "main.c"
+
+
+@pytest.mark.parametrize(
+    "source, settings",
+    [
+        (FILL, {"target": "loongson", "opt": 1, "arch": "mips64", "machine": "mips5kc"}),
+        (FILL, {"scaled_address": False, "inline_limit": 3}),
+        ({"a.c": FILL, "b.c": "char *s = \"'''\\n\";"}, {"args": ["x"], "defines": {"N": 1}}),
+    ],
+)
+def test_the_copied_cell_opens_the_same_explorer(source, settings):
+    setup = opened(source, **settings).controls.setup
+    cell = setup.as_cell()
+    line, _, body = cell.removeprefix("%%isalab").partition("\n")
+    again = run_cell(line, body) if cell.startswith("%%isalab") else eval(cell)
+    again.wait()
+    assert again.controls.setup == setup
+
+
+@pytest.mark.parametrize(
+    "settings, message",
+    [
+        ({"scaled_adress": False}, "did you mean 'scaled-address'"),
+        ({"stage": "expnad"}, "did you mean 'expand'"),
+        ({"tab": "Adresses"}, "did you mean 'Addresses'"),
+        ({"machine": "gs464"}, "does not run sw64"),
+        ({"target": "x86"}, "unknown target"),
+    ],
+)
+def test_a_wrong_argument_raises(settings, message):
+    with pytest.raises(InputError, match=message):
+        isalab.explore(FILL, **settings)
