@@ -63,6 +63,8 @@ def blame(
     texts = driver.read_files(source)
     for name in filter(is_assembly, texts):
         raise InputError(f"{name}: error: only C can be interpreted, since assembly has no stages")
+    if all(name.endswith(".h") for name in texts):
+        raise InputError("error: there is no C file to interpret")
     settings = driver.configure(target, opt, **options)
     options["verify"] = True
     checked = driver.configure(target, opt, **options)

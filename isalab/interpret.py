@@ -173,7 +173,7 @@ def _run_gimple(units: list[gimple.Unit], target: Target, inputs: Inputs, limit:
     )
 
 
-def _run_rtl(
+def run_rtl(
     units: Mapping[gimple.Unit, list[Routine]], target: Target, inputs: Inputs, limit: int
 ) -> Outcome:
     objects, labelled = [], dict[str, Routine]()
@@ -216,7 +216,7 @@ def stages(files: Mapping[str, str], settings: Settings) -> Iterator[tuple[str, 
     def run(inputs: Inputs, limit: int) -> Outcome:
         code = {source: fn for source, (_, fn) in zip(sources, reached, strict=True)}
         routines = {u: [Routine(f, code[f], done) for f in u.functions.values()] for u in units}
-        return _run_rtl(routines, target, inputs, limit)
+        return run_rtl(routines, target, inputs, limit)
 
     for reached in zip(
         *(manager.generate(f, backend, options, record) for f in sources), strict=True
