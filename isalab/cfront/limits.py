@@ -7,7 +7,8 @@ MACRO_DEPTH = 1_000
 BRACKET_DEPTH = 1_000
 DECLARATOR_DEPTH = 1_000  # pointers, arrays and functions in one type
 # Chains such as `else if` and `a + b + ...` nest without brackets. Since Python 3.11 a call from
-# Python to Python uses no C stack, so the limit on frames can safely be this high.
+# Python to Python uses no C stack, so the limit on frames can safely be this high. A call with
+# `*args`, or through a generator or `map`, does use it: such chains must not recurse in those ways.
 PYTHON_FRAMES = 250_000
 OBJECT_BYTES = (1 << 31) - 1
 INITIALISED_BYTES = 256 << 20

@@ -174,7 +174,7 @@ class Function(CType):
         self.result = result
         self.params = params
         self.is_variadic = is_variadic
-        self.depth = result.depth + 1
+        self.depth = max(part.depth for part in (result, *(params or ()))) + 1
 
     def qualified(self, qualifiers: frozenset[str]) -> CType:
         return self

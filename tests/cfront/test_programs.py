@@ -37,6 +37,11 @@ def test_an_undeclared_library_function_has_its_real_type():
     assert isalab.compile(source).run(timing=False).stdout == b"ok 4"
 
 
+def test_alloca_needs_no_header():
+    source = "main() { char *p = alloca(2); p[1] = 7; return p[1]; }"
+    assert isalab.compile(source).run(timing=False).exit_code == 7
+
+
 def test_a_legacy_encoding_passes_through_a_string():
     source = '#include <stdio.h>\nint main(void) { fputs("\udcbd\udce1", stdout); }'
     assert isalab.compile(source).run(timing=False).stdout == b"\xbd\xe1"

@@ -3,6 +3,8 @@
 import random
 import re
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
@@ -25,9 +27,19 @@ def test_a_long_else_if_chain():
     assert sys.getrecursionlimit() == limit
 
 
-@pytest.mark.parametrize("link", ["x + ", "x && ", "x ? 1 : ", "x = ", "x, ", "(long)", "- "])
-def test_a_long_chain_of_operators(link):
-    assert "f" in translate(function(f"x = {link * 3000} x;")).unit.functions
+LINKS = ["x + ", "x && ", "x ? 1 : ", "x = ", "x += ", "x, ", "(long)", "- ", "!"]
+LINKS += ["if (x) ; else ", "while (x) ", "for (int i;;) ", "switch (x) default: "]
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_a_long_chain_needs_no_c_stack(link):
+    usual = threading.stack_size(256 << 10)
+    try:
+        with ThreadPoolExecutor(1) as small_stack:
+            result = small_stack.submit(translate, function(f"{link * 2000} x;")).result()
+    finally:
+        threading.stack_size(usual)
+    assert "f" in result.unit.functions
 
 
 def test_a_long_initialiser():

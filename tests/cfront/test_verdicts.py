@@ -36,7 +36,7 @@ int x = sizeof(int[3]), y = sizeof (int){1}, z = sizeof(void), w = _Alignof(doub
 int a[1 ? 2 : 1 / 0], b[(int)2.5], c[0 && 1], d[sizeof "abc"];
 int a[3], *p = &a[3] - 1, *q = 1 ? a : 0, n = &a[2] - a;
 void f(void), (*p)(void) = f, (*q)(void) = &*f;
-double nan = 0.0 / 0.0, inf = 1e308 * 10;
+double a = 0.0 / 0.0, b = 1 / 0.0;
 struct s { int a; } x = (struct s){1};
 const struct s { int a; } x = {1}; struct s y = x;
 char c = "abc"[1];
@@ -62,6 +62,7 @@ const int a[] = {1, 2}; const char *const s = "a"; int x = a[1]; const char *t =
 >extern int f(int); { int f = 1; { extern int f(int); f(1); } }
 >int a[2]; _Generic(a, int *: a[0], default: 0) = 1;
 >return (void)0;
+>enum { A }; if (sizeof(enum { A })) (enum { A })0; else (enum { A })0;
 >int x = ({ ({ 1; }); });
 >__builtin_abs(1); __builtin_printf("");
 """
@@ -306,6 +307,10 @@ return 0;
 >int n = 1; goto in; typedef int t[n]; in: ;
 >int ap; __builtin_va_arg(ap, int);
 >g(); long g(void);
+>for (int g(void);;) ;
+>if (sizeof(enum { A })) ; A;
+>int x = sizeof(x){1};
+void f(void) { int g(void); } static int g(void);
 """
 
 

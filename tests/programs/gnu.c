@@ -26,6 +26,7 @@ int main(void) {
     typeof(int[2]) pair = {p.x, p.y};
     __extension__ long long sum = ({ int s = 0; for (int k = 0;; k++) { if (k > 3) break; s += k; } s; });
     printf("%d %lld %zu %zu\n", pair[1], sum, sizeof(struct empty), __alignof__(sum));
+    printf("%d ", ({ ({ i + 1; }); }));
     __asm__ __volatile__("" ::: "memory");
     printf("%d %d %d %d %d\n", __builtin_clz(bits), __builtin_ctzl(bits), __builtin_popcountll(most),
            __builtin_ffs(bits), __builtin_parity(bits));

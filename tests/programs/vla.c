@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+void *alloca(size_t);
 static long trace(int n, long m[n][n]);
 static void fill(int rows, int columns, long m[*][*]);
 
@@ -16,7 +17,7 @@ static long trace(int n, long m[n][n]) {
 }
 
 static int borrow(int n) {
-    char *first = __builtin_alloca(n), *second = __builtin_alloca(n);
+    char *first = __builtin_alloca(n), *second = alloca(n);
     first[n - 1] = 2, second[n - 1] = 3;
     return first[n - 1] * second[n - 1];
 }

@@ -2,7 +2,7 @@
 
 from pycparser import c_ast
 
-from isalab.cfront import types
+from isalab.cfront import limits, types
 from isalab.cfront.check import builtins, expressions, formats
 from isalab.cfront.check.context import Context, link_name
 from isalab.cfront.check.conversions import assigned, convert, decayed, promote
@@ -17,9 +17,11 @@ _RETURN_TWICE = {"setjmp", "_setjmp", "sigsetjmp"}
 
 def call(cx: Context, node: Node) -> Expr:
     name = node.name.name if isinstance(node.name, c_ast.ID) else ""
-    if name and cx.lookup(name) is None:
-        if name.startswith(("__builtin_", "__sync_", "__atomic_")):
-            return builtins.call(cx, name, node.args.exprs, node.coord)
+    symbol = cx.lookup(name) if name else None
+    is_builtin = name == "alloca" or name.startswith(("__builtin_", "__sync_", "__atomic_"))
+    if is_builtin and name not in cx.defined_here and (not symbol or symbol.kind == "function"):
+        return builtins.call(cx, name, node.args.exprs, node.coord)
+    if name and symbol is None:
         _declare_implicitly(cx, name, node.coord)
     callee = expressions.value(cx, node.name)
     return apply(cx, callee, [expressions.value(cx, each) for each in node.args.exprs], node.coord)
@@ -48,7 +50,8 @@ def _declare_implicitly(cx: Context, name: str, origin: Origin) -> None:
         hint = f"; add '#include <{header}>'"
     else:
         symbol = external(cx, name, Function(types.INT, None), origin)
-        hint = did_you_mean(name, cx.visible_names())
+        is_shown = len(cx.warnings) < limits.WARNINGS
+        hint = did_you_mean(name, cx.visible_names()) if is_shown else ""
         if name in cx.defined_here:
             hint = "; declare it before this call"
         elif macro := cx.library(name):

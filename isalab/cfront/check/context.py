@@ -63,6 +63,18 @@ class Context:
         yield self.scopes[-1]
         self.scopes.pop()
 
+    @contextmanager
+    def statement_scope(self) -> Iterator[None]:
+        """An empty scope is used again, so that a long `else if` chain does not slow lookups."""
+        inner = self.scopes[-1]
+        if inner.names or inner.tags:
+            with self.scope():
+                yield
+        else:
+            yield
+            inner.names.clear()
+            inner.tags.clear()
+
     def lookup(self, name: str) -> Symbol | None:
         for scope in reversed(self.scopes):
             if name in scope.names:

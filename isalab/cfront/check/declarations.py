@@ -195,11 +195,7 @@ def _merge(cx: Context, old: Symbol, new: Symbol, storage: str) -> None:
             fail(new.origin, message, earlier)
         cx.warnings.add(new.origin, message, earlier)
         old.type = new.type
-    if (
-        storage == "static"
-        and old.is_external
-        and (old.is_owned or is_implicit or old.kind == "static")
-    ):
+    if storage == "static" and old.is_external and (old.is_owned or "inline" not in old.traits):
         fail(new.origin, f"'{new.name}' is 'static' here, but was not before", earlier)
     if not storage and new.kind == "static" and not old.is_external:
         fail(new.origin, f"'{new.name}' was 'static' before, but is not here", earlier)

@@ -35,7 +35,10 @@ def _state(cx: Context) -> FunctionState:
 
 
 def check(cx: Context, node: Node) -> list[Stmt]:
-    return _CHECKERS.get(type(node), _expression)(cx, node)
+    if type(node) not in _CONTROL:
+        return _CHECKERS.get(type(node), _expression)(cx, node)
+    with cx.statement_scope():  # for a tag or an enumerator that the condition declares
+        return _CONTROL[type(node)](cx, node)
 
 
 def _block(cx: Context, nodes: list[Node], origin: Origin, scope: Scope | None = None) -> Block:
@@ -54,7 +57,8 @@ def compound(cx: Context, node: Node, scope: Scope | None = None) -> Block:
 
 
 def _substatement(cx: Context, node: Node) -> Stmt:
-    stmts = check(cx, node)
+    with cx.statement_scope():
+        stmts = check(cx, node)
     return stmts[0] if len(stmts) == 1 else Block(node.coord, stmts)
 
 
@@ -72,10 +76,7 @@ def _loop(cx: Context, node: Node) -> list[Stmt]:
     if isinstance(node, c_ast.For) and node.init is not None:
         first, node.init = node.init, None
         starts = first.decls if isinstance(first, c_ast.DeclList) else [first]
-        if isinstance(starts[0], Declaration) and {*starts[0].specifiers.storage} - {
-            "register",
-            "auto",
-        }:
+        if isinstance(starts[0], Declaration) and not _declares_only_locals(starts[0]):
             fail(starts[0].coord, "a 'for' loop can declare only ordinary local variables")
         return [_block(cx, [*starts, node], node.coord)]
     condition = node.cond and expressions.condition(cx, node.cond)
@@ -87,6 +88,11 @@ def _loop(cx: Context, node: Node) -> list[Stmt]:
     state.continues.pop()
     state.breaks.pop()
     return [Loop(node.coord, condition, step, body, not isinstance(node, c_ast.DoWhile), next, end)]
+
+
+def _declares_only_locals(declaration: Declaration) -> bool:
+    has_function = any(each.parameters is not None for each in declaration.declarators)
+    return not has_function and {*declaration.specifiers.storage} <= {"register", "auto"}
 
 
 def _switch(cx: Context, node: Node) -> list[Stmt]:
@@ -210,16 +216,18 @@ def _static_assert(cx: Context, node: Node) -> list[Stmt]:
     return []
 
 
-_CHECKERS: dict[type, Callable[[Context, Node], list[Stmt]]] = {
-    Declaration: lambda cx, node: declarations.declare(cx, node),
-    c_ast.StaticAssert: _static_assert,
-    c_ast.Compound: lambda cx, node: [compound(cx, node)],
-    c_ast.EmptyStatement: lambda cx, node: [Block(node.coord, [])],
+_CONTROL: dict[type, Callable[[Context, Node], list[Stmt]]] = {
     c_ast.If: _if,
     c_ast.While: _loop,
     c_ast.DoWhile: _loop,
     c_ast.For: _loop,
     c_ast.Switch: _switch,
+}
+_CHECKERS: dict[type, Callable[[Context, Node], list[Stmt]]] = {
+    Declaration: lambda cx, node: declarations.declare(cx, node),
+    c_ast.StaticAssert: _static_assert,
+    c_ast.Compound: lambda cx, node: [compound(cx, node)],
+    c_ast.EmptyStatement: lambda cx, node: [Block(node.coord, [])],
     Labelled: _labelled,
     c_ast.Goto: _goto,
     c_ast.Break: _leave,

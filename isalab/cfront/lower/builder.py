@@ -10,6 +10,11 @@ from isalab.gimple.types import Aggregate, Type
 STACK_ALIGN = 16
 
 
+def storage_align(type: CType, asked: int = 0) -> int:
+    """As with GCC, arrays and structs begin on a word, so they can be copied a word at a time."""
+    return max(asked, type.align, type.natural_align, 1 if isinstance(type, Scalar) else 8)
+
+
 def passed_as(type: CType) -> Type | Aggregate:
     if not isinstance(type, Record):
         return scalar_of(type)

@@ -10,7 +10,7 @@ from abc import ABC, abstractmethod
 from isalab.cfront import tree
 from isalab.cfront.check.conversions import is_truth_value
 from isalab.cfront.lower import memory
-from isalab.cfront.lower.builder import STACK_ALIGN, Builder, passed_as, returned_as
+from isalab.cfront.lower.builder import STACK_ALIGN, Builder, passed_as, returned_as, storage_align
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.tree import Expr, Symbol
 from isalab.cfront.types import CType, Function, Pointer, Record, Scalar, Void, scalar_of
@@ -45,7 +45,9 @@ class ExpressionLowerer(Builder, ABC):
     def _new_home(self, symbol: Symbol) -> ir.Var | Place:
         type = symbol.type
         if symbol.kind != "local":
-            return Place(ir.Address(symbol.link_name), max(type.align, symbol.align))
+            is_ours = symbol.is_owned and "weak" not in symbol.traits
+            align = storage_align(type, symbol.align) if is_ours else type.align
+            return Place(ir.Address(symbol.link_name), align)
         is_volatile = self.calls_setjmp or "volatile" in type.qualifiers
         if isinstance(type, Scalar) and not (symbol.is_address_taken or is_volatile):
             variable = self.function.new_var(type.scalar, symbol.name)
@@ -56,7 +58,7 @@ class ExpressionLowerer(Builder, ABC):
         return place
 
     def new_place(self, type: CType, origin: Origin, name: str = "", align: int = 0) -> Place:
-        align = max(align, type.align, type.natural_align)
+        align = storage_align(type, align)
         if align <= STACK_ALIGN:
             return Place(ir.Address(self.function.new_slot(type.size, align, name)), align)
         # The frame is not aligned so strictly: take more room, and round up on entry.
@@ -221,8 +223,10 @@ class ExpressionLowerer(Builder, ABC):
                 self.goto(if_true if condition.value else if_false, origin)
             case tree.Logical():
                 second = self.function.new_block()
-                targets = (second, if_false) if condition.op == "&&" else (if_true, second)
-                self.branch(condition.left, *targets)
+                if condition.op == "&&":
+                    self.branch(condition.left, second, if_false)
+                else:
+                    self.branch(condition.left, if_true, second)
                 self.start(second, origin)
                 self.branch(condition.right, if_true, if_false)
             case tree.Operation(op="eq", operands=[inner, tree.Constant(value=0)]) if (

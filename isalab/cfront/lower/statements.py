@@ -139,7 +139,7 @@ class Lowerer(ExpressionLowerer):
         image = Symbol("", symbol.type, symbol.origin, "static", traits={"literal"})
         if set_contents(image, pieces):
             return False
-        source = Place(ir.Address(self.cx.add_static(image).link_name), image.type.align)
+        source = self.place(tree.Name(image.type, image.origin, self.cx.add_static(image)))
         memory.blit(self, home, source, image.type.size, symbol.origin)
         return True
 
@@ -153,8 +153,7 @@ class Lowerer(ExpressionLowerer):
         untouched = 0  # the offset from which nothing has been stored yet
         for offset, type, bits, expr in pieces:
             place = home.moved(offset)
-            # A piece's type may be that of a union's member, which this no longer shows.
-            place.bits, place.may_alias = bits, True
+            place.bits = bits
             if expr is None:
                 memory.blit(self, place, None, type.size, origin)
             elif not isinstance(type, Scalar):

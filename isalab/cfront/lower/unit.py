@@ -6,7 +6,7 @@ from typing import Literal
 from isalab.cfront import types
 from isalab.cfront.check.context import Context
 from isalab.cfront.lower import memory
-from isalab.cfront.lower.builder import STACK_ALIGN, passed_as, returned_as
+from isalab.cfront.lower.builder import STACK_ALIGN, passed_as, returned_as, storage_align
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.lower.statements import Lowerer
 from isalab.cfront.tree import Definition, Symbol
@@ -60,7 +60,7 @@ def _global(symbol: Symbol) -> ir.Global:
     return ir.Global(
         symbol.link_name,
         max(type.size, len(symbol.data)),  # a flexible array member may add to it
-        max(type.align, type.natural_align, symbol.align),
+        storage_align(type, symbol.align),
         symbol.origin,
         symbol.data,
         pointers,

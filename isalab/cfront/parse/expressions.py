@@ -5,7 +5,7 @@ from pycparser import c_ast
 from isalab.cfront.cpp.conditions import PRECEDENCE
 from isalab.cfront.errors import refuse
 from isalab.cfront.parse.reader import Reader
-from isalab.cfront.parse.syntax import Node, Range, StatementExpression, Strings
+from isalab.cfront.parse.syntax import Node, Range, StatementExpression, Strings, TypeName
 from isalab.diagnostics import Origin
 
 _ASSIGNMENTS = {"=", "*=", "/=", "%=", "+=", "-=", "<<=", ">>=", "&=", "^=", "|="}
@@ -47,7 +47,7 @@ class ExpressionParser(Reader):
         if token.type in ("SIZEOF", "_ALIGNOF"):
             self.position += 1
             operand = self._bracketed_type() or self._unary()
-            if self._peek_type() == "LBRACE" and self.tokens[self.position - 1].type == "RPAREN":
+            if isinstance(operand, TypeName) and self._peek_type() == "LBRACE":
                 operand = self._compound_literal(operand, token.origin)
             op = "sizeof" if token.type == "SIZEOF" else "_Alignof"
             return c_ast.UnaryOp(op, operand, token.origin)

@@ -148,7 +148,9 @@ class Parser(ExpressionParser):
                 node = self._type_modify_decl(node, self._parse_function_decl(node))
             else:
                 return node
-        fail(self._peek().origin, f"the type is deeper than the limit of {limits.DECLARATOR_DEPTH}")
+        fail(
+            self._peek().origin, f"the type is deeper than the limit of {limits.DECLARATOR_DEPTH:,}"
+        )
 
     def _parse_array_decl_common(self, base_type: Node, coord: Origin | None = None) -> Node:
         origin = self._expect("LBRACKET").origin
@@ -313,6 +315,8 @@ class Parser(ExpressionParser):
         origin = self._advance().origin
         while self._peek_type() in ("VOLATILE", "INLINE"):
             self.position += 1
+        if self._peek_type() == "GOTO":
+            refuse(origin, "'asm goto'")
         self._expect("LPAREN")
         is_empty = set(self._parse_unified_string_literal().pieces) == {'""'}
         while self._peek_type() in ("COLON", "COMMA", "STRING_LITERAL"):
