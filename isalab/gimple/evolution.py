@@ -59,7 +59,7 @@ class Evolution:
         self.homes = homes(fn)
         self.counts: dict[Loop[Block], Count] = {}  # of the loops whose latch tests a counter
         self._exact: set[Var] = set()
-        self._polynomials: dict[Var, Polynomial] = {}
+        self._polynomials: dict[tuple[Var, bool], Polynomial] = {}
         self._inductions: dict[Loop[Block], dict[Atom, Progression]] = {}
         ranges = Ranges(flow, self.definitions)
         by_latch = {loop.latches[0]: loop for loop in flow.loops}
@@ -69,31 +69,26 @@ class Evolution:
             if block in by_latch and (count := self._count(by_latch[block], ranges)):
                 self.counts[by_latch[block]] = count
 
-    def polynomial(self, value: Value, depth: int = 0) -> Polynomial:
+    def polynomial(self, value: Value, low_half: bool = False, depth: int = 0) -> Polynomial:
+        """With `low_half`, a 32-bit value may wrap, and only the result's low 32 bits are right."""
         if not isinstance(value, Var) or depth > MAX_DEPTH:
             return Polynomial.of(value)
-        if value not in self._polynomials:
-            stmt, found = self.definitions.get(value), None
-            if isinstance(stmt, Assign) and stmt.op in _LINEAR and self._can_follow(stmt):
-                found = _combine(stmt, [self.polynomial(arg, depth + 1) for arg in stmt.args])
-            is_short = found and len(found.terms) <= MAX_TERMS
-            self._polynomials[value] = found if found and is_short else Polynomial.of(value)
-        return self._polynomials[value]
+        low_half &= value.type.size == 4
+        if (value, low_half) not in self._polynomials:
+            stmt, found = self.definitions.get(value), Polynomial.of(value)
+            is_exact = value.type.size == 8 or low_half or value in self._exact
+            if is_exact and isinstance(stmt, Assign) and _is_linear(stmt):
+                operands = [self.polynomial(arg, low_half, depth + 1) for arg in stmt.args]
+                combined = _combine(stmt, operands)
+                found = combined if combined and len(combined.terms) <= MAX_TERMS else found
+            self._polynomials[value, low_half] = found
+        return self._polynomials[value, low_half]
 
     def address(self, stmt: Load | Store) -> Polynomial:
         address = self.polynomial(stmt.args[0]) + stmt.access.offset
         if stmt.access.scale:
             address += self.polynomial(stmt.args[1]) * stmt.access.scale
         return address
-
-    def _can_follow(self, stmt: Assign) -> bool:
-        type, first = stmt.result.type, stmt.args[0].type
-        if type.is_float or first.is_float or (type.size < 8 and stmt.result not in self._exact):
-            return False
-        # Pointers and integers are kept apart, so that it stays plain what each pointer points to.
-        if (type is Type.PTR) != (first is Type.PTR):
-            return False
-        return len(stmt.args) == 1 or stmt.args[1].type is not Type.PTR
 
     def is_invariant(self, value: Value, loop: Loop[Block]) -> bool:
         return not isinstance(value, Var) or self.homes.get(value) not in loop.blocks
@@ -212,6 +207,15 @@ class Evolution:
     def _depth(self, product: Product) -> int:
         blocks = [self.homes[atom] for atom in product if atom in self.homes]
         return max(map(self.flow.loops.depth, blocks), default=0)
+
+
+def _is_linear(stmt: Assign) -> bool:
+    type, first = stmt.result.type, stmt.args[0].type
+    if stmt.op not in _LINEAR or type.is_float or first.is_float:
+        return False
+    # Pointers and integers are kept apart, so that it stays plain what each pointer points to.
+    is_alike = (type is Type.PTR) == (first is Type.PTR)
+    return is_alike and (len(stmt.args) == 1 or stmt.args[1].type is not Type.PTR)
 
 
 def _multiply(product: Product, factor: int, type: Type, code: Builder) -> Value:

@@ -293,8 +293,21 @@ class Simplifier:
             return "sub", [a, inner.args[0]]
         if op == "add" and (inner := self.made_by(a, "sub")) and inner.args[1] is b:
             return inner.args[0]
+        if op in ("or", "xor") and (choice := self._bit_choice(a, b) or self._bit_choice(b, a)):
+            mask, x, y = choice
+            return "xor", [self._emit("and", type, [self._emit("xor", type, [x, y]), mask]), y]
         if op == "xor" and (inner := self.made_by(a, "xor")) and b in inner.args:
             return inner.args[inner.args[0] == b]
+        return None
+
+    def _bit_choice(self, a: Value, b: Value) -> tuple[Value, Value, Value] | None:
+        """The m, x and y of `m & x` and `~m & y`, which take an operation more than they need."""
+        left, right = self.made_by(a, "and"), self.made_by(b, "and")
+        if left and right:
+            for inverse, y in right.args, right.args[::-1]:
+                mask = found.args[0] if (found := self.made_by(inverse, "not")) else None
+                if mask and mask in left.args and self._uses[a] == self._uses[b] == 1:
+                    return mask, left.args[left.args[0] == mask], y
         return None
 
     def split_index(self, index: Value) -> tuple[Value, int] | None:

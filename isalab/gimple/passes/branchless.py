@@ -4,28 +4,31 @@ Both targets have a conditional move. It costs an instruction or two each time, 
 that is mispredicted costs many cycles.
 """
 
+from isalab.flow import Loop
 from isalab.gimple.build import Builder, may_trap
 from isalab.gimple.cfg import (
     Predecessors,
     absorb_followers,
     add_entry,
+    definitions,
     flow_of,
     incoming,
     jump,
     tidy,
 )
-from isalab.gimple.ir import Assign, Block, Branch, Function, Goto, Stmt
+from isalab.gimple.ir import Assign, Block, Branch, Function, Goto, Load, Phi, Stmt, Value, Var
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
 
 MAX_COST = 4  # statements of both arms, and selections
+MAX_TRACED = 40  # definitions that a test is traced back through
 
 
 @register("if-conversion", level=2)
 def convert_ifs(fn: Function, context: Context) -> None:
     """Replace a branch around a little arithmetic with a conditional move."""
     flow = flow_of(fn)
-    preds = flow.editable_predecessors()
+    preds, made_by = flow.editable_predecessors(), definitions(fn)
     for block in reversed(flow.order):  # an inner `if` goes first, and may make way for the outer
         test = block.terminator
         if not isinstance(test, Branch) or test.targets[0] is test.targets[1]:
@@ -47,6 +50,11 @@ def convert_ifs(fn: Function, context: Context) -> None:
             context.remarks.missed(test.origin, "this stays a branch: it chooses between floats")
         elif sum(map(_cost, stmts)) + len(differing) > MAX_COST:
             context.remarks.missed(test.origin, "this stays a branch: its arms are too long")
+        elif (loop := flow.loops.innermost.get(block)) and _feeds_its_load(
+            test, differing, loop, made_by
+        ):
+            message = "this stays a branch: the next trip's load would have to wait for the choice"
+            context.remarks.missed(test.origin, message)
         else:
             context.remarks.applied(test.origin, "this branch is now a conditional move")
             block.stmts[-1:-1] = stmts
@@ -62,6 +70,31 @@ def _is_arm(block: Block, preds: Predecessors) -> bool:
 def _cost(stmt: Stmt) -> int:
     assert isinstance(stmt, Assign)
     return {"copy": 0, "convert": 0, "mul": 3, "mulh": 4, "div": 8, "rem": 8}.get(stmt.op, 1)
+
+
+def _feeds_its_load(
+    test: Branch, chosen: list[Phi], loop: Loop[Block], made_by: dict[Var, Stmt]
+) -> bool:
+    """Whether the test is of a value loaded from a place that the last trip's choice decided.
+
+    A processor runs on past a branch, and starts that load at once. A move cannot be guessed.
+    """
+    pending = [(arg, False, False) for arg in test.args]
+    seen: set[tuple[Value, bool, bool]] = set()
+    while pending and len(seen) < MAX_TRACED:
+        seen.add(state := pending.pop())
+        value, is_address, is_last_trip = state
+        stmt = made_by.get(value) if isinstance(value, Var) else None
+        if is_address and is_last_trip and stmt in chosen:
+            return True
+        if stmt:
+            is_last_trip |= stmt in loop.header.phis[:MAX_TRACED]
+            states = (
+                (a, is_address or isinstance(stmt, Load), is_last_trip)
+                for a in stmt.args[:MAX_TRACED]
+            )
+            pending[:0] = [each for each in states if isinstance(each[0], Var) and each not in seen]
+    return False
 
 
 def _select(

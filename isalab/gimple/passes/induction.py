@@ -215,7 +215,7 @@ class Reducer:
         linear: dict[Stmt, tuple[Polynomial, Progression]] = {}
         for stmt in (s for b in blocks for s in b.stmts if s not in self.code.idle):
             if isinstance(stmt, Assign) and not stmt.result.type.is_float:
-                value = self.evolution.polynomial(stmt.result)
+                value = self.evolution.polynomial(stmt.result, low_half=True)
                 moves = self.evolution.progression(value, self.loop)
                 if moves and moves.step.terms:
                     linear[stmt] = value, moves

@@ -4,6 +4,7 @@ Callees are dealt with before their callers, so a function is judged at the size
 its own calls have been inlined.
 """
 
+from dataclasses import replace
 from functools import cache
 
 from isalab.gimple.build import constant
@@ -56,6 +57,7 @@ class Inliner:
         self.graph = CallGraph(unit)
         self.limit = int(context.options[LIMIT.name])
         self.sizes: dict[Function, int] = {}  # of the functions that are finished
+        self.recursive: set[Function] = set()
         self.obstacle = cache(_obstacle)
 
     def inline_into(self, caller: Function) -> None:
@@ -78,10 +80,30 @@ class Inliner:
                 _expand_calls(caller, block, chosen)
         if not flow.describes(caller):
             tidy(caller)
+        self._inline_into_itself(caller)
         self.sizes[caller] = size(caller.blocks)
 
+    def _inline_into_itself(self, fn: Function) -> None:
+        """A tiny recursive function is mostly call and return, which this does half as often."""
+        calls = {
+            s: b
+            for b in fn.blocks
+            for s in b.stmts
+            if isinstance(s, Call) and callee_name(s) == fn.name
+        }
+        if calls:
+            self.recursive.add(fn)
+        if len(calls) != 1 or size(fn.blocks) > self.limit or fn.slots or _obstacle(fn):
+            return
+        ((call, block),) = calls.items()
+        if call.signature == fn.signature:
+            self.remarks.applied(call.origin, f"`{fn.name}` is inlined into itself, once")
+            before = replace(fn, blocks=list(copy_blocks(fn, fn.blocks).values()))
+            _expand_calls(fn, block, {call: before})
+            tidy(fn)
+
     def _judge(self, call: Call, callee: Function, depth: int, room: int) -> tuple[bool, str]:
-        if callee not in self.sizes:
+        if callee not in self.sizes or callee in self.recursive:
             return False, "it is recursive"
         if obstacle := self.obstacle(callee):
             return False, obstacle
@@ -113,8 +135,6 @@ def _obstacle(callee: Function) -> str:
     for stmt in callee.statements():
         if isinstance(stmt, Builtin) and stmt.name == "alloca":
             return "it allocates on the stack at run time"
-        if isinstance(stmt, Call) and callee_name(stmt) == callee.name:
-            return "it is recursive"
     return ""
 
 
