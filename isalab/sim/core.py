@@ -43,6 +43,7 @@ _COPIED = {
     "target_count": "branch.targets",
     "return_count": "branch.returns",
     "memory_latency": "memory.latency",
+    "miss_count": "memory.misses",
     "merge_stores": "memory.merge_stores",
     "wait_for_base_commit": "memory.wait_for_base_commit",
 }
@@ -117,7 +118,6 @@ class Core:
             Pool.LOAD_QUEUE: machine["queues.load"],
             Pool.STORE_QUEUE: machine["queues.store"],
             Pool.BRANCH_QUEUE: machine["queues.branch"],
-            Pool.MISSES: machine["memory.misses"],
         }
         for pool, size in sizes.items():
             state["oldest_entry"][pool] = first = pool * MAX_QUEUE

@@ -12,8 +12,7 @@ from isalab.cache.sets import SEED, fill, lookup, victim
 from isalab.jit import inline, kernel
 from isalab.sim.causes import Wait
 from isalab.sim.intrinsics import Record, out_of_line, rarely
-from isalab.sim.queues import next_free, take
-from isalab.sim.state import BUCKETS, DCACHE_MISSES, L1D, L2, MEMORY, RING, Pool
+from isalab.sim.state import BUCKETS, DCACHE_MISSES, L1D, L2, MEMORY, RING
 
 
 @kernel
@@ -66,14 +65,30 @@ def access_data(core: Record, lines: Any, row: Record, address: int, cycle: int)
     if rarely(not is_hit):
         row.charges[DCACHE_MISSES] += 1
         level, line.delay = below_l1(core, lines, address)
-        line.soonest = next_free(core, Pool.MISSES.value) + line.delay
-        line.arrival = max(cycle + line.delay, line.soonest)
-        take(core, Pool.MISSES.value, line.arrival)
+        entry = choose_miss_entry(core, cycle)
+        line.soonest = core.miss_free[entry] + line.delay
+        line.arrival = core.miss_free[entry] = max(cycle + line.delay, line.soonest)
     if rarely(line.arrival > cycle):
         # An access that issues before the older one that missed would have asked for it first.
         line.arrival = min(line.arrival, max(cycle + line.delay, line.soonest))
         return level, line.arrival
     return level, cycle
+
+
+@kernel
+def choose_miss_entry(core: Record, cycle: int) -> Any:
+    """The one that came free last before this cycle, or else the one that does next.
+
+    That leaves the others to younger misses, which may issue earlier than this one.
+    """
+    out_of_line()
+    best, least = 0, 1 << 62
+    for entry in range(core.miss_count):
+        gap = cycle - core.miss_free[entry]
+        cost = gap if gap >= 0 else cycle - gap
+        if cost < least:
+            best, least = entry, cost
+    return np.uint64(best)
 
 
 @inline

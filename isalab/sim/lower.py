@@ -186,17 +186,18 @@ class Lowering:
 
     def _write(self, effects: list[Effect]) -> None:
         """Every effect reads the old state, so a result that another still needs waits its turn."""
-        effects.sort(key=lambda effect: not isinstance(effect.dest, Reg))
+        values: dict[Expr, Expr] = {}  # if two effects write one place, the last wins
+        for dest, value, when in effects:
+            old = value if dest == PREFETCH else values.get(dest, dest)
+            values[dest] = value if when == 1 else op("if_then_else", when, value, old)
+        writes = sorted(values.items(), key=lambda write: not isinstance(write[0], Reg))
         stores, moves = [], []
-        for index, (dest, value, when) in enumerate(effects):
+        for index, (dest, value) in enumerate(writes):
             if dest == PREFETCH:
                 self.micro_ops.append(MicroOp(Kind.PREFETCH, 0, 0, *self._address(value)))
-                continue
-            if when != 1:
-                value = op("if_then_else", when, value, dest)
-            if isinstance(dest, Op):
+            elif isinstance(dest, Op):
                 stores.append(self._store(dest, value))
-            elif any(dest in walk(part) for later in effects[index + 1 :] for part in later):
+            elif any(dest in walk(part) for later in writes[index + 1 :] for part in later):
                 moves.append(MicroOp(Kind.ADD, 0, dest, self._temporary(value)))
             else:
                 self._compute(dest, value)

@@ -41,7 +41,9 @@ class Memory:
         self.bytes = np.zeros(ADDRESS_SPACE, np.uint8)
         self.pages = np.zeros(ADDRESS_SPACE >> PAGE_BITS, np.uint8)
         for address, data, size, is_writable, _ in segments:
-            self._pages(address, size)[:] |= MAPPED | READABLE | WRITABLE * is_writable
+            first = address & -page_size
+            pages = self._pages(first, self.round_up(address + size) - first)
+            pages[:] |= MAPPED | READABLE | WRITABLE * is_writable
             offset = address - self.base
             self.bytes[offset : offset + min(len(data), size)] = np.frombuffer(
                 data[:size], np.uint8

@@ -42,7 +42,6 @@ class Pool(IntEnum):
     LOAD_QUEUE = 4
     STORE_QUEUE = 5
     BRANCH_QUEUE = 6
-    MISSES = 7
 
 
 class Predictor(IntEnum):
@@ -91,7 +90,7 @@ CORE = _record(
     "fetch_width fetch_mask stages fetch_lead taken_bubble one_branch redirect in_order "
     "rename_step issue_width commit_width commit_step commit_stages reorder calendar_mask "
     "predictor counter_mask history_mask target_count return_count "
-    "memory_latency unknown_stores merge_stores wait_for_base_commit "
+    "memory_latency miss_count unknown_stores merge_stores wait_for_base_commit "
     # How many instructions have been timed, and the cycles of the latest.
     "position count fetch decoded rename_slot issue commit commit_slot branch_issue next_base "
     # The front end.
@@ -112,6 +111,7 @@ CORE = _record(
     ("oldest_entry", np.uint64, len(Pool)),
     ("next_entry", np.uint16, len(Pool) * MAX_QUEUE),
     ("free_at", np.int64, len(Pool) * MAX_QUEUE),
+    ("miss_free", np.int64, MAX_QUEUE),
     ("stores", STORE, RING),
     ("latest_store", np.int64, BUCKETS),  # by a hash of the address
     ("likely_slot", np.uint32, (2, BUCKETS)),  # in each L1, by a hash of the line

@@ -91,7 +91,7 @@ def visit(
             earliest, wait = order_load(core, row, data, earliest, wait)
         issue, port = book(core, calendar, ports, row.issue_queue, earliest)
         addressed = arrival = issue
-        if row.access == Access.STORE:  # it asks for its line without waiting for its value
+        if row.access == Access.STORE and not core.in_order:  # it asks for its line without waiting for its value
             addressed = max(core.ready[row.bases[0]], core.ready[row.bases[1]], renamed + 1)
         if row.access != Access.IGNORED:
             level, arrival = access_data(core, lines, row, data, addressed)
