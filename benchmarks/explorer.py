@@ -2,7 +2,7 @@
 
     python benchmarks/explorer.py [--switch NAME] [--flips N] [FILE.c ...]
 
-Before each flip the program gets a new constant, so that no earlier compilation can be reused.
+Before each flip the program moves down a line, so that no earlier flip's code can be reused.
 The clock stops at the first frame that is painted after the new cycle count reaches the page.
 """
 
@@ -46,7 +46,7 @@ def measure(lab, path, switch, flips):
     expect(status).to_contain_text("exit status")
     times = []
     for flip in range(flips):
-        explorer.get_by_label("C source").fill(f"{text}\nint flip = {flip};\n")
+        explorer.get_by_label("C source").fill("\n" * (flip + 1) + text)
         expect(status).to_contain_text("before the edit")
         lab.page.wait_for_timeout(300)
         times.append(explorer.get_by_label(switch, exact=True).last.evaluate(FLIP, switch))

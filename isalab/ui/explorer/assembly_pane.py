@@ -29,8 +29,11 @@ class AssemblyPane(ListingPane):
         self.draw()
 
     def show_trial(self, trial: Trial) -> None:
-        self._trial = trial
-        self.heat = heat.of_assembly(trial, self.lines)
+        """Only now is it known which copy of a line is the hot one, so only now does it scroll."""
+        is_first, self._trial = self._trial is None, trial
+        with self.hold_sync():
+            self.heat = heat.of_assembly(trial, self.lines)
+            self.light(lambda: self.news() or [*self.heat] * is_first)
 
     def draw(self) -> None:
         if not (build := self._build):
@@ -43,7 +46,8 @@ class AssemblyPane(ListingPane):
         machine = sim.load_machine(setup.machine or target.default_machine)
         with self.hold_sync():
             self.note, self.heat = note, {}
-            self.show(lines, "assembly", [tip(line.text, target.isa, machine) for line in lines])
+            tips = [tip(line.text, target.isa, machine) for line in lines]
+            self.show(lines, "assembly", tips, scrolls=False)
             if self._trial and self._trial.setup is setup:
                 self.show_trial(self._trial)
 

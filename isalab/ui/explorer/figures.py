@@ -59,7 +59,8 @@ def figures_html(trial: Trial) -> str:
         value = f"<b>{now:,}</b> {explained(name, meaning)}"
         cells.append(f'<div class="isalab-figure">{value}<small>{was}</small></div>')
     versus = f"was: {describe_earlier(earlier.setup, trial.setup)}" if earlier else ""
-    status = f'<div class="isalab-status">{_ending(trial)}<small title="{text(versus)}">{text(versus)}</small></div>'
+    versus = f'<small title="{text(versus)}">{text(versus)}</small>'
+    status = f'<div class="isalab-status">{_ending(trial)}{versus}</div>'
     return f'<div class="isalab-figures">{"".join(cells)}{status}</div>'
 
 

@@ -17,7 +17,7 @@ class Heat(TypedDict):
 
 def of_source(trial: Trial, file: str) -> dict[int, Heat]:
     """By line number."""
-    costs = {line: cost for (name, line), cost in trial.result.by_line().items() if name == file}
+    costs = {line: cost for (name, line), cost in trial.by_line.items() if name == file}
     notes = {n: f"{plural(cost.instructions, 'instruction')}" for n, cost in costs.items()}
     return _heat({line: cost.cycles for line, cost in costs.items()}, notes, trial)
 

@@ -1,6 +1,6 @@
 """A pane of GIMPLE, RTL or assembly, whose lines are lit by the selection."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from traitlets import Bool, Dict, Unicode
@@ -14,7 +14,7 @@ from isalab.ui.explorer.widgets import Drawn, script, shorten, strengths
 from isalab.ui.selection import Selection
 
 MAX_LINE = 400  # characters; the initialiser of a table can run to megabytes
-NEARBY = 14  # lines that surely fit the pane together
+NEARBY = 6  # lines either way that surely fit the pane
 
 
 class ListingPane(Drawn):
@@ -33,11 +33,16 @@ class ListingPane(Drawn):
         self.selection, self.heading = selection, heading
         self.lines: Sequence[MarkedLine] = ()
         self._cursor: int | None = None  # the line that the user picked in this pane
+        self._rows: dict[int, int] = {}  # how strongly each lit line is lit
         self.show([], "assembly")
         selection.observe(self._selected, "origin")
 
     def show(
-        self, lines: Sequence[MarkedLine], language: Language, tips: Sequence[str] = ()
+        self,
+        lines: Sequence[MarkedLine],
+        language: Language,
+        tips: Sequence[str] = (),
+        scrolls: bool = True,
     ) -> None:
         """Show lines, with a tip for each to appear when it is pointed at."""
         numbers = {tip: number for number, tip in enumerate(dict.fromkeys(tips))}
@@ -50,35 +55,43 @@ class ListingPane(Drawn):
                 "tips": list(numbers),
                 "tip_of": [numbers[tip] for tip in tips],
             }
-            self._light(shows_changes=True)
+            self.light(self.news if scrolls else list)
 
     def hear(self, row: int | None = None, step: int = 0, clear: bool = False) -> None:
         if step:
-            lit = self.lit["rows"]
-            start = self._cursor if self._cursor is not None else min(lit, default=0) - step
+            start = self._cursor if self._cursor is not None else min(self._rows, default=0) - step
             onward = range(start + step, len(self.lines) if step > 0 else -1, step)
             row = next((i for i in onward if self.lines[i].origin.line), self._cursor)
         if clear or row is None or row >= len(self.lines):
             self._cursor, self.selection.origin = None, NOWHERE
         else:
             self._cursor, self.selection.origin = row, self.lines[row].origin
-        self._light()
+        self.light(self._nearest_selection)
 
     def _selected(self, _change: object) -> None:
-        with self.hold_sync():
-            self._light()
+        self.light(self._nearest_selection)
 
-    def _light(self, shows_changes: bool = False) -> None:
-        lines = self.lines
-        rows = strengths(self.selection, (line.origin for line in lines))
-        if self._cursor is not None and lines[self._cursor].origin != self.selection.origin:
-            self._cursor = None
+    def light(self, worth_seeing: Callable[[], Sequence[int]]) -> None:
+        """Light the selection's relatives, and scroll to the hottest of the lines worth seeing."""
+        with self.hold_sync():
+            lines = self.lines
+            self._rows = strengths(self.selection, (line.origin for line in lines))
+            if self._cursor is not None and lines[self._cursor].origin != self.selection.origin:
+                self._cursor = None
+            span = None
+            if wanted := worth_seeing():
+                anchor = max(wanted, key=lambda i: self.heat[i]["share"] if i in self.heat else 0)
+                near = [index for index in wanted if abs(index - anchor) <= NEARBY]
+                span = [near[0], near[-1]]
+            self.lit = {"rows": self._rows, "cursor": self._cursor, "reveal": span}
+
+    def _nearest_selection(self) -> list[int]:
         if self._cursor is not None:
-            wanted = [self._cursor]
-        else:
-            wanted = [index for index, strength in rows.items() if strength == 2] or list(rows)
-        if shows_changes and not wanted:
-            changed = [index for index, line in enumerate(lines) if line.mark != " "]
-            wanted = [index for index in changed if lines[index].origin.line] or changed
-        span = [wanted[0], max(i for i in wanted if i <= wanted[0] + NEARBY)] if wanted else None
-        self.lit = {"rows": rows, "cursor": self._cursor, "reveal": span}
+            return [self._cursor]
+        return [index for index, strength in self._rows.items() if strength == 2] or [*self._rows]
+
+    def news(self) -> list[int]:
+        """What to show of new content: the selection, or else what has changed."""
+        changed = [index for index, line in enumerate(self.lines) if line.mark != " "]
+        statements = [index for index in changed if self.lines[index].origin.line]
+        return self._nearest_selection() or statements or changed

@@ -80,9 +80,10 @@ class AddressView(ipywidgets.HBox):  # type: ignore[misc]
         self._build = build
         remarks = [r for r in build.code.remarks if r.pass_name == ADDRESS_PASS and r.steps]
         listed = _listed(remarks, self.selection)
-        rows = [[_place(r.origin, build), f"<code>{_around(r, build)}</code>"] for r in listed]
+        origins = [*dict.fromkeys(r.origin for r in listed)]  # passes may have copied an access
+        rows = [[_place(at, build), f"<code>{_around(at, build)}</code>"] for at in origins]
         html = table(["Line", "Access"], rows, pickable=True) + _cut_short(remarks)
-        self.accesses.write(html if rows else "", [remark.origin for remark in listed])
+        self.accesses.write(html if rows else "", origins)
         exact = [r for r in listed if self.selection.is_exactly(r.origin)]
         related = [r for r in listed if self.selection.covers(r.origin)]
         longest = sorted(listed, key=lambda remark: -len(remark.steps))[:1]
@@ -91,9 +92,9 @@ class AddressView(ipywidgets.HBox):  # type: ignore[misc]
         self.check.write("".join(_explanation(remark, build) for remark in shown) or nothing)
 
 
-def _around(remark: Remark, build: Build) -> str:
+def _around(origin: Origin, build: Build) -> str:
     """The C near an access, with the access's own place in bold."""
-    file, line, column = remark.origin
+    file, line, column = origin
     lines = build.code.sources.get(file, "").split("\n", line)
     source = lines[line - 1] if 0 < line <= len(lines) else ""
     at = max(column - 1, 0)
@@ -112,7 +113,8 @@ def _explanation(remark: Remark, build: Build) -> str:
         else:
             checks.append(f"<tr><td>{code}<td>{_verdict(verdict)}")
     return (
-        f"<p><b>Line {_place(remark.origin, build)}:</b> {text(remark.message)}</p>"
+        f"<p><b>Line {_place(remark.origin, build)}, in {text(remark.function)}:</b> "
+        f"{text(remark.message)}</p>"
         '<table class="isalab-table"><tr><th>The address, then its parts<th>Verdict of the check'
         f"{''.join(checks)}{'<tr><th>Resulting insns<th>In assembly' * bool(insns)}"
         f"{''.join(insns)}</table>"

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from isalab import driver
 from isalab.compilation import Compilation
 from isalab.options import Options, Setting
 from isalab.program import Program
-from isalab.sim import Result
+from isalab.sim import Cost, Result
 from isalab.ui.work import Job
 
 MAX_INSTRUCTIONS = 1_000_000_000  # so that a forgotten endless loop does not drain the battery
@@ -93,6 +94,10 @@ class Trial(Build):
     program: Program
     result: Result
     earlier: "Trial | None" = None  # the last complete run before it
+
+    @cached_property
+    def by_line(self) -> dict[tuple[str, int], Cost]:
+        return self.result.by_line()
 
     @property
     def is_complete(self) -> bool:
