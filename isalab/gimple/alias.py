@@ -20,6 +20,7 @@ from isalab.gimple.ir import (
     Call,
     Effects,
     Function,
+    Global,
     Load,
     Phi,
     Slot,
@@ -120,9 +121,11 @@ class Aliases:
     def cannot_fault(self, place: Place) -> bool:
         """Whether the place is plainly inside an object, so that it is safe to read at any time."""
         start = place.start
-        known = self._facts.globals.get(start) if isinstance(start, str) else None
-        size = start.size if isinstance(start, Slot) else known.size if known else 0
-        return place.index_value is None and 0 <= place.offset <= size - place.size
+        known = self._facts.globals.get(start) if isinstance(start, str) else start
+        if not isinstance(known, Slot | Global) or place.index_value is not None:
+            return False
+        is_aligned = known.align % place.size == place.offset % place.size == 0
+        return is_aligned and 0 <= place.offset <= known.size - place.size
 
     def written(self, stmt: Stmt) -> Place | None:
         """The place that a statement names as its destination."""

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from isalab.flow import Loop
 from isalab.gimple.build import Builder, constant, integer, is_power_of_two
-from isalab.gimple.cfg import Flow, definitions, homes, incoming
-from isalab.gimple.ir import Address, Assign, Block, Branch, Function, Load, Store, Value, Var
+from isalab.gimple.cfg import Flow, definitions, exits, homes, incoming
+from isalab.gimple.ir import Address, Assign, Block, Branch, Call, Function, Load, Store, Value, Var
 from isalab.gimple.polynomial import Atom, Polynomial, Product
 from isalab.gimple.ranges import (
     SWAPPED,
@@ -146,21 +146,30 @@ class Evolution:
         distance = (self.polynomial(bound) - before) * (1 if step > 0 else -1)
         count = Count(tested, bound, step, distance + (op in ("le", "ge")))
         if op == "ne":
-            # A counter that jumped over its bound would overflow, or leave its array.
-            can_wrap = tested.type is Type.U64 and abs(step) > 1
-            is_sure = not can_wrap or (distance.number or 1) % step == 0
-            return count if is_sure and (distance.number is None or distance.number > 0) else None
+            return count if self._meets_bound(count, loop) else None
         if op not in (("lt", "le") if step > 0 else ("gt", "ge")):
             return None
-        least, most = ranges.of(bound)
-        overshoot = step - (op == "lt") + (op == "gt")
-        if tested.type is Type.U64 and not fits(
-            (least + min(overshoot, 0), most + max(overshoot, 0)), Type.U64
-        ):
-            return None
+        if self._may_wrap(tested):
+            least, most = ranges.of(bound)
+            overshoot = step - (op == "lt") + (op == "gt")
+            if not fits((least + min(overshoot, 0), most + max(overshoot, 0)), tested.type):
+                return None
         # The distance is right only if the counter set out on the near side of its bound.
         start = self._value_of(before, tested.type, loop)
         return count if start and ranges.decide(op, start, bound) else None
+
+    def _meets_bound(self, count: Count, loop: Loop[Block]) -> bool:
+        """Whether a counter that is tested with `!=` cannot jump over its bound."""
+        if (distance := count.distance.number) is not None:
+            return distance > 0 and distance % count.step == 0
+        # If it did, it would overflow or leave its array, unless the loop can end in another way.
+        return abs(count.step) == 1 or (runs_to_its_end(loop) and not self._may_wrap(count.tested))
+
+    def _may_wrap(self, tested: Var) -> bool:
+        """Only 64-bit unsigned arithmetic is followed even where it wraps."""
+        stmt = self.definitions.get(tested)
+        is_cast = isinstance(stmt, Assign) and stmt.args[0].type is Type.U64
+        return tested.type is Type.U64 or (tested.type is Type.I64 and is_cast)
 
     def _value_of(self, wanted: Polynomial, type: Type, loop: Loop[Block]) -> Value | None:
         """A constant, or a value with which the loop is entered, that equals this polynomial."""
@@ -207,6 +216,12 @@ class Evolution:
     def _depth(self, product: Product) -> int:
         blocks = [self.homes[atom] for atom in product if atom in self.homes]
         return max(map(self.flow.loops.depth, blocks), default=0)
+
+
+def runs_to_its_end(loop: Loop[Block]) -> bool:
+    """Whether a counted loop has no `break`, and no call that might not return."""
+    has_call = any(isinstance(stmt, Call) for block in loop.blocks for stmt in block.stmts)
+    return not has_call and len(exits(loop)) == 1
 
 
 def _is_linear(stmt: Assign) -> bool:

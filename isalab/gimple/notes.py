@@ -6,6 +6,7 @@ from isalab.gimple.printer import show
 from isalab.passes import Context
 
 Detail = Stmt | Value | str | int
+STEPPER = "ivtmp"  # GCC's name for a new induction variable, whose fate needs no remark
 
 
 class Notes:
@@ -16,14 +17,17 @@ class Notes:
         self._made: set[tuple[str, int, str]] = set()
 
     def applied(self, origin: Origin, message: str, *details: Detail) -> None:
-        if self._is_new(origin, message):
+        if self._is_news(origin, message, details):
             self._remarks.applied(origin, _filled(message, details))
 
     def missed(self, origin: Origin, message: str, *details: Detail) -> None:
-        if self._is_new(origin, message):
+        if self._is_news(origin, message, details):
             self._remarks.missed(origin, _filled(message, details))
 
-    def _is_new(self, origin: Origin, message: str) -> bool:
+    def _is_news(self, origin: Origin, message: str, details: tuple[Detail, ...]) -> bool:
+        subject = details[0] if details else None
+        if isinstance(subject, Stmt) and subject.result and subject.result.name == STEPPER:
+            return False
         key = origin.file, origin.line, message
         is_new = key not in self._made
         self._made.add(key)

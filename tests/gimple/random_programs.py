@@ -118,6 +118,7 @@ class Writer:
                 (f"for ({type} {i} = {last}; {i} >{equal} {first}; {i} -= {step})", near),
                 (f"{type} {i} = {first}; do", near, f"while (++{i} < {last});"),
                 (f"{type} {i} = {first}; {enter} do", near, f"while (++{i} < {last});"),
+                (f"for (int {i} = 0; {i} != {high}; {i} += {step}) if ({i} > 9) break; else", i),
                 (f"for ({unsigned} {i} = 0; {i} < {high}; {i} += {step})", i),
                 (f"for ({unsigned} {i} = {high}; {i} > 0; {i}--)", f"({i} - 1)"),
                 (f"for ({unsigned} {i} = -3; {i} != {high}; {i}++)", f"({unsigned})({i} + 3)"),

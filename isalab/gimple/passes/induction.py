@@ -13,7 +13,7 @@ from typing import NamedTuple
 from isalab.flow import Loop
 from isalab.gimple.build import UNSIGNED, Builder, integer, is_power_of_two
 from isalab.gimple.cfg import exits, incoming, jump, normalise_loops, size, tidy
-from isalab.gimple.evolution import Count, Evolution, Progression
+from isalab.gimple.evolution import Count, Evolution, Progression, runs_to_its_end
 from isalab.gimple.ir import (
     Assign,
     Block,
@@ -27,7 +27,7 @@ from isalab.gimple.ir import (
     Value,
     Var,
 )
-from isalab.gimple.notes import Notes
+from isalab.gimple.notes import STEPPER, Notes
 from isalab.gimple.polynomial import Polynomial
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -58,6 +58,7 @@ class Code:
         self.fn, self.evolution, self.notes = fn, evolution, notes
         self.uses = Counter(a for stmt in fn.statements() for a in stmt.args if isinstance(a, Var))
         self.idle: set[Stmt] = set()
+        self.last_original = fn.last_number  # later variables are this pass's own
 
     def add(self, stmts: list[Stmt], block: Block) -> None:
         block.stmts[-1:-1] = stmts
@@ -110,8 +111,8 @@ class Reducer:
         self.code, self.loop = code, loop
         self.evolution, self.flow = code.evolution, code.evolution.flow
         self.latch, self.preheader = loop.latches[0], self.flow.preheader(loop)
-        self.has_calls = any(isinstance(s, Call) for block in loop.blocks for s in block.stmts)
-        self.room = MAX_NEW_ACROSS_CALLS if self.has_calls else MAX_NEW
+        has_calls = any(isinstance(s, Call) for block in loop.blocks for s in block.stmts)
+        self.room = MAX_NEW_ACROSS_CALLS if has_calls else MAX_NEW
         self.steppers: dict[object, list[Stepper]] = {}  # by type and shape
         self.walkers: list[Stepper] = []  # those through which memory is reached on every trip
         for phi in loop.header.phis:
@@ -180,7 +181,7 @@ class Reducer:
         start = self.evolution.compute(moves.start, type, ahead)
         step = self.evolution.compute(moves.step, Type.I64 if type is Type.PTR else type, ahead)
         self.code.add(ahead.stmts, self.preheader)
-        now, following = fn.new_var(type, "ivtmp"), fn.new_var(type, "ivtmp")
+        now, following = fn.new_var(type, STEPPER), fn.new_var(type, STEPPER)
         phi = Phi(now, [start, following], ahead.origin, [self.preheader, self.latch])
         self.loop.header.phis.append(phi)
         self.code.note(phi, self.loop.header)
@@ -232,7 +233,8 @@ class Reducer:
                 continue
             type = Type.PTR if result.type is Type.PTR else UNSIGNED[result.type.size]
             if stepper := self._stepper(value, moves, type, stmt):
-                self.code.notes.applied(stmt.origin, "{} is now kept up to date by adding", stmt)
+                if result.number <= self.code.last_original:
+                    self.code.notes.applied(stmt.origin, "{} is kept up to date by adding", stmt)
                 self._read_from(stepper, stmt, value.offset - stepper.offset)
                 costs[result] = 0
 
@@ -294,7 +296,7 @@ class Reducer:
         """One that cannot come to its final value early, by wrapping round."""
         is_few = count.tested.type.size < 8 or (count.trips or 1 << 32) < 1 << 32
         # A loop that must run to its end, reaching memory all the way, is not that long either.
-        runs_out = not self.has_calls and len(exits(self.loop)) == 1
+        runs_out = runs_to_its_end(self.loop)
         counters = {stmt.result for stmt in counting}
         for stepper in (each for family in self.steppers.values() for each in family):
             if stepper.now.type.size == 8 and stepper.step and stepper.now not in counters:

@@ -29,6 +29,7 @@ from isalab.gimple.ir import (
 )
 from isalab.gimple.memory import WRITERS, Memory, initial_value
 from isalab.gimple.notes import Notes
+from isalab.gimple.printer import INFIX, show
 from isalab.gimple.ranges import Ranges, signed_step
 from isalab.gimple.simplify import COMMUTATIVE, Simplifier
 from isalab.gimple.ssa import rename
@@ -211,7 +212,9 @@ class Folder:
         if isinstance(outcome, tuple):
             test.op, test.args = outcome
             return test
-        self.notes.applied(test.origin, "the outcome of this test is certain here, so it goes")
+        comparison = f"{show(test.args[0])} {INFIX[test.op]} {show(test.args[1])}"
+        truth = "true" if outcome else "false"
+        self.notes.applied(test.origin, "`{}` is {} here, so is not tested", comparison, truth)
         return Goto(None, [], test.origin, [test.targets[not outcome]])
 
 
