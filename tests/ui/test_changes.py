@@ -1,5 +1,6 @@
 import random
 
+from isalab.diagnostics import Origin
 from isalab.listing import Line
 from isalab.ui.explorer.changes import marked, weigh
 
@@ -11,6 +12,14 @@ def lines(words):
 def test_removed_lines_come_just_ahead_of_those_that_replace_them():
     shown = marked(lines(["mull", "sll", "addl", "stl"]), lines(["mull", "s8addl", "stl"]))
     assert [x.mark + x.text for x in shown] == [" mull", "-sll", "-addl", "+s8addl", " stl"]
+
+
+def test_a_line_that_only_has_new_names_is_shown_once():
+    here = Origin("main.c", 3, 5)
+    old = ["x_1 = y_2 + z_3;", "(set (reg:DI 97 [i]) (const_int 1)) {ldi r97,1}", "_5 = x_1;"]
+    new = ["x_4 = y_2 + z_3;", "(set (reg $1) (const_int 1)) {ldi $1,1}", "_5 = 7;"]
+    shown = marked(*([Line(text, here) for text in texts] for texts in (old, new)))
+    assert [(x.mark, x.was) for x in shown] == [("~", old[0]), ("~", old[1]), ("-", ""), ("+", "")]
 
 
 def test_a_line_that_only_moved_weighs_nothing():

@@ -181,7 +181,9 @@ def test_an_explorer_that_opens_on_wrong_c_can_be_mended(text):
 def test_a_function_is_shown_without_a_main():
     explorer = opened("long get(long *p, long i) { return p[i]; }")
     assert any("s8addl" in line.text for line in explorer.assembly.lines)
-    assert "main" in explorer.source.footer and explorer.result is None
+    assert "main" in explorer.source.footer and "main" in explorer.figures.value
+    assert "s8addl" in view(explorer, "Flow graph").sheet.html
+    assert "live at once" in view(explorer, "Registers").sheet.html
 
 
 def test_a_fault_is_shown_at_its_line_and_is_not_compared():

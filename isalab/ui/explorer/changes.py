@@ -1,5 +1,6 @@
 """What a pass or a switch did to a listing."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -9,6 +10,8 @@ from typing import Literal, NamedTuple
 from isalab.diagnostics import Origin
 from isalab.listing import Line
 
+# A GIMPLE variable, an RTL register, or the instruction in braces that repeats an insn's registers.
+NAME = re.compile(r"[\w$]*_\d+\b|\(reg[^()]*\)|\{.*\}$")
 MAX_PAIRS = 250_000  # difflib is quadratic; a larger stretch with no landmark counts as rewritten
 
 
@@ -17,15 +20,21 @@ class MarkedLine(NamedTuple):
 
     text: str
     origin: Origin
-    mark: Literal[" ", "+", "-"] = " "
+    mark: Literal[" ", "+", "-", "~"] = " "  # "~" if only its names or registers changed
+    was: str = ""  # the earlier text of such a line
 
 
 def unmarked(lines: Sequence[Line]) -> list[MarkedLine]:
     return [MarkedLine(*line) for line in lines]
 
 
+def without_names(line: Line) -> Hashable:
+    """SSA and the allocator rename nearly everything, which would bury what else they do."""
+    return (NAME.sub("", line.text), line.origin) if line.origin.line else line.text
+
+
 def marked(
-    old: Sequence[Line], new: Sequence[Line], key: Callable[[Line], Hashable] = lambda x: x.text
+    old: Sequence[Line], new: Sequence[Line], key: Callable[[Line], Hashable] = without_names
 ) -> list[MarkedLine]:
     """The new lines, with the old ones that went among them. Lines with equal keys are alike."""
     rows: list[MarkedLine] = []
@@ -33,14 +42,17 @@ def marked(
     for i, j in [*_alike([*map(key, old)], [*map(key, new)]), (len(old), len(new))]:
         rows += [MarkedLine(*line, "-") for line in old[done_old:i] if line.text]
         rows += [MarkedLine(*line, "+" if line.text else " ") for line in new[done_new:j]]
-        rows += unmarked(new[j : j + 1])
+        if j < len(new):
+            is_same = old[i].text == new[j].text
+            rows.append(MarkedLine(*new[j]) if is_same else MarkedLine(*new[j], "~", old[i].text))
         done_old, done_new = i + 1, j + 1
     return rows
 
 
 def tally(lines: Sequence[MarkedLine]) -> str:
-    marks = Counter(line.mark for line in lines)
-    return f"+{marks['+']} \u2212{marks['-']}"
+    counts = Counter(line.mark for line in lines)
+    signs = {"+": counts["+"], "\u2212": counts["-"], "~": counts["~"]}
+    return " ".join(f"{sign}{count}" for sign, count in signs.items() if count) or "no change"
 
 
 def weigh(old: Sequence[Line], new: Sequence[Line]) -> tuple[int, int]:

@@ -64,6 +64,10 @@ def figures_html(trial: Trial) -> str:
     return f'<div class="isalab-figures">{"".join(cells)}{status}</div>'
 
 
+def not_run_html(reason: str) -> str:
+    return f'<p class="isalab-bad">The program has not run: {text(reason)}</p>'
+
+
 def change(before: int, now: int) -> str:
     """Every figure is better when it is smaller."""
     if before == now or not before:

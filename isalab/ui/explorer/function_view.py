@@ -7,7 +7,7 @@ import ipywidgets
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import Origin
 from isalab.gimple import ir as gimple
-from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import Sheet, faint
 from isalab.ui.selection import Selection
 from isalab.ui.work import Work
@@ -27,32 +27,33 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         self.function = ipywidgets.Dropdown(description="Function")
         row = ipywidgets.HBox([self.function, *controls, self.work]).add_class("isalab-controls")
         super().__init__([row, self.sheet])
-        self._trial: Trial | None = None
+        self._build: Build | None = None
         self._functions: Mapping[str, AnyFunction] = {}
         self._is_choosing = False
         for control in self.function, *controls:
             control.observe(lambda _: self.redraw(), "value")
         selection.observe(lambda _: self._offer(), "origin")
 
-    def stage(self, trial: Trial) -> str:
+    def stage(self, build: Build) -> str:
         """The stage whose functions are shown."""
         raise NotImplementedError
 
-    def draw(self, trial: Trial, fn: AnyFunction) -> tuple[str, list[Origin]]:
+    def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:
         """HTML for a sheet, and its origins."""
         raise NotImplementedError
 
-    def show(self, trial: Trial) -> None:
-        self._trial = trial
+    def show(self, build: Build) -> None:
+        self._build = build
         self.redraw()
 
     def redraw(self) -> None:
-        if (trial := self._trial) and not self._is_choosing:
-            self.work.start("Drawing", lambda _job: self._draw(trial))
+        if (build := self._build) and not self._is_choosing:
+            self.work.start("Drawing", lambda _job: self._draw(build))
 
-    def _draw(self, trial: Trial) -> None:
-        functions = trial.program.functions(self.stage(trial))
-        hottest = [name for name in trial.result.by_function() if name in functions]
+    def _draw(self, build: Build) -> None:
+        functions = build.code.functions(self.stage(build))
+        costs = build.result.by_function() if isinstance(build, Trial) else {}
+        hottest = [name for name in costs if name in functions]
         self._is_choosing = True
         try:
             before, self._functions = self.function.value, functions
@@ -63,7 +64,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         finally:
             self._is_choosing = False
         if name := self.function.value:
-            self.sheet.write(*self.draw(trial, functions[name]))
+            self.sheet.write(*self.draw(build, functions[name]))
         else:
             self.sheet.write(faint("The program has no function in C."))
 

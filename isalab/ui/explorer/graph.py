@@ -21,7 +21,7 @@ from isalab.ui import theme
 from isalab.ui.explorer import heat
 from isalab.ui.explorer.changes import unmarked
 from isalab.ui.explorer.function_view import FunctionView
-from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import faint, plural, shorten, text
 from isalab.ui.selection import Selection
 
@@ -171,17 +171,17 @@ class GraphView(FunctionView):
         if not self.which.value:
             self.redraw()
 
-    def stage(self, trial: Trial) -> str:
+    def stage(self, build: Build) -> str:
         wanted = FINAL if self.which.value else self._slider_stage()
-        return wanted if wanted in trial.program.stages else FINAL
+        return wanted if wanted in build.code.stages else FINAL
 
-    def draw(self, trial: Trial, fn: AnyFunction) -> tuple[str, list[Origin]]:
+    def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:
         if len(fn.blocks) > MAX_BLOCKS:
             return faint(f"{fn.name} has {len(fn.blocks):,} blocks; the limit is {MAX_BLOCKS}."), []
-        is_final = self.stage(trial) == FINAL
+        is_final = self.stage(build) == FINAL
         boxes = boxes_of(fn, is_final)
-        if is_final:
-            add_counts(boxes, fn.name, trial)
+        if is_final and isinstance(build, Trial):
+            add_counts(boxes, fn.name, build)
         picture = Picture(boxes, self.shows_code.value)
         links = _download(f"{fn.name}.svg", picture.svg) + _download(f"{fn.name}.dot", picture.dot)
         html = (

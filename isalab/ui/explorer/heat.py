@@ -51,7 +51,7 @@ def addresses(lines: Sequence[MarkedLine], executable: Executable) -> Iterator[t
     for function in executable.functions:
         starts.setdefault(f"{function.name}:", []).append(function.address)
     candidates: list[int] = []
-    for index, (text, origin, mark) in enumerate(lines):
+    for index, (text, origin, mark, _) in enumerate(lines):
         if mark != "-" and is_instruction(text):
             if origin.line:
                 candidates = [at for at in candidates if executable.origin_at(at) == origin]
@@ -63,7 +63,8 @@ def addresses(lines: Sequence[MarkedLine], executable: Executable) -> Iterator[t
 
 
 def _heat(cycles: Mapping[int, int], notes: Mapping[int, str], trial: Trial) -> dict[int, Heat]:
-    most, total = max([1, *cycles.values()]), trial.result.cycles or 1
+    total = trial.result.cycles or 1
+    most = max([total / 4, *cycles.values()])  # so that nothing looks hot if the library is
     return {
         key: Heat(
             share=round(count / most, 2),

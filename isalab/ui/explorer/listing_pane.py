@@ -52,7 +52,7 @@ class ListingPane(Drawn):
                 "lines": [printable(shorten(line.text, MAX_LINE)).expandtabs(2) for line in lines],
                 "marks": "".join(line.mark for line in lines),
                 "grammar": GRAMMARS[language],
-                "tips": list(numbers),
+                "tips": [printable(shorten(tip, MAX_LINE)) for tip in numbers],
                 "tip_of": [numbers[tip] for tip in tips],
             }
             self.light(self.news if scrolls else list)
@@ -92,6 +92,7 @@ class ListingPane(Drawn):
 
     def news(self) -> list[int]:
         """What to show of new content: the selection, or else what has changed."""
-        changed = [index for index, line in enumerate(self.lines) if line.mark != " "]
+        changed = [index for index, line in enumerate(self.lines) if line.mark in "+-"]
+        renamed = [index for index, line in enumerate(self.lines) if line.was]
         statements = [index for index in changed if self.lines[index].origin.line]
-        return self._nearest_selection() or statements or changed
+        return self._nearest_selection() or statements or renamed or changed

@@ -15,7 +15,7 @@ from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.liveness import Liveness, step_back
 from isalab.rtl.printer import assembly_text
 from isalab.ui.explorer.function_view import FunctionView
-from isalab.ui.explorer.trial import Trial
+from isalab.ui.explorer.trial import Build
 from isalab.ui.explorer.widgets import explained, faint, plural, shorten, text
 
 MAX_INSNS = 600
@@ -102,12 +102,12 @@ class Ranges:
 
 
 class RegistersView(FunctionView):
-    def stage(self, trial: Trial) -> str:
-        names = [*trial.program.stages]
+    def stage(self, build: Build) -> str:
+        names = [*build.code.stages]
         return names[names.index(allocate_registers.name) - 1]
 
-    def draw(self, trial: Trial, fn: AnyFunction) -> tuple[str, list[Origin]]:
-        allocated = trial.program.functions(allocate_registers.name)[fn.name]
+    def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:
+        allocated = build.code.functions(allocate_registers.name)[fn.name]
         assert isinstance(fn, rtl.Function) and isinstance(allocated, rtl.Function)
         if (count := sum(len(block.insns) for block in fn.blocks)) > MAX_INSNS:
             words = (

@@ -66,7 +66,8 @@ class PassSlider(Drawn):
         with self.pane.hold_sync():
             self.pane.heading = TITLES[new.language] + (f" after {new.name}" if old else "")
             self.pane.note, self.pane.footer = note, new.help
-            self.pane.show(lines, new.language)
+            tips = [f"was: {line.was.strip()}" if line.was else "" for line in lines]
+            self.pane.show(lines, new.language, tips)
 
 
 def _stop(old: Listing | None, new: Listing) -> dict[str, Any]:

@@ -124,7 +124,10 @@ class SourcePane(Drawn):
             footer = f"Line {line}: {cost}\n{_joined(notes.get(line, []))}"
         elif self._build and self._build.code.warnings:
             footer = _first_line(self._build.code.warnings[0])
-        if problem := self._problem:
+        problem = self._problem
+        if problem and spans and self._is_compiled() and not problem.origin.line:
+            problem = None  # a missing `main` need not hide what is known of the selected line
+        if problem:
             footer = _first_line(problem)
             message = printable(problem.message)
             if problem.origin.file == self.current and 0 < problem.origin.line <= len(lines):
@@ -134,6 +137,9 @@ class SourcePane(Drawn):
         with self.hold_sync():
             self.marks = {"heat": costs, "flags": flags, "spans": spans, "reveal": reveal}
             self.footer, self.is_alarming = footer.strip(": \n"), bool(problem)
+
+    def _is_compiled(self) -> bool:
+        return len(self._unchanged_lines(self._build)) == len(self._lines())
 
     def _notes(self) -> dict[int, list[tuple[str, str]]]:
         """For each line of this file, the kind and text of its warnings and then its remarks."""

@@ -7,10 +7,12 @@ from typing import Any, Literal
 import ipywidgets
 
 from isalab.diagnostics import InputError, did_you_mean
+from isalab.ui.explorer.widgets import faint
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
-Subject = Literal["nothing", "setup", "build", "trial", "result"]
+# "outcome" is the trial, or the build if that cannot be linked.
+Subject = Literal["nothing", "setup", "build", "outcome", "trial", "result"]
 
 
 @dataclass
@@ -28,6 +30,7 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self.pages = {page.title: page for page in pages}
         self.selection, self.work = selection, Work()
         self._latest: dict[Subject, object] = {}
+        self._waiting = ipywidgets.HTML(faint("The program has not run yet."))
         self.bar = ipywidgets.Tab([ipywidgets.VBox() for _ in pages], titles=[*self.pages])
         super().__init__([self.bar, self.work])
         self.add_class("isalab-tabs")
@@ -66,7 +69,9 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         page = self.page
         if page.view is None:
             page.view = page.make(page.selection)
-            self.bar.children[self.bar.titles.index(page.title)].children = [page.view]
-        if (latest := self._latest.get(page.subject)) is not page.shown:
+        latest = self._latest.get(page.subject)
+        waiting = [self._waiting] if latest is None and page.subject != "nothing" else []
+        self.bar.children[self.bar.titles.index(page.title)].children = [*waiting, page.view]
+        if latest is not page.shown:
             page.shown = latest
             page.view.show(latest)

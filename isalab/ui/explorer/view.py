@@ -29,7 +29,7 @@ from isalab.program import Program
 from isalab.ui.explorer.assembly_pane import AssemblyPane
 from isalab.ui.explorer.console import Console
 from isalab.ui.explorer.controls import Controls
-from isalab.ui.explorer.figures import CyclesView, figures_html
+from isalab.ui.explorer.figures import CyclesView, figures_html, not_run_html
 from isalab.ui.explorer.gains import GainsView
 from isalab.ui.explorer.graph import GraphView
 from isalab.ui.explorer.keeping import Draft, Files, FilesView
@@ -104,7 +104,7 @@ class Explorer(Panel):
         self.stage = ListingPane(self.selection, "GIMPLE")
         self.assembly = AssemblyPane(self.selection)
         self.slider = PassSlider(self.stage, stage)
-        self.figures = ipywidgets.HTML('<div class="isalab-figures"></div>')
+        self.figures = ipywidgets.HTML()
         self.marks_changes = ipywidgets.Checkbox(True, description="mark changes", indent=False)
         self.marks_changes.tooltip = "Show the lines that a pass or a switch added and removed"
         self.marks_changes.observe(self._marking_changed, "value")
@@ -161,8 +161,8 @@ class Explorer(Panel):
             Page("Addresses", AddressView, "build"),
             Page("Cycles", CyclesView, "trial"),
             Page("Gains", GainsView, "trial"),
-            Page("Flow graph", partial(GraphView, slider_stage=self._stage_name), "trial"),
-            Page("Registers", RegistersView, "trial"),
+            Page("Flow graph", partial(GraphView, slider_stage=self._stage_name), "outcome"),
+            Page("Registers", RegistersView, "outcome"),
             Page("Pipeline", _pipeline_view, "result"),
             Page("Cache", _cache_view, "result"),
             Page("Save", files, "setup"),
@@ -226,6 +226,7 @@ class Explorer(Panel):
             program = link_program(build.code)
         except InputError as error:
             self._show_error(error, "isalab-unlinked")
+            self.tabs.offer("outcome", build)
             return
         job.report("Simulating")
         result = setup.run(program, job)
@@ -241,8 +242,11 @@ class Explorer(Panel):
         """The last good result stays, and `state` says how much of it is dimmed."""
         self.add_class(state)
         placeless = Diagnostic(NOWHERE, "error", str(error).split("error: ")[-1])
+        problem = getattr(error, "diagnostic", placeless)
         with DRAWING:
-            self.source.show_problem(getattr(error, "diagnostic", placeless))
+            self.source.show_problem(problem)
+            if not self.trial:
+                self.figures.value = not_run_html(problem.message)
 
     def _show_build(self, build: Build) -> None:
         with DRAWING:
@@ -260,6 +264,7 @@ class Explorer(Panel):
             self.assembly.show_trial(trial)
             self.source.show_trial(trial)
         self.tabs.offer("trial", trial)
+        self.tabs.offer("outcome", trial)
         self.tabs.offer("result", trial.result)
 
 

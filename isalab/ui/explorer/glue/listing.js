@@ -1,5 +1,5 @@
 const CHUNK = 100; // rows are made a chunk at a time, as they come near the window
-const MARKS = { "+": "isalab-added", "-": "isalab-removed" };
+const MARKS = { "+": "isalab-added", "-": "isalab-removed", "~": "isalab-renamed" };
 
 function render({ model, el }) {
   const heading = make("b");
