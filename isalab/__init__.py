@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
     from isalab.sim import load_machine
+    from isalab.studies.sweeps import sweep
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.explorer import explore
     from isalab.ui.pipeline import PipelineView as pipeline
@@ -30,6 +31,7 @@ __all__ = [
     "load",
     "load_machine",
     "pipeline",
+    "sweep",
 ]
 
 # Each name is imported when first used, so that `isalab --help` waits for none of them.
@@ -44,6 +46,7 @@ _HOMES = {
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",
+    "sweep": "studies.sweeps.sweep",
 }
 
 if not TYPE_CHECKING:

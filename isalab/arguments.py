@@ -5,6 +5,9 @@ from typing import Any, NoReturn
 
 from isalab.diagnostics import InputError
 
+# What may follow -O. As in GCC, a number above 3 means 3.
+_LEVELS = {str(n): min(n, 3) for n in range(10)} | {"": 1, "g": 1, "s": 2, "z": 2, "fast": 3}
+
 
 class Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
@@ -25,23 +28,11 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("compiling").add_argument
     add("--target", metavar="T", help="the instruction set; `isalab options` lists them")
     add("--arch", metavar="A", help="which of the target's instructions the code may use")
-    for flag, level in {
-        "-O0": 0,
-        "-O1": 1,
-        "-O2": 2,
-        "-O3": 3,
-        "-O": 1,
-        "-Os": 2,
-        "-Og": 1,
-    }.items():
-        help = {"-O0": "no optimisation; also -O1, -O2 (the default) and -O3"}
-        add(
-            flag,
-            dest="opt",
-            action="store_const",
-            const=level,
-            help=help.get(flag, argparse.SUPPRESS),
-        )
+    for name, level in _LEVELS.items():
+        help = argparse.SUPPRESS
+        if name == "0":
+            help = "no optimisation; also -O1, -O2 (the default) and -O3"
+        add(f"-O{name}", dest="opt", action="store_const", const=level, help=help)
     add("-I", dest="includes", action="append", metavar="DIR", help="search DIR for headers")
     macro: dict[str, Any] = {"dest": "defines", "action": "append"}
     add("-D", **macro, type=_definition, metavar="NAME[=VALUE]", help="define a macro")
@@ -55,6 +46,7 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
         help="set an option; `isalab options` lists them",
     )
     add("-w", dest="quiet", action="store_true", help="print no warnings")
+    add("-Werror", dest="is_strict", action="store_true", help="fail if there are warnings")
     # Flags that makefiles pass to GCC, and that ask for nothing that is not done anyway.
     add("-l", dest="ignored", choices=["m", "c"], help=argparse.SUPPRESS)
     add("-W", "-std", dest="ignored", help=argparse.SUPPRESS)

@@ -6,7 +6,7 @@ from argparse import REMAINDER, RawDescriptionHelpFormatter
 from importlib import import_module
 
 from isalab.arguments import Parser
-from isalab.diagnostics import InputError, printable
+from isalab.diagnostics import InputError, did_you_mean, printable
 
 COMMANDS = {
     "lab": "open the course in JupyterLab",
@@ -28,11 +28,17 @@ def main(argv: list[str] | None = None) -> int:
         epilog="commands:\n" + "\n".join(f"  {name:9} {help}" for name, help in COMMANDS.items()),
         formatter_class=RawDescriptionHelpFormatter,
     )
-    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    parser.add_argument("--version", action="store_true", help="print the version and exit")
+    parser.add_argument("command", metavar="COMMAND")
     parser.add_argument("arguments", nargs=REMAINDER, help="see `isalab COMMAND --help`")
     words = (sys.argv[1:] if argv is None else argv) or ["--help"]
+    if words[0] == "help":
+        words = [*words[1:2], "--help"]
+    for stream, mode in ("stdin", "r"), ("stdout", "w"), ("stderr", "w"):
+        if getattr(sys, stream) is None:  # it was closed before the command began
+            setattr(sys, stream, open(os.devnull, mode))  # noqa: SIM115
     try:
-        name = parser.parse_args(words[:1]).command
+        name = _command(parser, words[0])
         command = import_module(f"isalab.commands.{MODULES.get(name, name)}")
         own = Parser(prog=f"isalab {name}", description=COMMANDS[name], allow_abbrev=False)
         status: int = command.main(own, words[1:])
@@ -46,3 +52,21 @@ def main(argv: list[str] | None = None) -> int:
     except BrokenPipeError:  # as under `| head`; Python would complain again when it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 141
+    except OSError as error:  # such as a full disk behind standard output
+        print(f"{error.filename or 'isalab'}: error: {error.strerror}", file=sys.stderr)
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+
+
+def _command(parser: Parser, word: str) -> str:
+    if word in ("-h", "--help"):
+        parser.print_help()
+        parser.exit()
+    if word == "--version":
+        print("isalab", import_module("importlib.metadata").version("isalab"))
+        parser.exit()
+    if word not in COMMANDS:
+        hint = f"; to run it, say `isalab run {word}`" if os.path.isfile(word) else ""
+        hint = hint or did_you_mean(word, COMMANDS) or f"; the commands are {', '.join(COMMANDS)}"
+        parser.error(f"'{word}' is no command{hint}")
+    return word

@@ -11,7 +11,7 @@ from isalab.binary import link, read_elf
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings
 from isalab.diagnostics import CompileError, InputError
-from isalab.options import Options, Setting
+from isalab.options import Option, Options, Setting, declare
 from isalab.paths import read_source
 from isalab.program import Program, Runnable
 
@@ -19,6 +19,9 @@ PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
 ELF_MAGIC = b"\x7fELF"
 MAX_ELF_BYTES = 1 << 28
+LAYOUT_SEED = declare(
+    Option("layout-seed", "Unless 0, link the functions in a shuffled order, with gaps.", (0,) * 4)
+)
 
 
 def compile(
@@ -72,11 +75,11 @@ def build(source: Source, settings: Settings, snapshots: bool = False) -> Progra
 
 
 def link_program(code: Compilation) -> Program:
-    target = code.settings.target
+    target, seed = code.settings.target, int(code.settings.options[LAYOUT_SEED.name])
     library, started = runtime.library(target), time.perf_counter()
     try:
         with collector_paused():
-            executable = link(code.objects(), library, target.dialect)
+            executable = link(code.objects(), library, target.dialect, seed)
     except CompileError as error:
         raise _with_source_line(error, code.sources) from None
     seconds = code.seconds + time.perf_counter() - started

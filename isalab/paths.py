@@ -1,6 +1,8 @@
 """Where the lab's own files and its caches are, and how source files are read."""
 
+import hashlib
 import os
+from functools import cache
 from pathlib import Path
 
 from platformdirs import user_cache_path
@@ -15,12 +17,24 @@ NOTEBOOKS = SHARE / "notebooks"
 KERNELS = SHARE / "kernels"
 DATA = SHARE / "data"
 
+_NO_RESULTS = ("ui/", "commands/", "share/")
 MAX_SOURCE_BYTES = 16 << 20
 
 
 def cache_folder() -> Path:
     """The one folder that holds everything that isalab caches."""
     return Path(os.environ.get("ISALAB_CACHE_DIR") or user_cache_path("isalab"))
+
+
+@cache
+def fingerprint(*but: str) -> str:
+    """A hash of the lab's code, without the views, the commands and any folders named here."""
+    digest = hashlib.sha256()
+    files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*")}
+    for name in sorted(files):
+        if name.endswith((".py", ".c", ".h", ".s")) and not name.startswith(_NO_RESULTS + but):
+            digest.update(name.encode() + files[name].read_bytes())
+    return digest.hexdigest()[:16]
 
 
 def read_source(path: Path) -> str:
@@ -30,6 +44,8 @@ def read_source(path: Path) -> str:
             text = file.read(MAX_SOURCE_BYTES + 1)
     except OSError as error:
         raise InputError(f"{path}: error: {error.strerror}") from None
+    if text.startswith("\x7fELF"):
+        raise InputError(f"{path}: error: this is compiled code, where source text is expected")
     if len(text) > MAX_SOURCE_BYTES:
         raise InputError(f"{path}: error: larger than the limit of {MAX_SOURCE_BYTES >> 20} MB")
     return text

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
+from isalab import sim
 from isalab.binary import Executable, write_elf
 from isalab.compilation import Compilation
 from isalab.compiler import AnyFunction
@@ -14,10 +15,22 @@ from isalab.diagnostics import Diagnostic, InputError
 from isalab.listing import Listing
 from isalab.options import Options
 from isalab.remarks import RemarkList
+from isalab.sim import Machine, Result
 from isalab.targets.target import Target
 
-if TYPE_CHECKING:
-    from isalab.sim import Machine, Result
+
+def machine_for(
+    target: Target, machine: str | Path | Machine | None, overrides: Mapping[str, object]
+) -> Machine:
+    """A machine that runs a target's code; by default the target's own."""
+    if not isinstance(machine, Machine):
+        machine = sim.load_machine(machine or target.default_machine)
+    if target.name not in machine.targets:
+        raise InputError(
+            f"error: the machine {machine.name} runs {' and '.join(machine.targets)} code, "
+            f"and this program is for {target.name}"
+        )
+    return machine.changed(overrides) if overrides else machine
 
 
 @dataclass(eq=False, repr=False)
@@ -30,7 +43,7 @@ class Runnable:
 
     def run(
         self,
-        machine: "str | Path | Machine | None" = None,
+        machine: str | Path | Machine | None = None,
         args: Sequence[object] = (),
         stdin: bytes | str | BinaryIO = b"",
         *,
@@ -43,15 +56,13 @@ class Runnable:
         stderr: BinaryIO | None = None,
         progress: Callable[[int], None] | None = None,
         stop: threading.Event | None = None,
-    ) -> "Result":
+    ) -> Result:
         """Simulate the program on a machine, by default the target's own.
 
         `set` overrides parameters of the machine, as in `{"l1d.size": "8K"}`. The program can read
         the files and folders in `files`, change those in `writable`, and see no others.
         """
-        from isalab import sim
-
-        chosen = self._machine(machine, set or {})
+        chosen = machine_for(self.target, machine, set or {})
         return sim.run(
             self.executable,
             self.target.isa,
@@ -68,22 +79,6 @@ class Runnable:
             stop=stop,
             sources=self.sources,
         )
-
-    def _machine(
-        self, machine: "str | Path | Machine | None", overrides: Mapping[str, object]
-    ) -> "Machine":
-        from isalab import sim
-
-        if not isinstance(machine, sim.Machine):
-            machine = sim.load_machine(machine or self.target.default_machine, overrides)
-        elif overrides:
-            raise InputError("error: give `set` with a machine's name, or to `load_machine`")
-        if self.target.name not in machine.targets:
-            raise InputError(
-                f"error: the machine {machine.name} runs {' and '.join(machine.targets)} code, "
-                f"and this program is for {self.target.name}"
-            )
-        return machine
 
 
 @dataclass(eq=False, repr=False)

@@ -6,6 +6,7 @@ keep the order of the files, the user's before the library's.
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
+from random import Random
 
 from isalab.binary.builder import set_bits
 from isalab.binary.dialect import Dialect
@@ -17,6 +18,7 @@ from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
 
 ENTRY = "_start"
+WIDEST_GAP = 128  # between shuffled functions: as wide as the widest cache line
 _STRENGTH = {"weak": 0, "common": 1, "global": 2}
 _SEGMENTS: list[tuple[Kind, ...]] = [("text",), ("rodata",), ("data", "bss")]
 _PROVIDED = ("_gp", "_end")  # unless the program has its own
@@ -34,8 +36,13 @@ def _round_up(address: int, alignment: int) -> int:
 
 class _Linker:
     def __init__(
-        self, objects: Sequence[ObjectFile], library: Sequence[ObjectFile], dialect: Dialect
+        self,
+        objects: Sequence[ObjectFile],
+        library: Sequence[ObjectFile],
+        dialect: Dialect,
+        layout_seed: int = 0,
     ) -> None:
+        self.layout_seed = layout_seed
         self.objects, self.user_count, self.dialect = [*objects, *library], len(objects), dialect
         self.owners: dict[str, int] = {}  # the object whose definition of a global name counts
         self.addresses: dict[Part, int] = {}
@@ -113,7 +120,9 @@ class _Linker:
         for kinds in _SEGMENTS:
             start = address = _round_up(address, self.dialect.page_size)
             members = [part for kind in kinds for part in parts if self.section(part).kind == kind]
+            gaps = self.shuffle(members) if self.layout_seed and "text" in kinds else {}
             for part in members:
+                address += gaps.get(part, 0)
                 self.addresses[part] = _round_up(address, self.section(part).alignment)
                 address = self.addresses[part] + self.section(part).size
             groups.append((range(start, address), members))
@@ -126,6 +135,15 @@ class _Linker:
                 f"'{self.section(largest).name}'; its code can address {self.dialect.reach >> 20}",
             )
         return groups
+
+    def shuffle(self, parts: list[Part]) -> dict[Part, int]:
+        """Put code in a random order, and give the gap to leave ahead of each part.
+
+        Both follow from the seed and the part's name, so two builds of a program are shuffled alike.
+        """
+        draws = {p: Random(f"{self.layout_seed} {self.section(p).name}").random() for p in parts}
+        parts.sort(key=draws.__getitem__)
+        return {part: 4 * (int(draw * 2**53) % (WIDEST_GAP // 4)) for part, draw in draws.items()}
 
     def address(self, target: str | int, index: int = 0) -> int:
         """Of a global name, or of a section of the object with this index."""
@@ -203,10 +221,16 @@ def _line_table(placed: list[tuple[ObjectFile, Section, int]]) -> LineTable:
 
 
 def link(
-    objects: Sequence[ObjectFile], library: Sequence[ObjectFile], dialect: Dialect
+    objects: Sequence[ObjectFile],
+    library: Sequence[ObjectFile],
+    dialect: Dialect,
+    layout_seed: int = 0,
 ) -> Executable:
-    """Make a program that starts at `_start`. The library supplies what `objects` do not."""
-    linker = _Linker(objects, library, dialect)
+    """Make a program that starts at `_start`. The library supplies what `objects` do not.
+
+    Functions keep their order, unless a `layout_seed` shuffles them.
+    """
+    linker = _Linker(objects, library, dialect, layout_seed)
     if ENTRY not in linker.owners:
         raise linker.undefined(ENTRY, None)
     executable = linker.link([linker.locate(ENTRY)[0]])

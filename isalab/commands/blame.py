@@ -5,7 +5,7 @@ from argparse import ArgumentParser
 
 from isalab.arguments import add_compile_flags, compile_keywords
 from isalab.commands.run import whole_number
-from isalab.commands.terminal import show_progress
+from isalab.commands.terminal import show_progress, split_arguments
 from isalab.diagnostics import InputError, printable
 
 CHANGED = 3  # 1 is for errors in the input
@@ -21,8 +21,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     add("--read", action="append", default=[], metavar="PATH", help="let the program read PATH")
     add("--max-steps", type=whole_number, metavar="N", help="the most statements to interpret")
     add("--quick", action="store_true", help="stop if the first stage and the simulator agree")
-    end = words.index("--") if "--" in words else len(words)
-    flags = parser.parse_intermixed_args(words[:end])
+    flags, args = split_arguments(parser, words)
     options = compile_keywords(flags)
     for name in NOT_OPTIONS.intersection(options):
         raise InputError(f"error: unknown option '{name}'")
@@ -32,10 +31,10 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     try:
         verdict = bisection.blame(
             flags.files,
-            args=words[end + 1 :],
-            stdin=sys.stdin.buffer if sys.stdin else b"",
+            args=args,
+            stdin=sys.stdin.buffer,
             files=flags.read,
-            max_steps=flags.max_steps or bisection.MAX_STEPS,
+            max_steps=bisection.MAX_STEPS if flags.max_steps is None else flags.max_steps,
             quick=flags.quick,
             progress=show_progress,
             **options,

@@ -21,12 +21,11 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     form("--dump", metavar="PASS", help="write the GIMPLE or RTL after a pass")
     form("--remarks", action="store_true", help="write what each pass did, and declined to do")
     add_compile_flags(parser)
+    parser.add_argument("--machine", metavar="NAME", help="for `run`; it does not change the code")
     flags = parser.parse_intermixed_args(words)
     is_text = flags.dump or flags.preprocess or flags.remarks
     output = flags.output or ("-" if is_text else "a.out")
-    check_output(output, flags.files)
-    if Path(output).suffix in (".c", ".h") and Path(output).exists() and not flags.preprocess:
-        raise InputError(f"{output}: error: this output would overwrite a C file")
+    check_output(output, flags.files, is_c=flags.preprocess)
     write_output(output, _text(flags) if is_text else build(flags).elf)
     if not is_text and output != "-" and Path(output).is_file():
         Path(output).chmod(Path(output).stat().st_mode | 0o111)
@@ -41,7 +40,7 @@ def build(flags: Namespace) -> "Program":
     runtime.library(settings.target, show_progress)
     show_progress("")
     program = driver.build(files, settings)
-    show_warnings(program.warnings, flags.quiet)
+    show_warnings(program.warnings, flags)
     return program
 
 
@@ -54,7 +53,7 @@ def _text(flags: Namespace) -> str:
     if flags.preprocess:
         return "".join(cfront.preprocess(*file, settings.environment()) for file in files.items())
     compilation = Compilation(files, settings, snapshots=flags.dump not in (None, "final"))
-    show_warnings(compilation.warnings, flags.quiet)
+    show_warnings(compilation.warnings, flags)
     if flags.remarks:
         return "".join(f"{remark}\n" for remark in compilation.remarks)
     if flags.dump == "final":

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from isalab.arguments import add_compile_flags
 from isalab.commands import cc
-from isalab.commands.terminal import check_output, show_progress, write_output
+from isalab.commands.terminal import check_output, show_progress, split_arguments, write_output
 from isalab.diagnostics import InputError
 
 if TYPE_CHECKING:
@@ -51,14 +51,13 @@ def _add_flags(parser: ArgumentParser) -> None:
 
 def main(parser: ArgumentParser, words: list[str]) -> int:
     _add_flags(parser)
-    end = words.index("--") if "--" in words else len(words)
-    flags = parser.parse_intermixed_args(words[:end])
+    flags, args = split_arguments(parser, words)
     for output in flags.stats, flags.trace:
         check_output(output, flags.files)
     program = _load_elf(flags) if _is_elf(flags.files[0]) else cc.build(flags)
     result = program.run(
         flags.machine,
-        words[end + 1 :],
+        args,
         sys.stdin.buffer,
         set=dict(flags.set),
         timing=not flags.no_timing,

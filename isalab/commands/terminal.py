@@ -1,7 +1,8 @@
 """What the subcommands share: progress, warnings and output files."""
 
 import sys
-from collections.abc import Iterable
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from isalab.diagnostics import Diagnostic, InputError
@@ -13,15 +14,38 @@ def show_progress(text: str) -> None:
         print(f"\r\x1b[K{text and 'isalab: ' + text}", end="", file=sys.stderr, flush=True)
 
 
-def show_warnings(warnings: Iterable[Diagnostic], is_quiet: bool) -> None:
-    for warning in () if is_quiet else warnings:
-        print(warning, file=sys.stderr)
+def show_warnings(warnings: Sequence[Diagnostic], flags: Namespace) -> None:
+    if warnings and not flags.quiet:
+        print(*warnings, sep="\n", file=sys.stderr)
+        if flags.is_strict:
+            raise InputError("error: there are warnings, and -Werror is on")
 
 
-def check_output(name: str | None, inputs: Iterable[str]) -> None:
-    """Refuse, before any work is done, to write over one of the inputs."""
-    if name and Path(name).resolve() in {Path(each).resolve() for each in inputs}:
+def split_arguments(parser: ArgumentParser, words: list[str]) -> tuple[Namespace, list[str]]:
+    """The command's own flags, and the program's arguments, which follow `--`."""
+    end = words.index("--") if "--" in words else len(words)
+    flags = parser.parse_intermixed_args(words[:end])
+    for name in flags.files[1:]:
+        if Path(name).suffix.lower() not in (".c", ".h", ".i", ".s", ".asm"):
+            raise InputError(
+                f"{name}: error: not a C or assembly file; the program's arguments follow `--`"
+            )
+    return flags, words[end + 1 :]
+
+
+def check_output(name: str | None, inputs: Iterable[str], is_c: bool = False) -> None:
+    """Refuse, before any work is done, an output that cannot be written or should not be."""
+    if not name or name == "-":
+        return
+    path = Path(name)
+    if path.resolve() in {Path(each).resolve() for each in inputs}:
         raise InputError(f"{name}: error: this output would overwrite an input")
+    if path.suffix in (".c", ".h") and path.exists() and not is_c:
+        raise InputError(f"{name}: error: this output would overwrite a C file")
+    if path.is_dir():
+        raise InputError(f"{name}: error: this output is a folder")
+    if not path.parent.is_dir():
+        raise InputError(f"{name}: error: there is no folder '{path.parent}' for this output")
 
 
 def write_output(name: str, content: str | bytes) -> None:

@@ -34,8 +34,8 @@ def _opening(symbol: gimple.Function | gimple.Global, section: str, align: int) 
     yield Line(f"{symbol.name}:", symbol.origin)
 
 
-def function_lines(source: gimple.Function, fn: Function) -> list[Line]:
-    isa, lines = fn.backend.isa, list(_opening(source, "text", 4))
+def function_lines(source: gimple.Function, fn: Function, align: int = 4) -> list[Line]:
+    isa, lines = fn.backend.isa, list(_opening(source, "text", align))
     named = _symbols(fn) | {s.label for block in fn.blocks if block.table for s in block.successors}
     for block in fn.blocks:
         if block.label in named:

@@ -5,6 +5,7 @@ from functools import cache
 from isalab.isa.expr import Op, Sym
 from isalab.isa.table import InstructionSet, Row
 from isalab.passes import Context, register
+from isalab.rtl import align
 from isalab.rtl.conditions import COMPARISONS, opposite
 from isalab.rtl.frequency import Frequencies
 from isalab.rtl.ir import Block, Function, Insn
@@ -115,7 +116,7 @@ def add_jumps(fn: Function, context: Context) -> None:
             _jump_or_return(block, select, may_copy=context.options.level > 0)
     fn.blocks = blocks
     fn.remove_unreachable_blocks()
-    _lengthen_branches(fn, select)
+    _lengthen_branches(fn, select, align.boundary(align.LOOPS, context.options))
 
 
 def _jump_or_return(block: Block, select: Selector, may_copy: bool) -> None:
@@ -136,15 +137,16 @@ def _jump_instead(block: Block, select: Selector) -> Block:
     return jump
 
 
-def _lengthen_branches(fn: Function, select: Selector) -> None:
+def _lengthen_branches(fn: Function, select: Selector, padding: int) -> None:
     """A branch that might not reach goes round a jump instead.
 
-    Sizes are overestimated, as if every branch were lengthened, so one pass is enough.
+    Sizes are overestimated, as if every branch were lengthened and every block padded for
+    alignment, so one pass is enough.
     """
     address, ends = {}, {}
     here = 0
     for block in fn.blocks:
-        address[block] = here
+        address[block] = here = here + padding - 4
         here += 4 * (sum(1 + insn.row.delay_slots for insn in block.insns) + 2 * _is_branch(block))
         ends[block] = here
     blocks = []

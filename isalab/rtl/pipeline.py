@@ -1,6 +1,7 @@
 """The RTL passes, in the order in which they run after expansion."""
 
 from isalab.passes import Pass
+from isalab.rtl.align import align_loops
 from isalab.rtl.allocate.copies import forward_copies
 from isalab.rtl.allocate.reloads import reuse_reloads
 from isalab.rtl.allocate.rounds import allocate_registers
@@ -26,4 +27,5 @@ PASSES: list[Pass[Function]] = [
     reorder_blocks,
     add_jumps,
     delay_slots,
+    align_loops,
 ]

@@ -16,7 +16,7 @@ from filelock import FileLock
 from isalab.binary import ObjectFile, assemble
 from isalab.compiler import Settings, compile_file
 from isalab.options import REGISTRY, Options
-from isalab.paths import PACKAGE, cache_folder, read_source
+from isalab.paths import PACKAGE, cache_folder, fingerprint, read_source
 from isalab.rtl.assembly import with_locations
 from isalab.targets.target import Target
 
@@ -30,24 +30,13 @@ _LOADED: dict[Target, list[ObjectFile]] = {}
 def library(target: Target, report: Report = lambda step: None) -> list[ObjectFile]:
     """The library's objects. `report` hears of each step if they have to be built."""
     if target not in _LOADED:
-        path = cache_folder() / "runtime" / f"{target.name}-{_fingerprint()}.pickle"
+        # A change to the compiler changes the objects as surely as one to the library does.
+        version = fingerprint("sim/", "cache/", "studies/")
+        path = cache_folder() / "runtime" / f"{target.name}-{version}.pickle"
         if not path.exists():
             _build_once(target, path, report)
         _LOADED[target] = pickle.loads(path.read_bytes())
     return _LOADED[target]
-
-
-@cache
-def _fingerprint() -> str:
-    """A hash of the library and of the compiler, since a change to either changes the objects."""
-    digest = hashlib.sha256()
-    for folder in "cfront", "gimple", "rtl", "isa", "binary", "targets", "runtime":
-        for path in sorted((PACKAGE / folder).rglob("*.[chsp]*")):
-            if path.suffix in (".py", ".c", ".h", ".s"):
-                digest.update(path.read_bytes())
-    for path in sorted(PACKAGE.glob("*.py")):
-        digest.update(path.read_bytes())
-    return digest.hexdigest()[:16]
 
 
 def _build_once(target: Target, path: Path, report: Report) -> None:

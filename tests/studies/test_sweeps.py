@@ -1,0 +1,165 @@
+"""Sweeps: their tables, checks, cache and workers."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+
+import pandas as pd
+import psutil
+import pytest
+
+import isalab
+from isalab.diagnostics import InputError
+from isalab.studies import workers
+from isalab.studies.suite import Workload
+
+SUM = """#include <stdio.h>
+long a[64];
+int main(void) {
+    long sum = 0;
+    for (int i = 0; i < LIMIT; i++) sum += a[i * i % 64] += i;
+    printf("%ld\\n", sum);
+}"""
+SMALL = SUM.replace("LIMIT", "500")
+GRID = {"scaled_address": [False, True], "layout_seed": [0, 1, 2]}
+
+
+@pytest.fixture(autouse=True)
+def empty_store(tmp_path, monkeypatch):
+    monkeypatch.setattr("isalab.studies.store.cache_folder", lambda: tmp_path)
+
+
+def runs_made(*args, **keywords):
+    seen = []
+    isalab.sweep(*args, progress=lambda done, total: seen.append(done), **keywords)
+    return len(seen)
+
+
+def test_rows_are_what_single_runs_give():
+    sizes = {"l1d.size": ["2K", "32K"]}
+    table = isalab.sweep({"sum": SMALL}, {"opt": [0, 2]}, ["sw3231", "inorder4"], set=sizes)
+    assert len(table) == 8
+    for row in table.to_dict("records"):
+        program = isalab.compile(SMALL, opt=row["opt"])
+        alone = program.run(row["machine"], set={"l1d.size": row["l1d.size"]})
+        assert (row["program"], row["error"]) == ("sum", "")
+        assert (row["cycles"], row["instructions"]) == (alone.cycles, alone.instructions)
+        assert sum(v for name, v in row.items() if name.startswith("cpi_")) == alone.cycles
+
+
+def test_a_failing_point_is_reported_and_loses_no_others():
+    programs = {
+        "good": SMALL,
+        "typo": "int main(void) { return nothing; }",
+        "fault": "int main(void) { return *(volatile int *)0; }",
+        "status": "int main(void) { return 3; }",
+        "endless": "int main(void) { for (volatile int i;;) i = 0; }",
+        "clock": "#include <stdio.h>\n#include <time.h>\nint main(void) { long n = 0;\n"
+        'for (int i = 0; i < 9000; i++) n += i / 7; printf("%ld %ld", n, (long)clock()); }',
+    }
+    with pytest.warns(UserWarning, match="5 of 6 points failed"):
+        table = isalab.sweep(programs, max_instructions=1_000_000).set_index("program")
+    expected = ["", "'nothing'", "bad address", "exit status 3", "not finished", "something else"]
+    for name, words in zip(programs, expected, strict=True):
+        assert words in table.loc[name, "error"]
+    assert table.loc["good", "error"] == "" and table.loc["good", "cycles"] > 0
+    assert pd.isna(table.loc["typo", "cycles"])
+
+
+def test_the_cache_goes_by_content():
+    program = Workload("sum", {"sum.c": SMALL})
+    assert runs_made(program) == 2  # the point, and its reference
+    assert runs_made(Workload("renamed", {"sum.c": SMALL})) == 0
+    assert runs_made(program, cache=False) == 2
+    assert runs_made(program, {"opt": 1}) == 1
+    assert runs_made(program, set={"l1d.size": "8K"}) == 1
+    assert runs_made(Workload("sum", {"sum.c": SMALL + "\n"})) == 2
+    assert runs_made(Workload("sum", program.files, stdin=b"1")) == 2
+    assert runs_made(Workload("sum", program.files, args=("1",))) == 2
+
+
+def test_a_stopped_sweep_resumes():
+    stop, seen = threading.Event(), []
+    grid = {"layout_seed": range(30)}
+
+    def stop_early(done, total):
+        seen.append(done)
+        if done == 3:
+            stop.set()
+
+    with pytest.raises(workers.Stopped):
+        isalab.sweep(SMALL, grid, progress=stop_early, stop=stop)
+    assert runs_made(SMALL, grid) == 31 - len(seen) > 0
+    assert isalab.sweep(SMALL, grid).equals(isalab.sweep(SMALL, grid, cache=False))
+
+
+def test_a_local_worker_may_die():
+    def kill_one(done, total):
+        if done == 2:
+            children = psutil.Process().children()
+            next(each for each in children if "LokyProcess" in str(each.cmdline())).kill()
+
+    grid = {"layout_seed": range(20)}
+    table = isalab.sweep(SMALL, grid, progress=kill_one, cache=False, workers=2)
+    assert table.equals(isalab.sweep(SMALL, grid, cache=False))
+
+
+@pytest.mark.parametrize(
+    ("keywords", "message"),
+    [
+        ({"options": {"scaled_adress": [True]}}, "did you mean 'scaled-address'"),
+        ({"machines": ["gs464"]}, "runs loongson code"),
+        ({"set": {"l1d.ways": [1, 0]}}, "l1d.ways"),
+        ({"options": {"layout_seed": range(10**9)}}, "at most 1,000,000 points"),
+        ({"workers": 0}, "at least one worker"),
+    ],
+)
+def test_mistakes_are_raised_before_any_run(keywords, message):
+    with pytest.raises(InputError, match=message):
+        isalab.sweep(SMALL, **keywords)
+
+
+def test_a_header_from_the_disk_is_not_silently_cached(tmp_path):
+    (tmp_path / "limit.h").write_text("#define LIMIT 5\n")
+    with pytest.warns(UserWarning, match="not among its files"):
+        isalab.sweep(f'#include "{tmp_path}/limit.h"\n{SUM}')
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A real scheduler and two worker processes on loopback, in a folder without the programs."""
+    from distributed import Client
+
+    def start(module, *words):
+        command = [sys.executable, "-m", f"distributed.cli.{module}", "--host", "127.0.0.1"]
+        words = [*command, "--no-dashboard", "--dashboard-address", "127.0.0.1:0", *words]
+        return subprocess.Popen(words, cwd=tmp_path, stderr=subprocess.DEVNULL)
+
+    contact = ["--scheduler-file", str(tmp_path / "scheduler.json")]
+    processes = [start("dask_scheduler", "--port", "0", *contact)]
+    processes += [start("dask_worker", "--no-nanny", "--nthreads", "1", *contact) for _ in "ab"]
+    try:
+        with Client(scheduler_file=contact[1], set_as_default=False, timeout=120) as client:
+            client.wait_for_workers(2, timeout=120)
+            yield client.scheduler.address, processes[1:]
+    finally:
+        for process in processes:
+            process.kill()
+            process.wait()
+
+
+def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster):
+    address, (first, _) = cluster
+    programs = {"small": SMALL, "larger": SUM.replace("LIMIT", "20000")}
+    local = isalab.sweep(programs, GRID, cache=False)
+    assert isalab.sweep(programs, GRID, cache=False, scheduler=address).equals(local)
+
+    def kill_midway(done, total):
+        if done == total // 3:
+            os.kill(first.pid, signal.SIGKILL)
+
+    table = isalab.sweep(programs, GRID, cache=False, scheduler=address, progress=kill_midway)
+    assert first.wait() == -signal.SIGKILL
+    assert table.equals(local)
