@@ -2,10 +2,11 @@
 
     decode, lower, translate    instruction words to blocks of micro-ops, by the rows' meanings
     execute, arithmetic         the compiled loop that runs them, and leaves a trace
-    process, memory, system, files, fault    the Linux process around that loop
-    timing, frontend, queues, hierarchy, charging    the compiled loop that follows the trace in time
-    machine, parameters, core, state         a machine, from its TOML file to that loop's records
-    result, profile, replay, window, changes    what a run found
+    process, memory, system     the Linux process around that loop, with files and fault
+    timing                      the compiled loop that follows the trace through a pipeline,
+                                with frontend, queues, hierarchy and charging
+    machine, core, state        a machine, from its TOML file to that loop's records
+    runner, result, replay      a run, what it found, and a closer look by running it again
 
 Numba is imported only when a run starts.
 """

@@ -64,6 +64,7 @@ class Core:
         self._calendar = np.zeros(_calendar_words(machine), WORD)
         self.state["calendar_mask"] = len(self._calendar) - 1
         self.state["commit"], self.state["next_base"] = -1, machine["core.commit_width"] - 1
+        self.state["redirect_count"] = -1
         self.state["sample_step"] = self.state["next_sample"] = FIRST_SAMPLE_STEP
 
     def time(

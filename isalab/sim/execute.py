@@ -76,7 +76,8 @@ def execute(
                 number = micro_op.c
                 break
             elif kind == Kind.JUMP:
-                note_jump(cpu, calls, a, b)
+                if micro_op.c:
+                    note_return(cpu, calls, a, b)
                 number = block_at(entries, a - cpu.code_base)
                 if number == 0:
                     reason, cpu.detail = Exit.NEW_TARGET, a
@@ -132,8 +133,8 @@ def execute(
 
 
 @inline
-def successor(micro_op: Record, holds: bool) -> Any:
-    # A host branch lets the host run ahead on its prediction; a conditional move would make it wait.
+def successor(micro_op: Record, holds: Any) -> Any:
+    # A branch lets the host run ahead on its prediction; a conditional move would make it wait.
     return micro_op.c if rarely(holds) else micro_op.d
 
 
@@ -179,10 +180,9 @@ def note_call(cpu: Record, calls: Any, return_address: Any, stack_pointer: Any) 
 
 
 @inline
-def note_jump(cpu: Record, calls: Any, target: Any, stack_pointer: Any) -> None:
-    depth = cpu.call_depth
-    while depth and calls[np.uint64(depth - 1)].stack_pointer < stack_pointer:
-        depth -= 1  # its frame is gone, as after a longjmp
-    if depth and calls[np.uint64(depth - 1)].return_address == target:
-        depth -= 1
-    cpu.call_depth = depth
+def note_return(cpu: Record, calls: Any, target: Any, stack_pointer: Any) -> None:
+    """A longjmp returns to no call, and ends every one whose frame it leaves."""
+    while cpu.call_depth and calls[np.uint64(cpu.call_depth - 1)].stack_pointer <= stack_pointer:
+        cpu.call_depth -= 1
+        if calls[np.uint64(cpu.call_depth)].return_address == target:
+            break

@@ -150,7 +150,7 @@ class Journal:
         self._lock = threading.Lock()
         weakref.finalize(self, self._file.close)
 
-    def add(self, request: int, answer: object, error: int) -> None:
+    def add(self, request: int, answer: Any, error: int) -> None:
         entry = marshal.dumps((request, answer, error))
         self._file.write(len(entry).to_bytes(4, "little") + entry)
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
+from numba.extending import intrinsic as numba_intrinsic
 
 Record = Any  # one row of a structured array, whose fields Numba reads as attributes
 
+intrinsic: Callable[..., Callable[..., Any]] = numba_intrinsic
 I1, I64, I128 = ir.IntType(1), ir.IntType(64), ir.IntType(128)
 
 

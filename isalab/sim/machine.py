@@ -166,7 +166,12 @@ def _read(path: Path, extended_by: tuple[Path, ...]) -> Machine:
     targets = tuple(map(str, _take(path, table, "targets", list(parent.targets))))
     if not targets:
         raise _refusal(path, "targets is missing (a list of the instruction sets that it runs)")
-    return Machine(path.stem, description, targets, {**parent.parameters, **_given(path, table)})
+    # The parent's sources describe another core, so here its values are assumptions.
+    inherited = {
+        key: Parameter(parameter.value, note=f"as on {parent.name}")
+        for key, parameter in parent.parameters.items()
+    }
+    return Machine(path.stem, description, targets, inherited | _given(path, table))
 
 
 def _take(path: Path, table: dict[str, Any], key: str, default: Any) -> Any:

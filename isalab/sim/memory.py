@@ -38,7 +38,11 @@ class Memory:
             raise InputError(f"error: the program spans {size} MB; a guest's limit is {limit} MB")
         if not 0 < self.base < 1 << 62:
             raise InputError(f"error: a program cannot be loaded at {self.base:#x}")
-        self.bytes = np.zeros(ADDRESS_SPACE, np.uint8)
+        try:
+            self.bytes = np.zeros(ADDRESS_SPACE, np.uint8)
+        except MemoryError:
+            space = f"{ADDRESS_SPACE >> 30} GB of address space"
+            raise InputError(f"error: the host refused the {space} that a guest needs") from None
         self.pages = np.zeros(ADDRESS_SPACE >> PAGE_BITS, np.uint8)
         for address, data, size, is_writable, _ in segments:
             first = address & -page_size
@@ -66,6 +70,12 @@ class Memory:
         if not self.base <= address <= self.stack_end - size:
             return False
         return bool((self._pages(address, size) & permission).all())
+
+    def is_past_the_stack(self, address: int, stack_pointer: int) -> bool:
+        """Whether an access that failed was to a frame for which the stack had no room."""
+        has_own_stack = stack_pointer < self.stack_start and self.permits(stack_pointer, 1, MAPPED)
+        is_in_frame = stack_pointer - self.page_size <= address < self.stack_start
+        return is_in_frame and stack_pointer != 0 and not has_own_stack
 
     def view(self, address: int, size: int, permission: int) -> memoryview:
         if size == 0:

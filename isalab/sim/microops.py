@@ -19,7 +19,7 @@ class Kind(IntEnum):
     BRANCH_LTU = auto()
     BRANCH_BITS = auto()  # a & b is not zero
     GOTO = auto()  # to block c
-    JUMP = auto()  # to the address a; b is the stack pointer
+    JUMP = auto()  # to the address a; b is the stack pointer, and c is 1 for a return
     SYSCALL = auto()  # if a is not zero; then on to block c
     TRAP = auto()  # if a equals b, for the cause c; else the block goes on
     LINK = auto()  # d = a, the return address of a call; b is the stack pointer

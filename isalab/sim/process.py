@@ -1,5 +1,6 @@
 """One program running: the Python side of the executor, which it feeds with code and serves."""
 
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -17,7 +18,8 @@ from isalab.sim.system import Exited, Killed, System
 from isalab.sim.translate import Translation
 
 SLICE = 1 << 18  # instructions; a few milliseconds, and a trace that stays in the host's cache
-MAX_SERVICES = 200  # nor is a slice longer than this many translations and system calls
+SLICE_SECONDS = 0.02  # translation and system calls may end one sooner
+NEAR_NULL = 4096
 NO_LIMIT = 1 << 62
 
 
@@ -54,9 +56,10 @@ class Process:
         while self.exit_code is None and self.instructions < limit:
             self.cpu["trace_length"] = 0
             end = min(self.instructions + SLICE, limit)
-            for _ in range(MAX_SERVICES):
+            deadline = time.monotonic() + SLICE_SECONDS
+            while self.exit_code is None and self.instructions < end:
                 self._advance(end, limit)
-                if self.exit_code is not None or self.instructions >= end:
+                if time.monotonic() > deadline and self.cpu["trace_length"]:
                     break
             yield self._trace[: self.cpu["trace_length"]]
 
@@ -117,9 +120,9 @@ class Process:
     def _last_place(self) -> tuple[np.void, int]:
         """The block that ran last, and the place in it of what faulted, or else of its branch."""
         block = self.code.blocks.rows[self.cpu["last_block"]]
-        return block, int(block["length"]) - self._unfinished if self._unfinished else int(
-            block["branch"]
-        )
+        if self._unfinished:
+            return block, int(block["length"]) - self._unfinished
+        return block, int(block["branch"])
 
     def _bad_access(self, address: int) -> None:
         block, place = self._last_place()
@@ -133,16 +136,14 @@ class Process:
             self._fail("misaligned address", SIGBUS, detail, address)
         elif memory.permits(address, 1, READABLE):
             self._fail("bad address", SIGSEGV, f"{what}, which is read-only", address)
-        elif (
-            abs(stack_pointer) > 0 and stack_pointer - 4096 <= signed(address) < memory.stack_start
-        ):
+        elif memory.is_past_the_stack(signed(address), stack_pointer):
             self._fail("stack overflow", SIGSEGV, f"the stack holds {STACK_SIZE >> 20} MB", address)
         else:
             self._fail("bad address", SIGSEGV, f"{what}, {_whose(address)}", address)
 
     def _bad_jump(self, address: int) -> None:
         address %= 2**64
-        reason = "where there is no code" if address >= 4096 else _whose(address)
+        reason = "where there is no code" if address >= NEAR_NULL else _whose(address)
         if address % 4 and self.launch.word_at(address & ~3) is not None:
             self._fail("misaligned address", SIGBUS, f"a jump to {address:#x}", address)
         else:
@@ -150,18 +151,20 @@ class Process:
 
     def _fail(self, cause: str, signal: int, detail: str = "", address: int | None = None) -> None:
         block, place = self._last_place()
-        here = [int(block["address"]) + 4 * place] if self.instructions or self._unfinished else []
-        # A call's return address is its block's fall-through; it is shown at the branch itself.
-        blocks = self.code.translated_blocks()
-        calls = blocks[blocks["is_call"]]
-        sites = dict(zip(calls["fall_through"], calls["address"] + 4 * calls["branch"].astype(int)))
+        here = [int(block["address"]) + 4 * place] if self.cpu["last_block"] else []
+        # A call is known by its return address, and shown at the branch itself.
+        sites = {
+            int(call["fall_through"]): int(call["address"]) + 4 * int(call["branch"])
+            for call in self.code.translated_blocks()
+            if call["is_call"]
+        }
         returns = self._calls["return_address"][: self.cpu["call_depth"]][::-1].tolist()
-        callers = [int(sites[address]) for address in returns]
         if block["is_call"] and returns[:1] == [block["fall_through"]] and place >= block["branch"]:
-            del callers[0]  # the call that failed, or whose delay slot did, has not been made
-        self.fault = Fault(cause, signal, detail, address, self.launch, here + callers)
+            del returns[0]  # the call that failed, or whose delay slot did, has not been made
+        callers = here + [sites[address] for address in returns]
+        self.fault = Fault(cause, signal, detail, address, self.launch, callers)
         self.exit_code = 128 + signal
 
 
 def _whose(address: int) -> str:
-    return "through a null pointer" if address < 4096 else "outside the program's memory"
+    return "through a null pointer" if address < NEAR_NULL else "outside the program's memory"

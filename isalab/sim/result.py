@@ -122,7 +122,7 @@ class Result:
         progress: Progress | None = None,
         stop: Event | None = None,
     ) -> int | None:
-        """The number of the instruction at which an address or a (file, line) runs for the n-th time.
+        """The instruction's number when an address or a (file, line) has run n times before.
 
         A line counts as run whenever the first of its most executed instructions does.
         """

@@ -237,7 +237,7 @@ class System:
         return int(self._ask("seek", descriptor, signed(offset), whence))
 
     def _fchmod(self, *_: int) -> int:
-        """Compressors copy a file's mode, owner and times, and stop if they cannot. None is kept."""
+        """Modes, owners and times are not kept, but programs that copy them must not fail."""
         return 0
 
     _fchown = _utimensat = _fchmod

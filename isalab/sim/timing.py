@@ -91,7 +91,9 @@ def visit(
             earliest, wait = order_load(core, row, data, earliest, wait)
         issue, port = book(core, calendar, ports, row.issue_queue, earliest)
         addressed = arrival = issue
-        if row.access == Access.STORE and not core.in_order:  # it asks for its line without waiting for its value
+        if (
+            row.access == Access.STORE and not core.in_order
+        ):  # it asks for its line without waiting for its value
             addressed = max(core.ready[row.bases[0]], core.ready[row.bases[1]], renamed + 1)
         if row.access != Access.IGNORED:
             level, arrival = access_data(core, lines, row, data, addressed)
@@ -156,7 +158,7 @@ def wait_for_pool(pool: int) -> Any:
 
 @inline
 def wake_up(core: Record, row: Record, renamed: int) -> tuple[int, int, Any]:
-    """The first cycle in which an instruction may issue, the ports that it may use, and why then."""
+    """The first cycle in which an instruction may issue, its ports, and why then."""
     ready = core.ready[row.sources[0]]
     for index in range(1, USUAL_SOURCES):
         ready = max(ready, core.ready[row.sources[index]])

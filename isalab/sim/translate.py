@@ -8,7 +8,7 @@ block starts another block, with its own copy of the instructions.
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
-from isalab.isa.expr import Expr, Reg
+from isalab.isa.expr import FIRST_PSEUDO, Expr, Reg
 from isalab.sim.decode import ILLEGAL, Decoded, decoder_for
 from isalab.sim.launch import Launch
 from isalab.sim.lower import TEMPORARIES, Jump, MicroOp
@@ -22,7 +22,7 @@ from isalab.sim.microops import (
     Kind,
 )
 
-SAVED = TEMPORARIES[-2:]  # what a branch read, where its link or its delay slot overwrites it
+SAVED = TEMPORARIES[-2:]
 FIRST_CONSTANT = TEMPORARIES[-1].number + 1
 
 
@@ -97,7 +97,8 @@ class Translation:
         """The address of each row of `instructions`."""
         blocks = self.translated_blocks()
         firsts = blocks["address"] - 4 * blocks["first_instruction"].astype(np.int64)
-        return np.repeat(firsts, blocks["length"]) + 4 * np.arange(self.instructions.used)
+        addresses: NDArray[np.int64] = np.repeat(firsts, blocks["length"])
+        return addresses + 4 * np.arange(self.instructions.used)
 
     def translated_blocks(self) -> NDArray[np.void]:
         """In the order of their rows in `instructions`."""
@@ -140,24 +141,22 @@ class Translation:
         ending = self._ending(jump, body[place].is_likely)
         groups = [decoded.micro_ops for decoded in body]
         # A link to the very next instruction is how code learns its own address, and is no call.
-        link = next((m for m in groups[place] if m.kind == Kind.ADD and m.a == after), None)
-        is_call = bool(link and body[place].jump and ending != Ending.NONE and jump.target != after)
-        if link and is_call:
-            call = link._replace(kind=Kind.LINK, b=self._stack_pointer)
-            groups[place] = [call if m is link else m for m in groups[place]]
-        written = [m.d for group in groups[place:] for m in group]
-        for saved, field in zip(SAVED, "ab", strict=True):
-            if isinstance(operand := getattr(jump, field), Reg) and operand in written:
-                if operand not in TEMPORARIES:
-                    groups[place] = [MicroOp(Kind.ADD, 0, saved, operand), *groups[place]]
-                    jump = jump._replace(**{field: saved})
+        is_call = False
+        if body[place].jump and ending != Ending.NONE and jump.target != after:
+            links = [m.kind == Kind.ADD and m.a == after for m in groups[place]]
+            if is_call := any(links):
+                groups[place] = [
+                    m._replace(kind=Kind.LINK, b=self._stack_pointer) if is_link else m
+                    for m, is_link in zip(groups[place], links, strict=True)
+                ]
+        jump = _protect_inputs(jump, groups, place)
         slots = self.slots
         rows: list[tuple[int, ...]] = [
             (kind, singles, index, slots[d], slots[a], slots[b], slots[c])
             for index, group in enumerate(groups)
             for kind, singles, d, a, b, c in group
         ]
-        rows.append(self._last_micro_op(jump, after, body[place].is_likely))
+        rows.append(self._last_micro_op(jump, after, ending))
         first_micro_op = self.micro_ops.reserve(len(rows))
         self.micro_ops.rows[first_micro_op : self.micro_ops.used] = rows
         first = self.instructions.reserve(len(body))
@@ -179,14 +178,22 @@ class Translation:
             return Ending.LIKELY
         return Ending.DIRECT if jump.kind == Kind.GOTO else Ending.CONDITIONAL
 
-    def _last_micro_op(self, jump: Jump, after: int, is_likely: bool) -> tuple[int, ...]:
+    def _last_micro_op(self, jump: Jump, after: int, ending: Ending) -> tuple[int, ...]:
         kind, a, b, target, is_inverted = jump
         assert isinstance(target, int)
         if kind == Kind.JUMP:
-            return kind, 0, 0, 0, self.slots[a], self.slots[self._stack_pointer], 0
+            return (
+                kind,
+                0,
+                0,
+                0,
+                self.slots[a],
+                self.slots[self._stack_pointer],
+                ending == Ending.RETURN,
+            )
         if kind == Kind.SYSCALL:
             return kind, 0, 0, 0, self.slots[a], 0, self.block_at(after)
-        if is_likely:  # its delay slot is a block of its own, on the taken side only
+        if ending == Ending.LIKELY:  # its delay slot is a block of its own, on the taken side only
             taken = self._new_block(after - 4)
             self._likely_targets[taken] = target
         else:
@@ -195,3 +202,14 @@ class Translation:
         if is_inverted:
             taken, other = other, taken
         return kind, 0, 0, other, self.slots[a], self.slots[b], taken
+
+
+def _protect_inputs(jump: Jump, groups: list[list[MicroOp]], place: int) -> Jump:
+    """A jump comes last, so it reads copies of what its link or its delay slot overwrites."""
+    written = [micro_op.d for group in groups[place:] for micro_op in group]
+    inputs = [jump.a, jump.b]
+    for index, operand in enumerate(inputs):
+        if isinstance(operand, Reg) and operand.number < FIRST_PSEUDO and operand in written:
+            groups[place] = [MicroOp(Kind.ADD, 0, SAVED[index], operand), *groups[place]]
+            inputs[index] = SAVED[index]
+    return Jump(jump.kind, inputs[0], inputs[1], jump.target, jump.is_inverted)
