@@ -20,7 +20,7 @@ def step_of(insn: Insn) -> int | None:
 
 
 def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:
-    """Whether two accesses to memory must stay in order.
+    """Whether an access to memory must stay ahead of a later one.
 
     `same_base` says that their base registers hold the same value.
     """
@@ -34,7 +34,8 @@ def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:
         private = any(m.object.startswith(("@spill", "@saved")) for m in (one, other))
         if private or (one.object and other.object):
             return False
-    if one.alias_class and other.alias_class and one.alias_class != other.alias_class:
+    # Types only tell that a load cannot read an earlier store: a later one may reuse the memory.
+    if not b.shape.stores and "" != one.alias_class != other.alias_class != "":
         return False
     first, second = offset_of(a), offset_of(b)
     if same_base and first is not None and second is not None:

@@ -9,6 +9,7 @@ from functools import partial
 
 from isalab.flow import Dominators
 from isalab.gimple import ir as gimple
+from isalab.gimple.alias import STRICT_ALIASING
 from isalab.gimple.types import Aggregate, Type
 from isalab.isa.evaluate import simplify
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
@@ -186,7 +187,8 @@ class _Expansion:
             address = op("plus", offset, base)
         address = simplify(op("plus", address, access.offset), self.fn.backend.isa)
         name = base.name if isinstance(base, Sym) else ""
-        return address, Memory(name, access.alias_class, access.is_volatile)
+        alias_class = access.alias_class if self.options[STRICT_ALIASING.name] else ""
+        return address, Memory(name, alias_class, access.is_volatile)
 
     def load(self, stmt: gimple.Load) -> None:
         var, type = stmt.result, stmt.access.type

@@ -236,7 +236,8 @@ def switches(seed, count=25):
         actions = ["", "break;", "r += {0};", "r = {0}; break;", "return {0};", "mix({0}); break;"]
         arms = (f"{label} {choose.choice(actions).format(i)};" for i, label in enumerate(labels))
         definitions.append(
-            f"APART int case{n}({type} x) {{ int r = 99; switch (x) {{ {' '.join(arms)} }} return r; }}"
+            f"APART int case{n}({type} x) {{ int r = 99;"
+            f" switch (x) {{ {' '.join(arms)} }} return r; }}"
         )
         statements.append(
             "for (int i = 0; i < COUNT(edges); i++) for (int k = -22; k < 22; k++)"
@@ -286,7 +287,7 @@ def call_halves(seed, count=16):
         result, *types = choose.choices(pool, k=choose.choice([2, 4, 7, 10, 14]))
         named = choose.choice([len(types), len(types), choose.randrange(len(types)) + 1])
         if named < len(types):  # what is passed after `...`, or just before it, is promoted
-            promoted = dict.fromkeys([*INTEGERS][:4] + ["_Bool"], WORDS[0]) | {"float": "double"}
+            promoted = dict.fromkeys(["_Bool", *INTEGERS][:5], WORDS[0]) | {"float": "double"}
             types[named - 1 :] = [promoted.get(type, type) for type in types[named - 1 :]]
         params = [f"{type} a{i}" for i, type in enumerate(types)]
         head = f"{result} f{n}({', '.join(params[:named] + ['...'] * (named < len(types)))})"
@@ -356,7 +357,8 @@ def frames(seed, count=5):
 def long_branches(seed):
     """A loop and an `if` whose ends are over 128 KB apart, beyond a 16-bit branch."""
     copies = "b[0] = b[1]; b[1] = b[2]; b[2] = b[0]; " * 370
-    loop = f"for (int i = 0; i < edges[{EDGES.index(3)}]; i++) {{ mix(i); if (i != 1) {{ {copies} }} }}"
+    three = f"edges[{EDGES.index(3)}]"
+    loop = f"for (int i = 0; i < {three}; i++) {{ mix(i); if (i != 1) {{ {copies} }} }}"
     block = "volatile struct { long x[16]; } b[3] = {{{1}}, {{2}}, {{3}}};"
     return program([block], [loop, 'mix(b[0].x[0]); show("far");'])
 
