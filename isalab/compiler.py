@@ -1,5 +1,6 @@
 """One C file from text to assembly: the front end, the GIMPLE passes, then each function's RTL."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -136,6 +137,8 @@ def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Op
         return _Optimised(translation, record, texts)
 
     def is_fresh(known: _Optimised) -> bool:
+        if any(map(os.path.isfile, known.translation.absent)):
+            return False  # a new header hides one that was used
         on_disk = known.translation.sources.keys() - {name, *settings.texts}
         return _unchanged((path, known.translation.sources[path]) for path in on_disk)
 

@@ -63,6 +63,8 @@ def configure(
 def read_files(source: Source) -> dict[str, str]:
     """The text of each file by its name."""
     if isinstance(source, str):
+        if source.endswith((".c", ".s")) and len(source.split()) == 1:
+            raise InputError(f"error: a str is C text; for a file, give Path({source!r})")
         return {"main.c": source}
     if isinstance(source, Mapping):
         return dict(source)

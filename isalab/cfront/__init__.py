@@ -33,6 +33,7 @@ class Translation:
     unit: Unit
     warnings: list[Diagnostic]
     sources: dict[str, str]  # the text of every file that was read, by name
+    absent: set[str]  # where headers were looked for in vain
 
 
 def preprocess(name: str, text: str, env: Environment) -> str:
@@ -45,7 +46,7 @@ def translate(name: str, text: str, env: Environment) -> Translation:
     with _session(name, env) as cpp:
         items = parse(cpp.run(name, text), cpp.expander.uses, cpp.warnings)
         unit = lower_unit(name, check_unit(items, cpp.warnings, partial(library.find, env)))
-    return Translation(unit, Reporter(cpp).warnings(), cpp.sources)
+    return Translation(unit, Reporter(cpp).warnings(), cpp.sources, cpp.absent)
 
 
 @contextmanager

@@ -65,6 +65,7 @@ class Preprocessor:
         self.env = env
         self.warnings = Warnings()
         self.sources: dict[str, str] = {}
+        self.absent: set[str] = set()
         self.included_at: dict[str, Origin] = {}
         self.system_headers: set[str] = set()
         self.expander = Expander()
@@ -225,6 +226,7 @@ class Preprocessor:
                 return os.path.normpath(path)
             if os.path.isfile(path):
                 return str(path)
+            self.absent.add(str(path))
         return None
 
     def _open(self, path: str, origin: Origin) -> None:
