@@ -109,8 +109,8 @@ def test_a_fault_that_a_later_pass_hides(insert):
     [
         ("volatile int n = 7; int main(void) { return n + 77; }", 1, "was 84, and is 8"),
         ("volatile int n; int main(void) { while (n < 99) n += 77; }", 0, "stopped after"),
-        ("long a[20]; char *volatile p = (char *)a + 3; int main(void) { return *(int *)(p + 77); }",
-         78, "main.c:1:71: in main"),
+        ("long a[20]; char*volatile p = (char *)a + 3; int main(void) { return *(int *)(p + 77); }",
+         78, "main.c:1:70: in main"),
     ],
 )  # fmt: skip
 def test_how_the_result_changed(insert, source, new, message):
@@ -141,7 +141,7 @@ def test_files_with_private_names_alike():
         "a.h": "int other(void);",
         "a.c": '#include "a.h"\nstatic int n = 1; static int f(void) { return n; }\n'
         "int main(void) { return f() + other(); }",
-        "b.c": "static int n = 20; static int f(void) { return n; } int other(void) { return f(); }",
+        "b.c": "static int n = 20; static int f() { return n; } int other(void) { return f(); }",
     }
     assert "agree: exit status 21" in str(isalab.blame(files, opt=0))
 
