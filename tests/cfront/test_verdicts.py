@@ -40,6 +40,7 @@ double a = 0.0 / 0.0, b = 1 / 0.0;
 struct s { int a; } x = (struct s){1};
 const struct s { int a; } x = {1}; struct s y = x;
 char c = "abc"[1];
+struct __attribute__((packed)) { char c; int i; } s; void *p = &s.i; char *q = &s.c;
 int a<:2:> = <%1%>;
 int f(int) { return 0; }
 [[gnu::noinline]] int f([[maybe_unused]] int x) { return 0; }
@@ -91,6 +92,7 @@ struct s { int; int a; };
 int x __attribute__((nonsense));
 int f(void) { return; }
 int f(a, b);
+struct __attribute__((packed)) { char c; int i; } s; int *p = &s.i;
 >undeclared(1);
 >return 1;
 >int *p = 0; char *q = p;

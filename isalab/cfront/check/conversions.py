@@ -150,6 +150,8 @@ def assigned(cx: Context, value: Expr, to: CType, action: str) -> Expr:
         return value
     if isinstance(to, Pointer) and isinstance(source, Pointer):
         problem = _pointer_problem(to.to, source.to)
+        if _is_packed(value, to.to.align):
+            problem = "takes the address of a packed member, which may be misaligned"
     elif isinstance(to, Pointer) and isinstance(source, Integer):
         problem = "" if is_null(value) else "makes a pointer from an integer without a cast"
     elif isinstance(to, Integer) and isinstance(source, Pointer):
@@ -170,6 +172,16 @@ def _overflows(constant: Constant, to: Arithmetic) -> bool:
     if not isinstance(to, Integer) or to is types.BOOL:
         return False
     return not -(1 << to.scalar.bits - 1) <= constant.value < 1 << to.scalar.bits
+
+
+def _is_packed(pointer: Expr, align: int) -> bool:
+    """Whether this is the address of a member that is packed tighter than `align`."""
+    part = pointer.operand if isinstance(pointer, AddressOf) else None
+    while isinstance(part, Member):
+        if part.field.align < min(align, part.field.type.align):
+            return True
+        part = part.record
+    return False
 
 
 def _pointer_problem(to: CType, source: CType) -> str:
