@@ -23,6 +23,13 @@ from isalab.options import LEVELS, REGISTRY
 HEADERS = "/usr/include/csmith"
 NATIVE_SECONDS = 1
 MAX_INSTRUCTIONS = 4_000_000_000
+VALUES = {
+    "inline-limit": [0, 10, 40, 200],
+    "unroll-factor": ["2", "4", "8", "16"],
+    "align-loops": [4, 4, 16, 64],
+    "layout-seed": [0, 1, 2],
+    "tune": ["", "inorder4"],
+}
 
 
 def generate(seed, folder, *flags):
@@ -52,8 +59,7 @@ def random_settings(seed):
     level, share = choose.choice([*LEVELS, 2, 3]), choose.choice([0, 0.1, 0.4])
     flipped = {o.name: not o.defaults[level] for o in switches(target) if choose.random() < share}
     if share:
-        flipped["inline-limit"] = choose.choice([0, 10, 40, 200])
-        flipped["unroll-factor"] = choose.choice(REGISTRY["unroll-factor"].choices)
+        flipped |= {name: choose.choice(values) for name, values in VALUES.items()}
     return {"target": target, "arch": arch, "opt": level, **flipped}
 
 
