@@ -148,18 +148,26 @@ class Aliases:
             return [self.area(a, type.size) for a, type in passed if isinstance(type, Aggregate)]
         return []
 
-    def callee_can_reach(self, place: Place) -> bool:
-        return not isinstance(place.root, Slot) or place.root in self.escaped
+    def callee_can_reach(self, place: Place, only: frozenset[str] | None) -> bool:
+        """Whether a function can touch the place, if it touches `only` certain globals, or any."""
+        root = place.root
+        if isinstance(root, Slot):
+            return only is None and root in self.escaped
+        if only is None or isinstance(root, str):
+            return only is None or root in only
+        return any(self.may_share_object(root, name) for name in only)
 
     def may_write(self, stmt: Stmt, place: Place) -> bool:
         if (target := self.written(stmt)) and self.overlap(target, place):
             return True
-        return effects(self._facts.effects, stmt).writes and self.callee_can_reach(place)
+        does = effects(self._facts.effects, stmt)
+        return does.writes and self.callee_can_reach(place, does.writes_only)
 
     def may_read(self, stmt: Stmt, place: Place) -> bool:
         if any(self.overlap(source, place) for source in self.read(stmt)):
             return True
-        return effects(self._facts.effects, stmt).reads and self.callee_can_reach(place)
+        does = effects(self._facts.effects, stmt)
+        return does.reads and self.callee_can_reach(place, does.reads_only)
 
     def _escaped_objects(self, fn: Function) -> set[Root]:
         """The roots of pointers that are stored, passed, turned to integers or mixed up."""

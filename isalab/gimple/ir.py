@@ -247,6 +247,9 @@ class Effects(NamedTuple):
     reads: bool = True  # memory that its caller can see
     writes: bool = True  # the same, or anything else that can be observed
     may_not_return: bool = True
+    # The only globals that it reads or writes, if it does nothing else and follows no pointer.
+    reads_only: frozenset[str] | None = None
+    writes_only: frozenset[str] | None = None
 
 
 @dataclass(eq=False)

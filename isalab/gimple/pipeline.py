@@ -40,5 +40,5 @@ PASSES: list[Pass[Any]] = [
     *(reduce_strength, unroll_loops, divide_by_constants, share_divisions, reassociate),
     # Clear up after all that.
     *(number_values, remove_dead_stores, remove_dead_code, move_invariants),
-    *(remove_partial_loads, sink, clean_up, remove_unused),
+    *(remove_partial_loads, thread_jumps, sink, clean_up, remove_unused),
 ]

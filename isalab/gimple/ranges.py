@@ -205,9 +205,10 @@ class Ranges:
         least, most = (start[0], FULL[type][1]) if step > 0 else (FULL[type][0], start[1])
         if condition := edge_condition(latch, header):
             op, a, b = condition
-            if self._before_widening(b) is following:
+            stepped = following, update.result  # they differ for a counter narrower than int
+            if self._before_widening(b) in stepped:
                 op, a, b = SWAPPED[op], b, a
-            if self._before_widening(a) is following:
+            if self._before_widening(a) in stepped:
                 bound = self.of(b if b in self._ranges else self._before_widening(b))
                 is_fixed = all(b is not other.result for other in header.phis)
                 if op == "ne" and is_fixed and _is_hit(start, step, bound):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from isalab.flow import Loop
 from isalab.gimple.build import UNSIGNED, Builder, integer, is_power_of_two
-from isalab.gimple.cfg import exits, incoming, jump, normalise_loops, size, tidy
+from isalab.gimple.cfg import add_entry, exits, incoming, jump, normalise_loops, size, tidy
 from isalab.gimple.evolution import Count, Evolution, Progression, runs_to_its_end
 from isalab.gimple.ir import (
     Assign,
@@ -43,12 +43,40 @@ def reduce_strength(fn: Function, context: Context) -> None:
     """Step pointers through arrays instead of indexing them, and simplify each loop's test."""
     flow = normalise_loops(fn)
     if list(flow.loops):
-        code = Code(fn, Evolution(fn, flow), Notes(context))
+        evolution, notes = Evolution(fn, flow), Notes(context)
+        if _widen_counters(fn, evolution, notes):
+            evolution = Evolution(fn, flow)
+        code = Code(fn, evolution, notes)
         for loop in flow.loops.innermost_first():
             Reducer(code, loop).run()
         code.sweep()
         if not flow.describes(fn):
             tidy(fn)
+
+
+def _widen_counters(fn: Function, evolution: Evolution, notes: Notes) -> bool:
+    """Count in an int in place of a char or a short that never wraps, which saves cutting it."""
+    wider: dict[Value, Value] = {}
+    for loop in evolution.flow.loops:
+        preheader, latch = evolution.flow.preheader(loop), loop.latches[0]
+        for phi in loop.header.phis:
+            narrow, following = phi.result, incoming(phi, latch)
+            cut = evolution.definitions.get(following) if isinstance(following, Var) else None
+            if narrow.type.size >= 4 or narrow not in evolution.inductions(loop):
+                continue
+            if isinstance(cut, Assign) and cut.op == "convert" and cut.args[0].type is Type.I32:
+                notes.applied(cut.origin, "{} never wraps round, so it is kept in an int", narrow)
+                code = Builder(fn, phi.origin)
+                add_entry(phi, preheader, code.convert(incoming(phi, preheader), Type.I32))
+                add_entry(phi, latch, cut.args[0])
+                code.append_to(preheader)
+                phi.result = fn.new_var(Type.I32, narrow.name)
+                loop.header.stmts.insert(0, Assign(narrow, [phi.result], phi.origin, "convert"))
+                wider |= {narrow: phi.result, following: cut.args[0]}
+    for stmt in fn.statements() if wider else ():
+        if isinstance(stmt, Assign) and stmt.op == "convert":
+            stmt.args = [wider.get(stmt.args[0], stmt.args[0])]
+    return bool(wider)
 
 
 class Code:
@@ -59,6 +87,10 @@ class Code:
         self.uses = Counter(a for stmt in fn.statements() for a in stmt.args if isinstance(a, Var))
         self.idle: set[Stmt] = set()
         self.last_original = fn.last_number  # later variables are this pass's own
+        for var, stmt in evolution.definitions.items():
+            if isinstance(stmt, Assign) and not self.uses[var] and stmt not in self.idle:
+                self.idle.add(stmt)
+                self._count(stmt.args, -1)
 
     def add(self, stmts: list[Stmt], block: Block) -> None:
         block.stmts[-1:-1] = stmts

@@ -43,7 +43,7 @@ class Accesses:
         self._of_objects: dict[Root, dict[Place, Stmt]] = defaultdict(dict)
         self._by_pointer: dict[Place, Stmt] = {}
         self.all: dict[Place, Stmt] = {}
-        self.call: Stmt | None = None  # one that may touch whatever a callee can reach
+        self.calls: dict[frozenset[str] | None, Stmt] = {}  # by the globals that they touch
         self.classes: dict[Key, str] = {}  # what all the accesses of a place agree on
 
     def add(self, place: Place, stmt: Stmt) -> None:
@@ -58,8 +58,9 @@ class Accesses:
 
     def rival(self, place: Place, but_itself: bool = False) -> Stmt | None:
         """A statement that may touch the place, other than by a plain access of just that."""
-        if self.call and self._aliases.callee_can_reach(place):
-            return self.call
+        for count, (only, call) in enumerate(self.calls.items()):
+            if count > MAX_RIVALS or self._aliases.callee_can_reach(place, only):
+                return call
         groups = (
             [self._of_objects[place.root], self._by_pointer] if _is_object(place) else [self.all]
         )
@@ -125,8 +126,10 @@ class Mover:
                 if place:
                     found.add(place, stmt)
             does = effects(self.fn.facts.effects, stmt)
-            if does.writes or (with_reads and does.reads):
-                found.call = stmt
+            if does.writes:
+                found.calls[does.writes_only] = stmt
+            if does.reads and with_reads:
+                found.calls[does.reads_only] = stmt
         return found
 
     def _is_invariant(self, operands: Iterable[object], loop: Loop[Block]) -> bool:
@@ -134,7 +137,7 @@ class Mover:
 
     def _hoist(self, loop: Loop[Block], certain: dict[Block, Stmt | None]) -> None:
         preheader, writes = self.flow.preheader(loop), self._accesses(loop, with_reads=False)
-        room = MAX_ACROSS_CALLS if writes.call else MAX_HOISTED
+        room = MAX_ACROSS_CALLS if writes.calls else MAX_HOISTED
         is_small = size(loop.blocks) <= SMALL_LOOP
         for block in loop.blocks:
             if self.flow.loops.innermost[block] is not loop:
@@ -188,34 +191,37 @@ class Mover:
             return False
         does = effects(self.fn.facts.effects, stmt)
         return not (
-            does.writes or does.may_not_return or (does.reads and (writes.all or writes.call))
+            does.writes or does.may_not_return or (does.reads and (writes.all or writes.calls))
         )
 
     def _keep_in_variables(self, loop: Loop[Block], certain: dict[Block, Stmt | None]) -> None:
         """Load a place before the loop, and store it after, if nothing else there can see it."""
-        stores: dict[Key, tuple[Store, bool]] = {}
-        for block in loop.blocks:
-            for stmt in block.stmts:
-                if isinstance(stmt, Store) and self._is_invariant(stmt.args[:-1], loop):
-                    place = self.aliases.place(stmt)
-                    is_safe = block in certain and certain[block] is None
-                    is_safe |= self.aliases.cannot_fault(place) and not self.aliases.is_constant(
-                        place
-                    )
-                    if is_safe or place[:5] not in stores:
-                        stores[place[:5]] = stmt, is_safe
+        writes = [(s, block) for block in loop.blocks for s in block.stmts if isinstance(s, Store)]
+        sure = {store for store, block in writes if block in certain and not certain[block]}
+        stores: dict[Key, Store] = {}
+        through_pointers, last = Accesses(self.aliases), None
+        for store, _ in writes:
+            place = self.aliases.place(store)
+            if not _is_object(place):
+                through_pointers.add(place._replace(alias_class=""), last := store)
+            is_fixed = not store.access.is_volatile and self._is_invariant(store.args[:-1], loop)
+            if is_fixed and (store in sure or place[:5] not in stores):
+                stores[place[:5]] = store
         if not stores or len(exits(loop)) > MAX_EXITS:
             return
         accesses = self._accesses(loop, with_reads=True)
         chosen: dict[Key, Store] = {}
-        for key, (store, is_safe) in stores.items():
-            if store.access.is_volatile:
-                continue
+        for key, store in stores.items():
             place = self.aliases.place(store)._replace(alias_class=accesses.classes[key])
-            if rival := accesses.rival(place, but_itself=True):
+            rival = accesses.rival(place, but_itself=True)
+            # A store may give allocated memory a new type, so types do not let one pass another.
+            if not (rival or _is_object(place) or (store is last and store in sure)):
+                rival = through_pointers.rival(place, but_itself=True)
+            is_writable = self.aliases.cannot_fault(place) and not self.aliases.is_constant(place)
+            if rival:
                 message = "{} is stored on every trip: {} may use the same memory"
                 self.notes.missed(store.origin, message, store, rival)
-            elif not is_safe:
+            elif not (store in sure or is_writable):
                 message = "{} is stored in the loop: it might fault, and might not be reached"
                 self.notes.missed(store.origin, message, store)
             elif len(chosen) < MAX_KEPT:

@@ -6,6 +6,7 @@ stored or loaded: `a[i - 1]` is the `a[i]` of the trip before.
 """
 
 from dataclasses import replace
+from itertools import islice
 
 from isalab.gimple.alias import Aliases
 from isalab.gimple.build import integer
@@ -30,6 +31,7 @@ from isalab.gimple.types import Type
 from isalab.passes import Context, register
 
 MAX_PREDECESSORS = 6
+MAX_BLOCKS = 5
 MAX_WRITES = 8  # between the top of a block and a load
 MAX_PHIS = 6  # that one block gains, as each holds a register
 
@@ -39,8 +41,7 @@ def remove_partial_loads(fn: Function, context: Context) -> None:
     """Carry a value into a block, or round a loop, in a variable, instead of loading it again."""
     flow = flow_of(fn)
     joins = [b for b, preds in flow.predecessors.items() if 1 < len(preds) <= MAX_PREDECESSORS]
-    joins = [block for block in joins if any(isinstance(stmt, Load) for stmt in block.stmts)]
-    if joins:
+    if joins and any(isinstance(stmt, Load) for block in fn.blocks for stmt in block.stmts):
         eliminator = Eliminator(fn, context)
         for block in joins:
             eliminator.visit(block)
@@ -62,26 +63,40 @@ class Eliminator:
                 if isinstance(stmt, Load | Store) and not stmt.access.is_volatile:
                     self.memory.holds(block, self.aliases.place(stmt), stmt.result or stmt.args[-1])
 
-    def visit(self, block: Block) -> None:
-        writes: list[Stmt] = []
-        merged: list[Stmt] = []
-        for stmt in block.stmts:
-            if (
-                isinstance(stmt, Call | Builtin)
-                or len(writes) > MAX_WRITES
-                or len(merged) == MAX_PHIS
-            ):
-                break  # after a call, a load may never be reached
-            if isinstance(stmt, WRITERS):
-                writes.append(stmt)
-            elif isinstance(stmt, Load) and not stmt.access.is_volatile:
-                place = self.aliases.place(stmt)
-                is_fresh = not any(self.aliases.may_write(write, place) for write in writes)
-                if is_fresh and self._make_phi(stmt, block):
-                    merged.append(stmt)
-        block.stmts = [stmt for stmt in block.stmts if stmt not in merged]
+    def visit(self, join: Block) -> None:
+        """Try the loads of a block, and of the first few that follow it and nothing else."""
+        pending: list[tuple[Block, list[Stmt]]] = [(join, [])]
+        most = len(join.phis) + MAX_PHIS
+        for block, writes in islice(pending, MAX_BLOCKS):
+            merged: list[Stmt] = []
+            for stmt in block.stmts:
+                if isinstance(stmt, Call | Builtin) or len(writes) > MAX_WRITES:
+                    break  # after a call, a load may never be reached
+                if isinstance(stmt, WRITERS):
+                    writes = [*writes, stmt]
+                elif (
+                    isinstance(stmt, Load)
+                    and len(join.phis) < most
+                    and self._is_fresh(stmt, writes)
+                ):
+                    merged += [stmt] if self._make_phi(stmt, join, block is join) else []
+            else:
+                followers = block.successors[:MAX_BLOCKS]
+                pending += [
+                    (b, writes)
+                    for b in dict.fromkeys(followers)
+                    if len(self.flow.predecessors[b]) == 1
+                ]
+            if merged:
+                block.stmts = [stmt for stmt in block.stmts if stmt not in merged]
 
-    def _make_phi(self, load: Load, block: Block) -> bool:
+    def _is_fresh(self, load: Load, writes: list[Stmt]) -> bool:
+        place = self.aliases.place(load)
+        return not (
+            load.access.is_volatile or any(self.aliases.may_write(w, place) for w in writes)
+        )
+
+    def _make_phi(self, load: Load, block: Block, is_sure_to_run: bool) -> bool:
         """Define the load's result by a phi, if that takes at most one load elsewhere."""
         found: dict[Block, Value] = {}
         missing: list[tuple[Block, Load]] = []
@@ -91,7 +106,7 @@ class Eliminator:
             values = self.memory.search(pred, self.aliases.place(earlier)).found
             if len(set(values.values())) == 1:
                 found[pred] = next(iter(values.values()))
-            elif missing or self.flow.rank[pred] >= self.flow.rank[block]:
+            elif missing or not is_sure_to_run or self.flow.rank[pred] >= self.flow.rank[block]:
                 return False
             else:
                 missing.append((pred, earlier))
@@ -108,9 +123,9 @@ class Eliminator:
         """The same load, in terms of the variables as they are at the end of `pred`."""
         args: list[Value] = []
         for arg in load.args:
-            if self.homes.get(arg) is block:
-                assert isinstance(arg, Var)
-                if not isinstance(phi := self.definitions[arg], Phi):
+            home = self.homes.get(arg)
+            if isinstance(arg, Var) and home and self.flow.dominates(block, home):
+                if home is not block or not isinstance(phi := self.definitions[arg], Phi):
                     return None
                 arg = incoming(phi, pred)
             args.append(arg)

@@ -12,13 +12,14 @@ from isalab.gimple.ir import (
     Facts,
     Function,
     Return,
-    Slot,
     Store,
     Unit,
     Var,
 )
 from isalab.gimple.printer import show
 from isalab.passes import Context, register
+
+MAX_LISTED = 24  # globals that a function is known to touch
 
 _SEARCHES = Effects(reads=True, writes=False, may_not_return=False)
 LIBRARY = dict.fromkeys(("strlen", "strcmp", "strncmp", "strchr", "memcmp", "memchr"), _SEARCHES)
@@ -113,15 +114,27 @@ def _study_variables(
 
 
 def _effects(fn: Function, aliases: Aliases) -> Effects:
-    reads, may_not_return = False, bool(flow_of(fn).cycle_entries)
+    read: set[Root] = set()  # with None for memory that is not known
+    written: set[Root] = set()
+    may_not_return = bool(flow_of(fn).cycle_entries)
     for stmt in (stmt for block in fn.blocks for stmt in block.stmts):
         if isinstance(stmt, Assign):
             continue
-        does, target = effects(fn.facts.effects, stmt), aliases.written(stmt)
-        if does.writes or is_volatile(stmt) or (target and not isinstance(target.root, Slot)):
+        if is_volatile(stmt):
             return Effects()
+        does = effects(fn.facts.effects, stmt)
         may_not_return |= does.may_not_return
-        reads |= does.reads or (isinstance(stmt, Return) and fn.returns_aggregate)
-        for source in aliases.read(stmt):
-            reads |= not (isinstance(source.root, Slot) or aliases.is_constant(source))
-    return Effects(reads, False, may_not_return)
+        read.update((does.reads_only or [None]) if does.reads else ())
+        written.update((does.writes_only or [None]) if does.writes else ())
+        read.update(place.root for place in aliases.read(stmt) if not aliases.is_constant(place))
+        if target := aliases.written(stmt):
+            written.add(target.root)
+        if isinstance(stmt, Return) and fn.returns_aggregate:
+            read.update(map(aliases.root, stmt.args))
+    read, written = read.difference(fn.slots), written.difference(fn.slots)
+    return Effects(bool(read), bool(written), may_not_return, _names(read), _names(written))
+
+
+def _names(roots: set[Root]) -> frozenset[str] | None:
+    names = frozenset(root for root in roots if isinstance(root, str))
+    return names if len(roots) == len(names) <= MAX_LISTED else None
