@@ -10,7 +10,8 @@ from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
 from isalab.sim.launch import Launch
 
 LIBRARY = re.compile(r"isalab/(.*/)?runtime/")  # how line tables name the library's files
-SIGILL, SIGTRAP, SIGABRT, SIGFPE, SIGBUS, SIGSEGV = 4, 5, 6, 8, 10, 11  # as on the targets
+# As a shell on most Linux hosts knows them, and as QEMU exits there. The targets' SIGBUS is 10.
+SIGILL, SIGTRAP, SIGABRT, SIGBUS, SIGFPE, SIGSEGV = 4, 5, 6, 7, 8, 11
 MAX_FRAMES_SHOWN = 20
 
 # For each of TRAP_CAUSES: what the user is told, and the signal.

@@ -77,7 +77,7 @@ def compiled(text, target="sw64"):
     [
         ("n", "bad address", 11, 13, "a read of 1 byte at 0x0, through a null pointer"),
         ("r", "bad address", 11, 14, "which is read-only"),
-        ("m", "misaligned address", 10, 15, "not a multiple of 8"),
+        ("m", "misaligned address", 7, 15, "not a multiple of 8"),
         ("z", "division by zero", 8, 16, ""),
         ("a", "abort", 6, 17, ""),
         ("j", "bad address", 11, 18, "a jump to 0x0"),
