@@ -139,7 +139,7 @@ class _Linker:
     def shuffle(self, parts: list[Part]) -> dict[Part, int]:
         """Put code in a random order, and give the gap to leave ahead of each part.
 
-        Both follow from the seed and the part's name, so two builds of a program are shuffled alike.
+        Both follow from the seed and the part's name, so two builds are shuffled alike.
         """
         draws = {p: Random(f"{self.layout_seed} {self.section(p).name}").random() for p in parts}
         parts.sort(key=draws.__getitem__)

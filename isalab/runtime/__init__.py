@@ -5,10 +5,8 @@ instructions. So it runs under every `--arch`, and a switch such as `-fno-scaled
 for the whole executable.
 """
 
-import hashlib
 import pickle
 from collections.abc import Callable
-from functools import cache
 from pathlib import Path
 
 from filelock import FileLock

@@ -1,4 +1,4 @@
-"""Outcomes on disk, by the hash of their jobs. Each is kept as it arrives, so a sweep can resume."""
+"""Outcomes on disk, by the hash of their jobs. Each is kept as it arrives, so sweeps resume."""
 
 import json
 import sqlite3
