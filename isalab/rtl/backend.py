@@ -50,6 +50,7 @@ class Backend(ABC):
     needs_words: ClassVar[
         bool
     ]  # a 32-bit operation is unpredictable unless its inputs are extended
+    idioms: ClassVar[tuple[str, ...]] = ()  # operations that `expand` sees even if a row matches
     directives: ClassVar[tuple[str, ...]] = ()  # what opens an assembly file
 
     def __init__(self, features: frozenset[str], core: Core | None = None) -> None:

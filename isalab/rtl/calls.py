@@ -4,6 +4,7 @@ Both ABIs cut the arguments into 8-byte slots. The first few slots are registers
 position, and the rest are on the stack.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from isalab.gimple.types import Aggregate, Signature, Type
@@ -12,6 +13,7 @@ from isalab.rtl.arithmetic import MODES, extension, memory_code
 from isalab.rtl.backend import Backend
 from isalab.rtl.ir import INCOMING, UNKNOWN_MEMORY, Linkage, Memory
 from isalab.rtl.select import Selector
+from isalab.rtl.structs import MOST_PIECES, Part, pack, piece_size
 
 MOST_MOVES_IN_LINE = 16  # a longer copy calls the library
 
@@ -25,10 +27,6 @@ class Place(NamedTuple):
 
 def _bank(type: Type) -> Bank:
     return "float" if type.is_float else "int"
-
-
-def _chunk_type(reg: Reg) -> Type:
-    return Type.F64 if reg.bank == "float" else Type.I64
 
 
 def returns_in_memory(backend: Backend, signature: Signature) -> bool:
@@ -91,13 +89,30 @@ def _as_base(select: Selector, address: Expr) -> Expr:
     return address if isinstance(address, Sym) else select.reg(select.see(address))
 
 
-def _in_whole_slots(select: Selector, address: Expr, type: Aggregate) -> Expr:
-    """The address of the aggregate, or of a copy that can safely be read 8 bytes at a time."""
-    if type.align >= 8:
-        return _as_base(select, address)
-    copy = _slots_for(select, type)
-    blit(select, copy, address, type.size, type.align)
-    return copy
+def _read_parts(
+    select: Selector, address: Expr, type: Aggregate, parts: list[Part]
+) -> dict[Reg, Expr]:
+    """The value for each register that a struct goes in."""
+    is_split = any(part.is_float and part.size > type.align for _, part, _ in parts)
+    if is_split or piece_size(type) < 8 // MOST_PIECES:  # then a copy can be read in whole slots
+        copy = _slots_for(select, type)
+        blit(select, copy, address, type.size, type.align)
+        address, type = copy, Aggregate(type.size, 8)
+    return {
+        reg: load(select, part, op("plus", address, at))
+        if part.is_float
+        else pack(select, address, type, at)
+        for at, part, reg in parts
+    }
+
+
+def argument_parts(place: Place) -> list[Part]:
+    types = (Type.F64 if reg.bank == "float" else Type.I64 for reg in place.registers)
+    return [(8 * n, type, place.registers[n]) for n, type in enumerate(types)]
+
+
+def in_pseudos(select: Selector, parts: list[Part]) -> list[Part]:
+    return [(at, type, select.fn.new_pseudo(MODES[type])) for at, type, _ in parts]
 
 
 def _slots_for(select: Selector, type: Aggregate) -> Sym:
@@ -111,14 +126,13 @@ def _pass_arguments(select: Selector, args: list[Expr], signature: Signature) ->
     loaded: dict[Reg, Expr] = {}
     if returns_in_memory(backend, signature):
         loaded[backend.arguments["int"][0]] = args[-1]
-    for value, type, (registers, offset) in zip(args, signature.params, places, strict=False):
-        stack = op("plus", backend.sp, offset)
+    for value, type, place in zip(args, signature.params, places, strict=False):
+        registers, stack = place.registers, op("plus", backend.sp, place.stack)
         if isinstance(type, Aggregate):
-            address, passed = _in_whole_slots(select, value, type), 8 * len(registers)
-            for index, reg in enumerate(registers):
-                loaded[reg] = load(select, _chunk_type(reg), op("plus", address, 8 * index))
+            address, passed = _as_base(select, value), 8 * len(registers)
+            loaded |= _read_parts(select, address, type, argument_parts(place)) if passed else {}
             if type.size > passed:
-                blit(select, stack, op("plus", address, passed), type.size - passed, 8)
+                blit(select, stack, op("plus", address, passed), type.size - passed, type.align)
         elif registers:
             loaded[registers[0]] = value
         else:
@@ -129,7 +143,7 @@ def _pass_arguments(select: Selector, args: list[Expr], signature: Signature) ->
     return tuple(loaded)
 
 
-def _result_parts(backend: Backend, type: Type | Aggregate | None) -> list[tuple[int, Type, Reg]]:
+def result_parts(backend: Backend, type: Type | Aggregate | None) -> list[Part]:
     if isinstance(type, Aggregate):
         return backend.result_parts(type) or []
     return [] if type is None else [(0, type, backend.results[_bank(type)])]
@@ -140,11 +154,15 @@ def call(
     callee: Expr,
     args: list[Expr],
     signature: Signature,
-    result: Reg | None = None,
+    results: Sequence[Part] = (),
     *,
     is_tail: bool = False,
 ) -> None:
-    """Call a function. If it returns an aggregate, the last of `args` says where to put that."""
+    """Call a function.
+
+    `results` are the pseudos for what comes back in registers. If that is an aggregate, the last of
+    `args` says where to put it.
+    """
     backend = select.backend
     is_direct = isinstance(callee, Sym) and not callee.offset and callee.name[0] != "@"
     pointer = None if is_direct else select.reg(callee)
@@ -155,33 +173,38 @@ def call(
     if is_tail:
         backend.jump(select, to, Linkage("tail", (*uses, backend.ra)))
         return
-    parts = _result_parts(backend, signature.result)
+    parts = result_parts(backend, signature.result)
     defs = tuple(reg for _, _, reg in parts)
     backend.jump(select, to, Linkage("call", uses, defs, backend.clobbered_by_calls))
-    if result:
-        select.set(result, defs[0])
-    elif isinstance(type := signature.result, Aggregate) and parts:
-        _store_result(select, args[-1], type, parts)
+    for (_, _, pseudo), reg in zip(results, defs, strict=False):
+        select.set(pseudo, reg)
+    if isinstance(signature.result, Aggregate) and results:
+        _store_parts(select, args[-1], signature.result, results)
 
 
-def _store_result(
-    select: Selector, dest: Expr, type: Aggregate, parts: list[tuple[int, Type, Reg]]
-) -> None:
-    values = [select.fn.new_pseudo(MODES[part]) for _, part, _ in parts]
-    for value, (_, _, reg) in zip(values, parts, strict=True):
-        select.set(value, reg)
-    is_direct = all(part.size <= type.align for _, part, _ in parts)
-    area = _as_base(select, dest) if is_direct else _slots_for(select, type)
-    for value, (offset, part, _) in zip(values, parts, strict=True):
-        select.store(memory_code(part), op("plus", area, offset), value)
-    if not is_direct:
-        blit(select, dest, area, type.size, type.align)
+def _store_parts(select: Selector, dest: Expr, type: Aggregate, parts: Sequence[Part]) -> None:
+    dest = _as_base(select, dest)
+    for offset, part, value in parts:
+        if part.size <= type.align:
+            select.store(memory_code(part), op("plus", dest, offset), value)
+            continue
+        bits = select.reg(op("sext32", op("pack32", value)) if part is Type.F32 else value)
+        for at in range(offset, min(offset + part.size, type.size), type.align):
+            piece = op("lshiftrt", bits, 8 * (at - offset)) if at > offset else bits
+            select.store(f"mem{8 * type.align}", op("plus", dest, at), piece)
 
 
 def receive_arguments(
-    select: Selector, params: list[Expr], signature: Signature, result_address: Reg
+    select: Selector,
+    params: list[Expr],
+    parts: dict[int, list[Part]],
+    signature: Signature,
+    result_address: Reg,
 ) -> None:
-    """On entry, bring each argument to its pseudo or, for an aggregate, to its slot's address."""
+    """On entry, bring each argument to its pseudo.
+
+    An aggregate goes to its slot's address, by way of the pseudos in `parts`, by its index.
+    """
     backend = select.backend
     places, slots = place_arguments(backend, signature)
     if returns_in_memory(backend, signature):
@@ -189,10 +212,11 @@ def receive_arguments(
     if signature.named is not None:
         backend.save_varargs(select, slots)
     described = list(zip(params, signature.params, places, strict=True))
-    for param, type, (registers, _) in described:
+    for index, (param, type, (registers, _)) in enumerate(described):
         if isinstance(type, Aggregate):
-            for index, reg in enumerate(registers):
-                select.store("mem64", op("plus", param, 8 * index), reg)
+            for (at, _, pseudo), reg in zip(parts[index], registers, strict=True):
+                select.set(pseudo, reg)
+                select.store("mem64", op("plus", param, at), pseudo)
         elif registers and isinstance(param, Reg):
             select.set(param, registers[0])
     for param, type, (registers, offset) in described:
@@ -216,10 +240,7 @@ def return_(
             blit(select, result_address, value, type.size, type.align)
             loaded[backend.results["int"]] = result_address
         else:
-            parts = _result_parts(backend, type)
-            is_direct = all(part.size <= type.align for _, part, _ in parts)
-            area = _as_base(select, value) if is_direct else _in_whole_slots(select, value, type)
-            loaded = {reg: load(select, part, op("plus", area, at)) for at, part, reg in parts}
+            loaded = _read_parts(select, _as_base(select, value), type, result_parts(backend, type))
     for reg, source in loaded.items():
         select.set(reg, source)
     backend.jump(select, backend.ra, Linkage("return", (*loaded, backend.sp)))

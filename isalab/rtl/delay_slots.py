@@ -82,6 +82,13 @@ class _Filler:
         if block.table:
             return None
         taken, *fallen = block.successors
+        if fallen and self.predecessors[fallen[0]] == [block] and _start_alike(taken, fallen[0]):
+            fallen[0].insns.pop(0)
+            return (
+                taken.insns.pop(0)
+                if self.predecessors[taken] == [block]
+                else self._copy_first(block)
+            )
         options = [(taken, fallen), *((each, [taken]) for each in fallen)]
         if self.position.get(taken, 0) > self.position[block]:
             options.reverse()  # a forward branch is less likely to be taken
@@ -112,6 +119,14 @@ class _Filler:
             return False
         allocatable = self.fn.backend.allocatable
         return all(reg in allocatable and reg.number not in self.live[path] for reg in insn.defs)
+
+
+def _start_alike(one: Block, other: Block) -> bool:
+    """Whether both begin with the same insn, which then suits the slot whatever it does."""
+    if not (one.insns and other.insns):
+        return False
+    a, b = one.insns[0], other.insns[0]
+    return (a.row, a.operands) == (b.row, b.operands) and not (a.shape.jumps or a.shape.signals)
 
 
 def _could_come_first(insns: list[Insn]) -> Iterator[int]:

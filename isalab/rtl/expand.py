@@ -31,7 +31,8 @@ from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import hull, span_of
 from isalab.rtl.steps import Steps
-from isalab.rtl.switches import JUMP_TABLES, SwitchLowering
+from isalab.rtl.structs import Arrivals
+from isalab.rtl.switches import JUMP_TABLES, SwitchLowering, runs_of
 
 HELP = "Choose the target's instructions, over as many pseudo registers as that takes."
 TAIL_CALLS = declare(
@@ -64,6 +65,7 @@ class _Expansion:
         self.phi_inputs: dict[
             tuple[gimple.Block, gimple.Block], list[tuple[Reg, gimple.Value]]
         ] = {}
+        self.arrivals = Arrivals()
         self.result_address = self.fn.new_pseudo()
 
     def run(self) -> Function:
@@ -77,6 +79,7 @@ class _Expansion:
             if block is self.source.blocks[0]:
                 self.enter()
             self.describe(block)
+            self.arrivals.forget()
         self.steps.select_all()
         for block in self.source.blocks:
             self.fn.blocks += [self.blocks[block], *self.added[block]]
@@ -104,7 +107,14 @@ class _Expansion:
         ]
         signature, address = self.source.signature, self.result_address
         self.steps.keep(*params)
-        self.steps.do(lambda: calls.receive_arguments(self.select, params, signature, address))
+        parts = {}
+        for index, passed in enumerate(calls.place_arguments(self.fn.backend, signature)[0]):
+            if isinstance(type := signature.params[index], Aggregate):
+                parts[index] = calls.in_pseudos(self.select, calls.argument_parts(passed))
+                self.arrivals.note(params[index], type, parts[index])
+        self.steps.do(
+            partial(calls.receive_arguments, self.select, params, parts, signature, address)
+        )
 
     def value(self, value: gimple.Value) -> Expr:
         """An operand, as a register, a number or a symbol."""
@@ -123,6 +133,8 @@ class _Expansion:
         self.bound_phis(block)
         for stmt in block.stmts:
             self.select.origin = stmt.origin if stmt.origin.line else self.select.origin
+            if not isinstance(stmt, gimple.Assign | gimple.Load):
+                self.arrivals.forget()
             match stmt:
                 case gimple.Assign():
                     self.assign(stmt)
@@ -169,7 +181,7 @@ class _Expansion:
         elif not var.type.is_float:
             expr = simplify(expr, select.backend.isa)
         if stmt.op == "convert" and select.backend.needs_words and stmt.args[0].type.size == 8:
-            self.steps.keep(*args)  # or a 64-bit sum would be taken for one of 32-bit inputs
+            self.steps.keep_unless_of_words(args[0])
         # At -O0 every C variable keeps an insn of its own, so that each line has code to point to.
         is_kept = bool(var.name) and self.options.level == 0
         if isinstance(expr, Op) or is_kept:
@@ -186,6 +198,8 @@ class _Expansion:
                 offset = self.steps.define(offset, "DI")
             address = op("plus", offset, base)
         address = simplify(op("plus", address, access.offset), self.fn.backend.isa)
+        if isinstance(base, Sym) and not access.scale:
+            address = Sym(base.name, base.offset + access.offset)
         name = base.name if isinstance(base, Sym) else ""
         alias_class = access.alias_class if self.options[STRICT_ALIASING.name] else ""
         return address, Memory(name, alias_class, access.is_volatile)
@@ -194,7 +208,11 @@ class _Expansion:
         var, type = stmt.result, stmt.access.type
         address, memory = self.address(stmt.args, stmt.access)
         code, extend = memory_code(type), extension(type)
-        self.values[var] = self.steps.load(code, address, memory, extend, MODES[type], var.name)
+        member = None if memory.is_volatile else self.arrivals.member(address, type)
+        if member is None:
+            self.values[var] = self.steps.load(code, address, memory, extend, MODES[type], var.name)
+        else:
+            self.values[var] = self.steps.define(member, MODES[type], var.name)
         if var.name and self.options.level == 0:
             self.steps.keep(self.values[var])
 
@@ -221,12 +239,17 @@ class _Expansion:
 
     def call(self, stmt: gimple.Call, is_tail: bool) -> None:
         callee, *args = [self.value(arg) for arg in stmt.args]
-        result = self.new_register(stmt.result) if stmt.result else None
-        self.steps.do(
-            lambda: calls.call(self.select, callee, args, stmt.signature, result, is_tail=is_tail),
-            callee,
-            *args,
-        )
+        select, signature = self.select, stmt.signature
+        results = calls.in_pseudos(select, calls.result_parts(select.backend, signature.result))
+        if stmt.result:
+            self.values[stmt.result] = results[0][2]
+            results[0][2].name = stmt.result.name
+        elif isinstance(signature.result, Aggregate):
+            self.arrivals.note(args[-1], signature.result, results)
+        else:
+            results = []
+        action = partial(calls.call, select, callee, args, signature, results, is_tail=is_tail)
+        self.steps.do(action, callee, *args)
 
     def is_tail_call(self, stmt: gimple.Call, block: gimple.Block) -> bool:
         """Whether the function has nothing left to do but return this call's result."""
@@ -310,8 +333,8 @@ class _Expansion:
         reg, before = select.reg(value), select.take()
         lowering = SwitchLowering(select, reg, targets[-1], bool(self.options[JUMP_TABLES.name]))
         numbers = (integer_constant(case, stmt.args[0].type) for case in stmt.cases)
-        cases = sorted(zip(numbers, targets, strict=False), key=lambda case: case[0])
-        self.blocks[block].successors = [lowering.decide(cases)]
+        runs = runs_of(zip(numbers, targets, strict=False))
+        self.blocks[block].successors = [lowering.decide(runs)]
         self.added[block][:0] = lowering.blocks
         select.out = before
 

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+from isalab.flow import Dominators
 from isalab.isa.expr import Op, Sym
 from isalab.isa.table import InstructionSet, Row
 from isalab.passes import Context, register
@@ -9,6 +10,7 @@ from isalab.rtl import align
 from isalab.rtl.conditions import COMPARISONS, opposite
 from isalab.rtl.frequency import Frequencies
 from isalab.rtl.ir import Block, Function, Insn
+from isalab.rtl.liveness import Liveness
 from isalab.rtl.select import Selector
 
 COLD = 0.01  # of the function's calls
@@ -34,6 +36,7 @@ def _skip_empty_blocks(fn: Function) -> None:
 def reorder_blocks(fn: Function, context: Context) -> None:
     """Order the blocks so that the likely path falls through, with rare ones at the end."""
     _skip_empty_blocks(fn)
+    _copy_before_branching(fn)
     frequencies = Frequencies(fn)
     position = {block: index for index, block in enumerate(frequencies.dominators.order)}
     chains = _chains(frequencies)
@@ -47,6 +50,28 @@ def reorder_blocks(fn: Function, context: Context) -> None:
     for chain in chains:
         if rank(chain)[0] and chain[0].insns and not chain[-1].successors and not chain[-1].exit:
             context.remarks.applied(chain[0].insns[0].origin, "moved to the end: it seldom runs")
+
+
+def _copy_before_branching(fn: Function) -> None:
+    """Copies on a loop's closing edge go ahead of its branch, if the way out does not mind."""
+    edges = [
+        (block, edge, way_out)
+        for block in fn.blocks
+        if _is_branch(block)
+        for edge, way_out in (block.successors, block.successors[::-1])
+        if len(edge.successors) == 1 and all(insn.is_move for insn in edge.insns)
+    ]
+    if not edges:
+        return
+    dominators, live = Dominators(fn.blocks[0]), Liveness(fn).on_entry
+    for block, edge, way_out in edges:
+        is_closing = dominators.dominates(edge.successors[0], block)
+        needed = live[way_out] | {reg.number for reg in block.insns[-1].uses}
+        is_harmless = needed.isdisjoint(insn.defs[0].number for insn in edge.insns)
+        if is_closing and is_harmless and dominators.predecessors[edge] == [block]:
+            block.append(edge.insns)
+            live[edge], edge.insns = live[edge.successors[0]], []
+    _skip_empty_blocks(fn)
 
 
 def _chains(frequencies: Frequencies) -> list[list[Block]]:

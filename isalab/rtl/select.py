@@ -97,7 +97,8 @@ class Selector:
             conditions.set_choice(self, dest, *expr.args)
         else:
             found = self._widest_match(dest.bank, expr)
-            if (not found or found.loose_constants) and self.backend.expand(self, dest, expr):
+            is_open = not found or found.loose_constants or expr.code in self.backend.idioms
+            if is_open and self.backend.expand(self, dest, expr):
                 return
             if not found:
                 raise InternalError(f"in {self.fn.name}: no instruction computes {expr}")

@@ -54,6 +54,13 @@ class Steps:
         """These must be in their registers: no other insn may absorb them."""
         self.wanted.update(value for value in values if isinstance(value, Reg))
 
+    def keep_unless_of_words(self, value: Expr) -> None:
+        """Stop a 64-bit operation, once cut to 32 bits, from becoming one on 32-bit inputs."""
+        made = self.definitions.get(value) if isinstance(value, Reg) else None
+        inputs = made.args if isinstance(made, Op) else ()
+        if not all(self.select.is_word(each) and not isinstance(each, Op) for each in inputs):
+            self.keep(value)
+
     def do(self, action: Callable[[], None], *inputs: Expr) -> None:
         """Add a step that has an effect."""
         self.use(*inputs)

@@ -23,6 +23,28 @@ DIVIDED_BY_ZERO = 7  # the trap code that Linux turns into SIGFPE
 SAVED_BYTES = 64  # eight argument registers
 
 
+def _rotation(select: Selector, a: Expr, b: Expr) -> tuple[str, Expr, Expr] | None:
+    """`x << n | x >> 32 - n`, or its mirror image, as a rotate by the count of the right shift."""
+
+    def inside(expr: Expr) -> Expr:
+        seen = select.see(expr)
+        return seen.args[0] if isinstance(seen, Op) and seen.code == "sext32" else seen
+
+    for one, other in (a, b), (b, a):
+        match inside(one), inside(other):
+            case Op("ashift", (value, left)), Op("lshiftrt", (shifted, right)):
+                is_word = shifted == op("zext32", value) and select.see(one) != inside(one)
+                is_long = shifted is value and select.see(one) == inside(one)
+                width = 32 if is_word else 64
+                pairs = (
+                    (inside(left), op("minus", width, right)),
+                    (inside(right), op("minus", width, left)),
+                )
+                if (is_word or is_long) and any(count == rest for count, rest in pairs):
+                    return "rotrv" if is_word else "drotrv", value, right
+    return None
+
+
 class Loongson(Backend):
     isa = ISA
     sp, fp, ra, scratch, callee = registers(ISA, "$", 29, 30, 31, 1, 25)
@@ -39,6 +61,7 @@ class Loongson(Backend):
     saved = (*registers(ISA, "$", range(16, 24), 28, 30), *registers(ISA, "$f", range(24, 32)))
     unnamed_floats_bank = "int"
     needs_words = True
+    idioms = ("ior",)
     directives = (".set noreorder", ".set noat")
 
     def chunk_bank(self, aggregate: Aggregate, offset: int) -> Bank:
@@ -87,6 +110,8 @@ class Loongson(Backend):
             case Op("and", (value, int(mask))) if mask & mask + 1 == 0 < mask and self._has_r2:
                 size = mask.bit_length()
                 select.named("dext" if size <= 32 else "dextm", dest, value, 0, size)
+            case Op("ior", halves) if self._has_r2 and (rotate := _rotation(select, *halves)):
+                select.named(rotate[0], dest, *rotate[1:])
             case _ if select.match(dest.bank, expr):
                 return False
             case Op("sext32", (Op("mod", args),)) if "loongson3a" in self.features:
