@@ -9,11 +9,12 @@ the same C library as ours and runs on the same simulator.
 import argparse
 import subprocess
 
-from programs import CROSS_GCC, find_programs, summary
+from programs import CROSS_GCC, find_programs, input_for, summary
 
 import isalab
 from isalab import targets
 from isalab.compiler import HEADERS
+from isalab.paths import KERNELS
 
 GCC_FLAGS = "-O2 -march=mips64r2 -mtune=gs464 -mno-abicalls -fno-pic -msym32 -G0 -w -S -nostdinc"
 
@@ -30,9 +31,10 @@ def main():
     parser.add_argument("folders", nargs="*", metavar="FOLDER", help="by default, kernels/")
     ratios = {}
     print(f"{'program':18}{'cycles':>12}{'GCC':>12}{'ratio':>7}{'instructions':>14}")
-    for name, files in find_programs(parser.parse_args().folders).items():
-        ours = isalab.compile(files, target="loongson", arch="mips64r2").run("gs464")
-        theirs = by_gcc(files).run("gs464")
+    for name, files in find_programs(parser.parse_args().folders or [KERNELS]).items():
+        stdin = input_for(files)
+        ours = isalab.compile(files, target="loongson", arch="mips64r2").run("gs464", (), stdin)
+        theirs = by_gcc(files).run("gs464", (), stdin)
         if ours.exit_code != theirs.exit_code or ours.fault:
             raise SystemExit(f"{name}: ours exits {ours.exit_code}, GCC's {theirs.exit_code}")
         ratios[name] = ours.cycles / theirs.cycles

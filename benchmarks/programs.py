@@ -1,23 +1,34 @@
 """Finding the programs in a folder, and the figures that several benchmarks share."""
 
+import re
 from pathlib import Path
 from statistics import geometric_mean
 
 from isalab.paths import KERNELS
+from isalab.studies import suite
 
 CROSS_GCC = "mips64el-linux-gnuabi64-gcc"
+MAIN = re.compile(rb"^(int\s+)?main\s*\(", re.MULTILINE)
 
 
 def find_programs(folders):
-    """Each C file in a folder is a program, and so is each subfolder of C files."""
+    """Each C file in a folder is a program, and so is each subfolder with one `main`."""
     found = {}
-    for folder in map(Path, folders or [KERNELS]):
+    for folder in map(Path, folders or sorted(KERNELS.glob("*.c"))):
         entries = [folder] if folder.is_file() else sorted(folder.iterdir())
         for entry in entries:
             files = sorted(entry.glob("*.c")) if entry.is_dir() else [entry]
-            if files and files[0].suffix == ".c":
+            if sum(bool(MAIN.search(file.read_bytes())) for file in files if entry.is_dir()) > 1:
+                found |= find_programs(files)
+            elif files and files[0].suffix == ".c":
                 found[entry.stem] = files
     return found
+
+
+def input_for(files):
+    """An application of the suite reads its measuring input; any other program reads nothing."""
+    is_application = files[0].resolve().parent == suite.APPLICATIONS.resolve()
+    return suite.by_name(files[0].stem).stdin if is_application else b""
 
 
 def summary(ratios):
