@@ -130,7 +130,9 @@ class Cursor:
         return dict(pairs)
 
     def _note(self) -> tuple[str, str]:
-        key = self.need("align|offset|scale|alias", "align, offset, scale or alias")
+        key = self.need(
+            "align|offset|scale|alias|cleared", "align, offset, scale, alias or cleared"
+        )
         return key, self.need(_STRING, "a string")[1:-1] if key == "alias" else str(self.integer())
 
     def type(self) -> Type | Aggregate | None:
@@ -403,13 +405,15 @@ class Body:
     ) -> Access:
         (args, shape), notes = place, self.line.notes()
         kind = notes.get("alias", usual_alias_class(type))
+        cleared = int(notes.get("cleared", 0))
         if isinstance(shape, Access):
-            return Access(type, shape.offset, shape.scale, is_volatile, kind)
+            return Access(type, shape.offset, shape.scale, is_volatile, kind, "", cleared)
         offset, scale = int(notes.get("offset", 0)), int(notes.get("scale", type.size))
         if len(args) > 1 and not shape and isinstance(index := args[1], Const):
             offset = int(index.value) * scale
             del args[1]
-        return Access(type, offset, scale if len(args) > 1 else 0, is_volatile, kind, shape)
+        scale = scale if len(args) > 1 else 0
+        return Access(type, offset, scale, is_volatile, kind, shape, cleared)
 
     def _assignment(self, result: Var) -> Stmt:
         line = self.line
