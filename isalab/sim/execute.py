@@ -1,8 +1,9 @@
 """The loop that runs micro-ops. It knows no instruction set, and nothing about time.
 
 It leaves a trace for timing to follow: the number of each block that it enters, and then the
-address of each memory access in that block. It returns to Python when its fuel (a number of
-instructions) runs out, and for a block that is not translated yet, a system call or a fault.
+address of each memory access in that block, which is the same for all views of a shared page. It
+returns to Python when its fuel (a number of instructions) runs out, and for a block that is not
+translated yet, a system call or a fault.
 """
 
 from enum import IntEnum, auto
@@ -13,7 +14,7 @@ import numpy as np
 from isalab.jit import inline, kernel
 from isalab.sim.arithmetic import calculate
 from isalab.sim.intrinsics import Record, following, peek, poke, rarely
-from isalab.sim.memory import ADDRESS_SPACE, PAGE_BITS, READABLE, WRITABLE
+from isalab.sim.memory import ADDRESS_SPACE, PAGE_BITS, READABLE, SHARED_SHIFT, WRITABLE
 from isalab.sim.microops import Kind
 
 
@@ -31,7 +32,7 @@ CPU = np.dtype([
         "last_block",  # the one that ran last
         "place",  # in that block, of the instruction that faulted
         "fuel", "trace_length", "detail", "call_depth",
-        "guest_base", "host_base", "code_base", "single_nan", "double_nan",
+        "guest_base", "host_base", "moves", "code_base", "single_nan", "double_nan",
     )),
     ("wide_floats", np.bool_),
     ("has_default_nans", np.bool_),
@@ -48,7 +49,7 @@ def execute(
 ) -> int:  # fmt: skip
     cpu = cpus[0]
     number, fuel, length = np.uint32(cpu.block), cpu.fuel, np.uint64(cpu.trace_length)
-    memory = (cpu.guest_base, cpu.host_base, pages)
+    memory = (cpu.guest_base, cpu.host_base, pages, cpu)
     reason = Exit.FUEL
     while reason == Exit.FUEL and blocks[number].length <= fuel:
         block = blocks[number]
@@ -97,36 +98,38 @@ def execute(
                 note_call(cpu, calls, a, b)
                 continue
             elif kind == Kind.LOAD8:
-                is_done = load(memory, a + b, np.uint8, 1, values, micro_op)
+                offset = load(memory, a + b, np.uint8, 1, values, micro_op)
             elif kind == Kind.LOAD16:
-                is_done = load(memory, a + b, np.uint16, 2, values, micro_op)
+                offset = load(memory, a + b, np.uint16, 2, values, micro_op)
             elif kind == Kind.LOAD32:
-                is_done = load(memory, a + b, np.uint32, 4, values, micro_op)
+                offset = load(memory, a + b, np.uint32, 4, values, micro_op)
             elif kind == Kind.LOAD64:
-                is_done = load(memory, a + b, np.int64, 8, values, micro_op)
+                offset = load(memory, a + b, np.int64, 8, values, micro_op)
             elif kind == Kind.LOAD8_SIGNED:
-                is_done = load(memory, a + b, np.int8, 1, values, micro_op)
+                offset = load(memory, a + b, np.int8, 1, values, micro_op)
             elif kind == Kind.LOAD16_SIGNED:
-                is_done = load(memory, a + b, np.int16, 2, values, micro_op)
+                offset = load(memory, a + b, np.int16, 2, values, micro_op)
             elif kind == Kind.LOAD32_SIGNED:
-                is_done = load(memory, a + b, np.int32, 4, values, micro_op)
+                offset = load(memory, a + b, np.int32, 4, values, micro_op)
             elif kind == Kind.STORE8:
-                is_done = store(memory, a + b, np.uint8, 1, values[micro_op.c])
+                offset = store(memory, a + b, np.uint8, 1, values[micro_op.c])
             elif kind == Kind.STORE16:
-                is_done = store(memory, a + b, np.uint16, 2, values[micro_op.c])
+                offset = store(memory, a + b, np.uint16, 2, values[micro_op.c])
             elif kind == Kind.STORE32:
-                is_done = store(memory, a + b, np.uint32, 4, values[micro_op.c])
+                offset = store(memory, a + b, np.uint32, 4, values[micro_op.c])
             elif kind == Kind.STORE64:
-                is_done = store(memory, a + b, np.int64, 8, values[micro_op.c])
+                offset = store(memory, a + b, np.int64, 8, values[micro_op.c])
             elif kind == Kind.PREFETCH:
-                is_done = True
+                trace[length] = a + b
+                length += ONE
+                continue
             else:
                 values[micro_op.d] = calculate(kind, a, b, micro_op, values, cpu)
                 continue
-            if rarely(not is_done):
+            if rarely(offset < 0):
                 reason, cpu.detail, cpu.place = Exit.BAD_ACCESS, a + b, micro_op.place
                 break
-            trace[length] = a + b
+            trace[length] = memory[0] + offset
             length += ONE
     cpu.block, cpu.fuel, cpu.trace_length = number, fuel, length
     return reason.value
@@ -145,29 +148,33 @@ def block_at(entries: Any, offset: Any) -> Any:
 
 
 @inline
-def is_allowed(pages: Any, offset: Any, size: int, permission: int) -> Any:
-    """Whether an access is inside the guest's memory, aligned, and to a page that permits it."""
+def locate(memory: Any, address: Any, size: int, permission: int) -> Any:
+    """Where an access is in the guest's memory; -1 if it is outside, misaligned or forbidden."""
+    guest_base, _, pages, cpu = memory
+    offset = address - guest_base
     if rarely(offset & (-ADDRESS_SPACE | size - 1) != 0):
-        return False
-    return pages[np.uint64(offset >> PAGE_BITS)] & permission != 0
+        return -1
+    page = offset >> PAGE_BITS
+    if rarely(pages[np.uint64(page)] & permission == 0):
+        move = peek(cpu.moves + 4 * page, np.int32)
+        return offset + move if move and pages[np.uint64(page)] >> SHARED_SHIFT & permission else -1
+    return offset
 
 
 @inline
-def load(memory: Any, address: Any, stored: Any, size: int, values: Any, micro_op: Record) -> bool:
-    guest_base, host_base, pages = memory
-    if rarely(not is_allowed(pages, address - guest_base, size, READABLE)):
-        return False
-    values[micro_op.d] = peek(host_base + (address - guest_base), stored)
-    return True
+def load(memory: Any, address: Any, stored: Any, size: int, values: Any, micro_op: Record) -> Any:
+    offset = locate(memory, address, size, READABLE)
+    if offset >= 0:
+        values[micro_op.d] = peek(memory[1] + offset, stored)
+    return offset
 
 
 @inline
-def store(memory: Any, address: Any, stored: Any, size: int, value: Any) -> bool:
-    guest_base, host_base, pages = memory
-    if rarely(not is_allowed(pages, address - guest_base, size, WRITABLE)):
-        return False
-    poke(host_base + (address - guest_base), stored, value)
-    return True
+def store(memory: Any, address: Any, stored: Any, size: int, value: Any) -> Any:
+    offset = locate(memory, address, size, WRITABLE)
+    if offset >= 0:
+        poke(memory[1] + offset, stored, value)
+    return offset
 
 
 @inline

@@ -81,15 +81,30 @@ class Files:
     def open(self, name: bytes, mode: str, flags: int) -> int:
         """`mode` is r, w or r+; `flags` are the host's O_CREAT, O_TRUNC, O_APPEND and O_EXCL."""
         path = self._find(name, to_change=mode != "r" or flags != 0)
-        descriptor = next(n for n in range(MAX_OPEN_FILES + 1) if n not in self._open)
-        if descriptor == MAX_OPEN_FILES:
-            raise failure(errno.EMFILE)
+        descriptor = self._free_descriptor()
 
         def opener(path: str, implied: int) -> int:
             return os.open(path, implied & ~(os.O_CREAT | os.O_TRUNC) | flags, 0o666)
 
         self._open[descriptor] = io.FileIO(path, mode, opener=opener)
         return descriptor
+
+    def _free_descriptor(self) -> int:
+        if len(self._open) == MAX_OPEN_FILES:
+            raise failure(errno.EMFILE)
+        return next(n for n in range(MAX_OPEN_FILES) if n not in self._open)
+
+    def reserve(self) -> int:
+        """A descriptor that can be neither read nor written, for a file in the guest's memory."""
+        descriptor = self._free_descriptor()
+        self._open[descriptor] = cast(BinaryIO, io.RawIOBase())
+        return descriptor
+
+    def truncate(self, descriptor: int, size: int) -> int:
+        if (file := self._file(descriptor)) in self._streams or not file.writable():
+            raise failure(errno.EINVAL)
+        file.truncate(size)
+        return 0
 
     def release(self, descriptor: int) -> int:
         if (file := self._file(descriptor)) not in self._streams:

@@ -3,7 +3,8 @@
     base: the executable | the heap, growing up ... mappings, growing down | a gap | the stack
 
 A table of permissions, one byte a page, lets the executor check an access with two tests. The gap
-is wide, so that even a huge frame lands in it and is seen as a stack overflow.
+is wide, so that even a huge frame lands in it and is seen as a stack overflow. A shared page fails
+the second test, and only then is it looked up in `moves`, so that other accesses pay nothing.
 """
 
 from bisect import bisect_left
@@ -19,6 +20,8 @@ STACK_SIZE = 8 << 20
 PAGE_BITS = 12
 READABLE, WRITABLE, MAPPED = 1, 2, 4  # the first two as in mmap
 STALE = 8  # not mapped now, but not zero either
+SHARED_SHIFT = 4  # a shared page has its permissions here instead
+SHARED = MAPPED << SHARED_SHIFT
 
 
 class BadAddress(Exception):
@@ -44,6 +47,7 @@ class Memory:
             space = f"{ADDRESS_SPACE >> 30} GB of address space"
             raise InputError(f"error: the host refused the {space} that a guest needs") from None
         self.pages = np.zeros(ADDRESS_SPACE >> PAGE_BITS, np.uint8)
+        self.moves = np.zeros(len(self.pages), np.int32)  # how far off a shared page's bytes are
         for address, data, size, is_writable, _ in segments:
             first = address & -page_size
             pages = self._pages(first, self.round_up(address + size) - first)
@@ -69,7 +73,11 @@ class Memory:
     def permits(self, address: int, size: int, permission: int) -> bool:
         if not self.base <= address <= self.stack_end - size:
             return False
-        return bool((self._pages(address, size) & permission).all())
+        return bool((self._pages(address, size) & (permission | permission << SHARED_SHIFT)).all())
+
+    def is_shared(self, address: int, size: int) -> bool:
+        """Whether any of a range is."""
+        return bool((self._pages(address, size) & SHARED).any())
 
     def is_past_the_stack(self, address: int, stack_pointer: int) -> bool:
         """Whether an access that failed was to a frame for which the stack had no room."""
@@ -77,22 +85,42 @@ class Memory:
         is_in_frame = stack_pointer - self.page_size <= address < self.stack_start
         return is_in_frame and stack_pointer != 0 and not has_own_stack
 
-    def view(self, address: int, size: int, permission: int) -> memoryview:
+    def pieces(self, address: int, size: int, permission: int) -> list[memoryview]:
+        """Where a range's bytes are: in one piece, unless some are shared."""
         if size == 0:
-            return memoryview(bytearray())
+            return []
         if not self.permits(address, size, permission):
             raise BadAddress
-        return self.bytes[address - self.base : address - self.base + size].data
+        offset, end, pieces = address - self.base, address - self.base + size, []
+        if not self.is_shared(address, size):
+            return [self.bytes[offset:end].data]
+        while offset < end:
+            page = offset >> PAGE_BITS
+            move, stop = int(self.moves[page]), min(page + 1 << PAGE_BITS, end)
+            if self.pages[page] & SHARED and not move:
+                raise BadAddress
+            pieces.append(self.bytes[offset + move : stop + move].data)
+            offset = stop
+        return pieces
+
+    def read(self, address: int, size: int) -> bytes:
+        return b"".join(self.pieces(address, size, READABLE))
 
     def write(self, address: int, data: bytes) -> None:
-        self.view(address, len(data), WRITABLE)[:] = data
+        done = 0
+        for piece in self.pieces(address, len(data), WRITABLE):
+            piece[:] = data[done : done + len(piece)]
+            done += len(piece)
+
+    def clear(self, address: int, size: int) -> None:
+        self.bytes[address - self.base :][:size] = 0
 
     def string(self, address: int, limit: int) -> bytes:
         """The bytes before a NUL, or more than `limit` of them if there is none."""
         text = b""
         while len(text) <= limit and b"\0" not in text:
             start = address + len(text)
-            text += self.view(start, self.round_up(start + 1) - start, READABLE)
+            text += self.read(start, self.round_up(start + 1) - start)
         return text.partition(b"\0")[0]
 
     def _map(self, address: int, size: int, permissions: int) -> None:
@@ -100,9 +128,8 @@ class Memory:
         if size and (pages & STALE).any():
             offset = address - self.base
             contents = self.bytes[offset : offset + size].view(np.int64).reshape(len(pages), -1)
-            contents[contents.any(axis=1)] = (
-                0  # writing to the others would make the host back them
-            )
+            # Writing to the pages that are zero already would make the host back them.
+            contents[contents.any(axis=1)] = 0
         pages[:] = MAPPED | permissions
 
     def set_heap_end(self, end: int) -> int:
@@ -131,6 +158,28 @@ class Memory:
         self._map(start, size, permissions)
         return start
 
+    def replace(self, start: int, size: int, permissions: int) -> None:
+        """Put zeroed pages in the place of a mapping."""
+        self._unmap(start, self.round_up(size))
+        self._map(start, self.round_up(size), permissions)
+
+    def _unmap(self, start: int, size: int) -> None:
+        self._pages(start, size)[:] = STALE
+        self.moves[start - self.base >> PAGE_BITS :][: size >> PAGE_BITS] = 0
+
+    def set_aside(self, size: int) -> int | None:
+        """As `allocate`, but the pages can be reached only through `redirect`."""
+        if start := self.allocate(size, 0):
+            self._unmap(start, size)
+        return start
+
+    def share(self, start: int, size: int) -> None:
+        """A fresh mapping keeps its permissions, but has no bytes until it is redirected."""
+        self._pages(start, size)[:] <<= SHARED_SHIFT
+
+    def redirect(self, page: int, home: int) -> None:
+        self.moves[page - self.base >> PAGE_BITS :][: self.page_size >> PAGE_BITS] = home - page
+
     def is_mapping(self, address: int, size: int) -> bool:
         """Whether all of a range came from `allocate`, and is still there."""
         is_inside = self._lowest_mapping <= address < address + size <= self._mappings_end
@@ -138,7 +187,7 @@ class Memory:
 
     def release(self, start: int, size: int) -> None:
         end = start + self.round_up(size)
-        self._pages(start, end - start)[:] = STALE
+        self._unmap(start, end - start)
         index = bisect_left(self._holes, (start, end))
         if index < len(self._holes) and self._holes[index][0] == end:
             end = self._holes.pop(index)[1]
@@ -153,4 +202,5 @@ class Memory:
     def protect(self, address: int, size: int, permissions: int) -> None:
         if not self.permits(address, size, MAPPED):
             raise BadAddress
-        self._pages(address, size)[:] = MAPPED | permissions
+        pages = self._pages(address, self.round_up(size))
+        pages[:] = (MAPPED | permissions) << np.where(pages & SHARED, SHARED_SHIFT, 0)

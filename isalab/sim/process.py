@@ -12,7 +12,7 @@ from isalab.sim.execute import CALL, CPU, Exit, execute
 from isalab.sim.fault import SIGABRT, SIGBUS, SIGSEGV, TRAPS, Fault
 from isalab.sim.files import Recording, Replaying
 from isalab.sim.launch import Launch
-from isalab.sim.memory import MAPPED, READABLE, STACK_SIZE, Memory
+from isalab.sim.memory import MAPPED, READABLE, STACK_SIZE, WRITABLE, Memory
 from isalab.sim.microops import MAX_ACCESSES, MAX_BLOCK, UNTRANSLATED, Access
 from isalab.sim.system import Exited, Killed, System
 from isalab.sim.translate import Translation
@@ -43,6 +43,7 @@ class Process:
         self.cpu = cpu = self._cpus[0]
         cpu["block"] = self.code.block_at(signed(executable.entry))
         cpu["guest_base"], cpu["host_base"] = self.memory.base, self.memory.bytes.ctypes.data
+        cpu["moves"] = self.memory.moves.ctypes.data
         cpu["code_base"], cpu["wide_floats"] = self.code.code_base, isa.wide_floats
         if isa.default_nans:
             cpu["has_default_nans"] = True
@@ -134,6 +135,8 @@ class Process:
         if memory.permits(address, 1, MAPPED) and address % size:
             detail = f"{what}, which is not a multiple of {size}"
             self._fail("misaligned address", SIGBUS, detail, address)
+        elif memory.permits(address, 1, WRITABLE if verb == "write" else READABLE):
+            self._fail("bad address", SIGBUS, f"{what}, past the end of its file", address)
         elif memory.permits(address, 1, READABLE):
             self._fail("bad address", SIGSEGV, f"{what}, which is read-only", address)
         elif memory.is_past_the_stack(signed(address), stack_pointer):

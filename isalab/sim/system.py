@@ -17,13 +17,14 @@ from isalab.isa.evaluate import signed
 from isalab.isa.linux import LinuxAbi
 from isalab.sim.files import MAX_TRANSFER, Recording, Replaying, failure
 from isalab.sim.memory import READABLE, STACK_SIZE, WRITABLE, BadAddress, Memory
+from isalab.sim.shared import MAX_SHARED, MemoryFile, SharedMemory
 
 PROCESS_ID = 1000
 MAX_PATH = 4095
 SIGPIPE = 13
 AT_FDCWD = -100
 AT_PHDR, AT_PHENT, AT_PHNUM, AT_PAGESZ, AT_ENTRY, AT_RANDOM = 3, 4, 5, 6, 9, 25
-MREMAP_MAYMOVE = 1
+MREMAP_MAYMOVE = MAP_SHARED = 1
 
 # Linux's numbers up to ERANGE, from 1. The host's may differ, so they are matched by name.
 _ERRORS = """EPERM ENOENT ESRCH EINTR EIO ENXIO E2BIG ENOEXEC EBADF ECHILD - ENOMEM EACCES EFAULT
@@ -47,6 +48,7 @@ class System:
     def __init__(self, linux: LinuxAbi, memory: Memory, outside: Recording | Replaying) -> None:
         self._linux, self._memory, self._ask = linux, memory, outside.ask
         self._errors = {name: n for n, name in enumerate(_ERRORS.split(), 1)} | dict(linux.errors)
+        self._shared = SharedMemory(memory)
         self._random = random.Random(0)
         self._nanoseconds = 0
         self._changes: dict[int, int] = {}
@@ -146,34 +148,67 @@ class System:
     def _brk(self, end: int, *_: int) -> int:
         return self._memory.set_heap_end(end)
 
-    def _mmap(self, hint: int, size: int, protection: int, flags: int, *_: int) -> int:
-        if not flags & self._linux.flags["MAP_ANONYMOUS"]:
-            raise failure(errno.ENODEV)
-        if size == 0 or flags & self._linux.flags["MAP_FIXED"]:
+    def _mmap(
+        self, hint: int, size: int, protection: int, flags: int, descriptor: int, offset: int
+    ) -> int:
+        """MAP_FIXED can only replace what is mapped already."""
+        memory, permissions = self._memory, protection & (READABLE | WRITABLE)
+        is_fixed = flags & self._linux.flags["MAP_FIXED"]
+        if (
+            size == 0
+            or offset % memory.page_size
+            or (is_fixed and not memory.is_mapping(hint, size))
+        ):
             raise failure(errno.EINVAL)
-        if address := self._memory.allocate(size, protection & (READABLE | WRITABLE)):
-            return address
-        raise failure(errno.ENOMEM)
+        is_anonymous = flags & self._linux.flags["MAP_ANONYMOUS"]
+        file = None if is_anonymous else self._file_to_map(descriptor, size, flags)
+        if is_fixed:
+            self._shared.hide(hint, size)
+            memory.replace(hint, size, permissions)
+        if not (address := hint if is_fixed else memory.allocate(size, permissions)):
+            raise failure(errno.ENOMEM)
+        if file:
+            self._shared.show(file, offset, address, size)
+        return address
+
+    def _file_to_map(self, descriptor: int, size: int, flags: int) -> MemoryFile:
+        if descriptor not in self._shared.files:
+            self._ask("size", descriptor, b"")  # which fails if it is not open at all
+        if descriptor not in self._shared.files or not flags & MAP_SHARED:
+            raise failure(errno.ENODEV)
+        if size > MAX_SHARED:
+            raise failure(errno.ENOMEM)
+        return self._shared.files[descriptor]
+
+    def _memfd_create(self, name: int, *_: int) -> int:
+        self._path(name)
+        descriptor = int(self._ask("reserve"))
+        self._shared.files[descriptor] = MemoryFile()
+        return descriptor
 
     def _munmap(self, address: int, size: int, *_: int) -> int:
         if not self._memory.is_mapping(address, size):
             raise failure(errno.EINVAL)
+        self._shared.hide(address, size)
         self._memory.release(address, size)
         return 0
 
     def _mremap(self, old: int, old_size: int, size: int, flags: int, *_: int) -> int:
-        if size == 0 or not self._memory.is_mapping(old, old_size):
+        is_private = self._memory.is_mapping(old, old_size) and not self._memory.is_shared(
+            old, old_size
+        )
+        if size == 0 or not is_private:
             raise failure(errno.EINVAL)
         old_size, size = self._memory.round_up(old_size), self._memory.round_up(size)
         if size <= old_size:
             if size < old_size:
                 self._memory.release(old + size, old_size - size)
             return old
-        contents = self._memory.view(old, old_size, READABLE)
+        [contents] = self._memory.pieces(old, old_size, READABLE)
         new = flags & MREMAP_MAYMOVE and self._memory.allocate(size, READABLE | WRITABLE)
         if not new:
             raise failure(errno.ENOMEM)
-        self._memory.view(new, old_size, WRITABLE)[:] = contents
+        self._memory.pieces(new, old_size, WRITABLE)[0][:] = contents
         self._memory.release(old, old_size)
         return new
 
@@ -204,26 +239,33 @@ class System:
         return int(self._ask("open", self._path(path, folder), mode, host_flags))
 
     def _close(self, descriptor: int, *_: int) -> int:
+        self._shared.close(descriptor)
         return int(self._ask("release", descriptor))
 
+    def _ftruncate(self, descriptor: int, size: int, *_: int) -> int:
+        if signed(size) < 0:
+            raise failure(errno.EINVAL)
+        if descriptor not in self._shared.files:
+            return int(self._ask("truncate", descriptor, size))
+        self._shared.resize(self._shared.files[descriptor], size)
+        return 0
+
     def _read(self, descriptor: int, address: int, size: int, *_: int) -> int:
-        buffer = self._memory.view(address, min(size, MAX_TRANSFER), WRITABLE)
-        data = self._ask("read", descriptor, len(buffer))
-        buffer[: len(data)] = data
+        room = self._memory.pieces(address, min(size, MAX_TRANSFER), WRITABLE)
+        data = self._ask("read", descriptor, sum(map(len, room)))
+        self._memory.write(address, data)
         return len(data)
 
     def _write(self, descriptor: int, address: int, size: int, *_: int) -> int:
-        return self._send(
-            descriptor, bytes(self._memory.view(address, min(size, MAX_TRANSFER), READABLE))
-        )
+        return self._send(descriptor, self._memory.read(address, min(size, MAX_TRANSFER)))
 
     def _writev(self, descriptor: int, address: int, count: int, *_: int) -> int:
         if count > 1024:
             raise failure(errno.EINVAL)
         data = bytearray()
-        pieces = bytes(self._memory.view(address, 16 * count, READABLE))
+        pieces = self._memory.read(address, 16 * count)
         for start, size in struct.iter_unpack("<2Q", pieces):
-            data += self._memory.view(start, min(size, MAX_TRANSFER - len(data)), READABLE)
+            data += self._memory.read(start, min(size, MAX_TRANSFER - len(data)))
         return self._send(descriptor, bytes(data))
 
     def _send(self, descriptor: int, data: bytes) -> int:

@@ -17,7 +17,6 @@ from isalab.sim.fault import TRAPS
 from isalab.sim.files import Replaying
 from isalab.sim.launch import Launch
 from isalab.sim.lower import walk
-from isalab.sim.memory import READABLE
 from isalab.sim.process import Process
 from tests.sim.support import TARGETS
 
@@ -100,7 +99,7 @@ def check(rng, process, address, row, operands):
         return 1
     assert process.fault is None, what
     assert process.code.values[: len(before)].tolist() == list(state.registers.values()), what
-    assert process.memory.view(DATA, DATA_SIZE, READABLE) == bytes(state.memory.values()), what
+    assert process.memory.read(DATA, DATA_SIZE) == bytes(state.memory.values()), what
     if row.timing.endswith("branch"):
         going_to = process.code.blocks.rows[process.cpu["block"]]["address"]
         assert going_to == outcome.get(GOTO, address + 4 + 4 * row.delay_slots), what

@@ -223,7 +223,7 @@ def test_mappings_are_reused_and_come_back_zeroed():
     memory.release(b, 20_000)
     assert not memory.permits(b, 1, READABLE)
     assert memory.allocate(40_000, READABLE) == b  # the two holes have become one
-    assert memory.view(b + 9000, 3, READABLE) == bytes(3)
+    assert memory.read(b + 9000, 3) == bytes(3)
     assert not memory.permits(b, 1, WRITABLE)
     assert memory.set_heap_end(c + 1) == memory.heap_start
 

@@ -13,6 +13,7 @@ off_t lseek(int, off_t, int);
 int close(int), unlink(const char *), isatty(int), fchown(int, uid_t, gid_t);
 unsigned sleep(unsigned);
 int usleep(unsigned);
+int ftruncate(int, off_t), getpagesize(void);
 pid_t getpid(void);
 void *sbrk(long);
 _Noreturn void _exit(int);

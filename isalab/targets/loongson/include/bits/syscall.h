@@ -3,9 +3,13 @@
 #define __SYS_write 5001
 #define __SYS_close 5003
 #define __SYS_lseek 5008
+#define __SYS_mmap 5009
+#define __SYS_mprotect 5010
+#define __SYS_munmap 5011
 #define __SYS_brk 5012
 #define __SYS_getpid 5038
 #define __SYS_kill 5060
+#define __SYS_ftruncate 5075
 #define __SYS_rename 5080
 #define __SYS_unlink 5085
 #define __SYS_fchmod 5089
@@ -14,3 +18,4 @@
 #define __SYS_clock_gettime 5222
 #define __SYS_openat 5247
 #define __SYS_utimensat 5275
+#define __SYS_memfd_create 5314

@@ -6,11 +6,16 @@
 #define __SYS_brk 17
 #define __SYS_lseek 19
 #define __SYS_kill 37
+#define __SYS_mmap 71
+#define __SYS_munmap 73
+#define __SYS_mprotect 74
 #define __SYS_fchown 123
 #define __SYS_fchmod 124
 #define __SYS_rename 128
+#define __SYS_ftruncate 130
 #define __SYS_getpid 174
 #define __SYS_exit_group 405
 #define __SYS_clock_gettime 420
 #define __SYS_openat 450
 #define __SYS_utimensat 475
+#define __SYS_memfd_create 512
