@@ -91,11 +91,16 @@ class Aliases:
         """Whether they may share a byte, if any variables that they share have one value."""
         if a[:3] == b[:3]:
             return a.offset < b.offset + b.size and b.offset < a.offset + a.size
-        if a.alias_class != b.alias_class and a.alias_class and b.alias_class:
+        if _types_differ(a, b):
             return False
         if a.start == b.start:
             return not _in_different_columns(a, b)
         return self.may_share_object(a.root, b.root)
+
+    def never_meet(self, one: Load | Store, other: Load | Store) -> bool:
+        """Whether they are apart whatever values their variables have, as on different trips."""
+        a, b = self.place(one), self.place(other)
+        return _types_differ(a, b) or not self.may_share_object(a.root, b.root)
 
     def may_share_object(self, a: Root, b: Root) -> bool:
         if a is None or b is None:
@@ -197,6 +202,12 @@ def is_volatile(stmt: Stmt) -> bool:
     if isinstance(stmt, Load | Store):
         return stmt.access.is_volatile
     return isinstance(stmt, Blit) and stmt.is_volatile
+
+
+def _types_differ(a: Place, b: Place) -> bool:
+    """Types count for nothing within what is plainly one object: people pun, and GCC lets them."""
+    is_one_object = a.start == b.start or (a.root == b.root and isinstance(a.root, Slot | str))
+    return "" != a.alias_class != b.alias_class != "" and not is_one_object
 
 
 def _in_different_columns(a: Place, b: Place) -> bool:

@@ -35,7 +35,9 @@ def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:
         if private or (one.object and other.object):
             return False
     # Types only tell that a load cannot read an earlier store: a later one may reuse the memory.
-    if not b.shape.stores and "" != one.alias_class != other.alias_class != "":
+    # And they count for nothing within what is plainly one object.
+    is_one_object = same_base or (one.object and other.object)
+    if not (b.shape.stores or is_one_object) and "" != one.alias_class != other.alias_class != "":
         return False
     first, second = offset_of(a), offset_of(b)
     if same_base and first is not None and second is not None:
