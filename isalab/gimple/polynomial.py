@@ -58,6 +58,24 @@ class Polynomial:
         """What it shares with the polynomials that differ from it by a constant."""
         return frozenset(term for term in self.terms.items() if term[0])
 
+    def __str__(self) -> str:
+        """In the programmer's names, pointers first: `from - to + 4*n`."""
+
+        def place(term: tuple[Product, int]) -> tuple[bool, ...]:
+            product, factor = term
+            return not product, not any(a.type is Type.PTR for a in product), factor < 0
+
+        text = ""
+        for product, factor in sorted(self.terms.items(), key=place):
+            number = [str(abs(factor))] * (abs(factor) != 1 or not product)
+            text += f" {'-' if factor < 0 else '+'} {'*'.join([*number, *map(_name, product)])}"
+        return "-" + text[3:] if text.startswith(" -") else text[3:] or "0"
+
+
+def _name(atom: Atom) -> str:
+    named = atom if isinstance(atom, Var) else atom.of
+    return named if isinstance(named, str) else named.name or f"_{named.number}"
+
 
 def _rank(atom: Atom) -> int:
     return atom.number if isinstance(atom, Var) else 0
