@@ -27,6 +27,7 @@ class Symbol(NamedTuple):
 
 
 LineTable = list[tuple[int, Origin]]  # sorted; an origin holds until the next address
+Calls = list[tuple[str, Origin]]  # functions, the innermost first, each with the place it is at
 
 
 @dataclass(eq=False)
@@ -38,6 +39,8 @@ class Executable:
     symbols: list[Symbol]
     read_lines: Callable[[], LineTable] = field(repr=False)  # few runs need it, and it is slow
     program_headers: tuple[int, int] = (0, 0)  # their address in memory, and how many there are
+    # Given a function and a place in its code, restores the calls that inlining took away.
+    uninline: Callable[[str, Origin], Calls] | None = field(default=None, repr=False)
 
     @cached_property
     def lines(self) -> LineTable:
@@ -54,6 +57,12 @@ class Executable:
     def function_at(self, address: int) -> Symbol | None:
         index = bisect_right(self.functions, address, key=lambda symbol: symbol.address)
         return self.functions[index - 1] if index else None
+
+    def calls_at(self, address: int) -> Calls:
+        """The functions of the source that an instruction is in: several, if some were inlined."""
+        function = self.function_at(address)
+        place = function.name if function else "", self.origin_at(address)
+        return self.uninline(*place) if self.uninline else [place]
 
     def words(self) -> Iterator[tuple[int, int]]:
         """Each 32-bit word of code, after its address."""
