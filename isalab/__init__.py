@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
     from isalab.sim import load_machine
+    from isalab.studies.reproduction import reproduce
     from isalab.studies.sweeps import sweep
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.explorer import explore
@@ -31,6 +32,7 @@ __all__ = [
     "load",
     "load_machine",
     "pipeline",
+    "reproduce",
     "sweep",
 ]
 
@@ -46,6 +48,7 @@ _HOMES = {
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",
+    "reproduce": "studies.reproduction.reproduce",
     "sweep": "studies.sweeps.sweep",
 }
 

@@ -1,6 +1,5 @@
 """From the points of a sweep to the runs that they need, and from their outcomes to its table."""
 
-import hashlib
 from collections.abc import Mapping
 from typing import Any
 
@@ -43,6 +42,7 @@ class Plan:
         self._counts = np.full((len(self), len(COUNTS)), -1, np.int64)
         self._outputs = np.zeros(len(self), "S16")
         self._errors: dict[int, str] = {}
+        self._extras: dict[int, Mapping[str, Any]] = {}
 
     def __len__(self) -> int:
         return len(self.points) + len(self._references)
@@ -50,8 +50,7 @@ class Plan:
     def _digest(self, point: Point) -> str:
         it = point.workload
         if id(it) not in self._digests:
-            stdin = hashlib.sha256(it.stdin).hexdigest()
-            self._digests[id(it)] = digest(list(it.files.items()), it.args, stdin)
+            self._digests[id(it)] = digest(it)
         return self._digests[id(it)]
 
     def _machine(self, point: Point) -> Machine:
@@ -76,14 +75,16 @@ class Plan:
     def job(self, number: int) -> Job:
         is_point = number < len(self.points)
         point = self.points[number] if is_point else self._references[number - len(self.points)]
-        options = tuple(sorted(_normal(point.options).items()))
+        options, given = _normal(point.options), point.given or {}
         machine = self._machine(point) if is_point else None
         limit = self.max_instructions * (1 if is_point else 10)  # -O0 code is longer
-        return Job(point.workload, self._digest(point), options, machine, limit)
+        return Job(point.workload, self._digest(point), options, machine, limit, point.task, given)
 
     def note(self, number: int, outcome: Outcome) -> None:
         self._counts[number] = outcome.counts or -1
         self._outputs[number] = outcome.output[:16]
+        if outcome.extras:
+            self._extras[number] = outcome.extras
         if outcome.error:
             self._errors[number] = outcome.error
 
@@ -107,6 +108,9 @@ class Plan:
             columns[name] = pd.arrays.IntegerArray(counts.copy(), counts < 0)
             if name == "cycles":
                 columns["ipc"] = columns["instructions"] / columns["cycles"]
+        extras = [self._extras.get(number, {}) for number in range(len(points))]
+        for name in dict.fromkeys(name for each in extras for name in each):
+            columns[name] = [each.get(name) for each in extras]
         columns["error"] = [self._error(number) for number in range(len(points))]
         return pd.DataFrame(columns)
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -11,8 +11,8 @@ from typing import Any
 from isalab import driver
 from isalab.diagnostics import InputError
 from isalab.paths import fingerprint
-from isalab.program import Program
-from isalab.sim import CAUSES, Machine
+from isalab.program import Program, Runnable
+from isalab.sim import CAUSES, Machine, Result
 from isalab.studies.suite import Workload
 
 COUNTS = (
@@ -24,15 +24,28 @@ COUNTS = (
     "branch_mispredicts",
     *(f"cpi_{cause.replace(' ', '_')}" for cause in CAUSES),
 )
+# These folders only read outcomes, or make inputs, which are hashed by content.
+_NO_OUTCOMES = ("studies/report/", "studies/inputs/")
+
+# A task is called on a worker as `task(job, **given)`. It gives the run to be checked and counted,
+# and further columns for its row: numbers, text or lists of them.
+Task = Callable[..., tuple[Result, Mapping[str, Any]]]
 
 
-@dataclass(frozen=True)
+def simulate(job: "Job") -> tuple[Result, Mapping[str, Any]]:
+    """The usual task."""
+    return job.run(job.build()), {}
+
+
+@dataclass(frozen=True, slots=True)
 class Point:
     workload: Workload
     options: Mapping[str, Any] = field(default_factory=dict)  # keywords of `isalab.compile`
     machine: str | Path | Machine | None = None  # None is the target's own
     set: Mapping[str, object] = field(default_factory=dict)  # overrides of its parameters
     labels: Mapping[str, object] = field(default_factory=dict)  # further columns of its row
+    task: Task = simulate
+    given: Mapping[str, Any] | None = None  # the task's keywords: JSON values and workloads
 
 
 @dataclass(frozen=True)
@@ -42,10 +55,18 @@ class Outcome:
     counts: tuple[int, ...] = ()  # as in COUNTS; empty if the program did not run to its end
     output: str = ""  # a hash of what it printed
     error: str = ""
+    extras: Mapping[str, Any] = field(default_factory=dict)  # the task's own columns
 
 
 def digest(*parts: object) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()
+    """A hash of JSON values and workloads. A workload counts by its content, not its name."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_content).encode()).hexdigest()
+
+
+def _content(it: object) -> object:
+    if not isinstance(it, Workload):
+        raise InputError(f"error: a point holds numbers, text, lists and workloads, not {it!r}")
+    return list(it.files.items()), it.args, hashlib.sha256(it.stdin).hexdigest()
 
 
 @dataclass(frozen=True)
@@ -54,44 +75,59 @@ class Job:
 
     workload: Workload
     workload_digest: str
-    options: tuple[tuple[str, Any], ...]
+    options: Mapping[str, Any]
     machine: Machine | None  # None to run without timing
     max_instructions: int
-    code: str = field(default_factory=fingerprint)
+    task: Task = simulate
+    given: Mapping[str, Any] = field(default_factory=dict)
+    code: str = field(default_factory=lambda: fingerprint(*_NO_OUTCOMES))
 
     @cached_property
-    def key(self) -> str:
+    def key(self) -> str | None:
+        """None for a task from outside the lab: nothing tells when its code has changed."""
+        if not self.task.__module__.startswith("isalab."):
+            return None
         machine = self.machine and {key: p.value for key, p in self.machine.parameters.items()}
-        return digest(self.workload_digest, self.options, machine, self.max_instructions, self.code)
+        task = self.task.__module__, self.task.__qualname__, self.given
+        limit = self.max_instructions
+        return digest(self.workload_digest, self.options, machine, limit, task, self.code)
+
+    def build(self, **changes: Any) -> Program:
+        """Compile the workload with the point's options, and any changes to them."""
+        options = json.dumps({**self.options, **changes}, sort_keys=True)
+        program = _built(tuple(self.workload.files.items()), options)
+        if outside := program.sources.keys() - self.workload.files.keys():
+            raise InputError(f"it includes {min(outside)}, which is not among its files")
+        return program
+
+    def run(self, program: Runnable, on: Workload | None = None, timing: bool = True) -> Result:
+        """Run to the end on the point's machine, with the input of its workload or of another."""
+        on, timing = on or self.workload, timing and self.machine is not None
+        result = program.run(
+            self.machine, on.args, on.stdin, timing=timing, max_instructions=self.max_instructions
+        )
+        if result.fault:
+            raise InputError(str(result.fault))
+        if result.stopped:
+            raise InputError(f"not finished after {self.max_instructions:,} instructions")
+        return result
 
 
 def run_job(job: Job) -> Outcome:
-    """Compile and simulate. This is what a worker does."""
-    if job.code != fingerprint():
+    """This is what a worker does."""
+    if job.code != fingerprint(*_NO_OUTCOMES):
         raise InputError("error: a worker has another version of isalab; install the same on all")
-    files = tuple(job.workload.files.items())
     try:
-        program = _built(files, json.dumps(dict(job.options)))
-        if outside := program.sources.keys() - job.workload.files.keys():
-            raise InputError(f"it includes {min(outside)}, which is not among its files")
-        result = program.run(
-            job.machine,
-            job.workload.args,
-            job.workload.stdin,
-            timing=job.machine is not None,
-            max_instructions=job.max_instructions,
-        )
+        result, extras = job.task(job, **job.given)
     except InputError as error:
         return Outcome(error=str(error).partition("\n")[0])
-    if result.fault:
-        return Outcome(error=str(result.fault).partition("\n")[0])
-    if result.stopped:
-        return Outcome(error=f"not finished after {job.max_instructions:,} instructions")
     stats = result.stats()
     stack = [(stats["cpi_stack"] or {}).get(cause, 0) for cause in CAUSES]
     counts = (*(stats[name] or 0 for name in COUNTS[: -len(CAUSES)]), *stack)
-    error = f"exit status {result.exit_code}" if result.exit_code else ""
-    return Outcome(counts, hashlib.sha256(result.stdout).hexdigest(), error)
+    problem = f"exit status {result.exit_code}" if result.exit_code else ""
+    # Through JSON now, so that a fresh outcome is just what the cache will give back.
+    extras = json.loads(json.dumps(extras, default=lambda array: array.tolist()))
+    return Outcome(counts, hashlib.sha256(result.stdout).hexdigest(), problem, extras)
 
 
 @lru_cache(maxsize=4)

@@ -19,11 +19,11 @@ class Store:
         row = self._db.execute("SELECT value FROM outcomes WHERE key = ?", (key,)).fetchone()
         if row is None:
             return None
-        counts, output, error = json.loads(row[0])
-        return Outcome(tuple(counts), output, error)
+        counts, *rest = json.loads(row[0])
+        return Outcome(tuple(counts), *rest)
 
     def put(self, key: str, outcome: Outcome) -> None:
-        value = json.dumps([outcome.counts, outcome.output, outcome.error])
+        value = json.dumps([outcome.counts, outcome.output, outcome.error, outcome.extras])
         with self._db:
             self._db.execute("INSERT OR REPLACE INTO outcomes VALUES (?, ?)", (key, value))
 

@@ -55,13 +55,13 @@ def sweep(
     if machines is None or isinstance(machines, str | Path | Machine):
         machines = [machines]
     axes: list[list[Any]] = [
-        _workloads(programs),
+        workloads(programs),
         _choices(options),
         list(machines),
         _choices(set),
     ]
     points = (Point(w, o, m, s, labels={**o, **s}) for w, o, m, s in _product(axes))
-    return measure(points, **how)
+    return _reported(measure(points, **how))
 
 
 def _product(axes: Sequence[Sequence[Any]]) -> Iterator[tuple[Any, ...]]:
@@ -80,7 +80,7 @@ def _check_size(count: int) -> None:
         raise InputError(f"error: a sweep has at most {MAX_POINTS:,} points")
 
 
-def _workloads(programs: AnyProgram | Iterable[AnyProgram] | Mapping[str, str]) -> list[Workload]:
+def workloads(programs: AnyProgram | Iterable[AnyProgram] | Mapping[str, str]) -> list[Workload]:
     if isinstance(programs, Mapping):
         return [Workload(name, {f"{name}.c": text}) for name, text in programs.items()]
     given = [programs] if isinstance(programs, Workload | str | os.PathLike) else programs
@@ -135,18 +135,19 @@ def measure(
             finished = running.run_all(((n, plan.job(n)) for n in missing), pool, stop)
             for count, (number, job, outcome, is_final) in enumerate(finished, 1):
                 plan.note(number, outcome)
-                if store and is_final:
+                if store and is_final and job.key:
                     store.put(job.key, outcome)
                 if report:
                     report(len(plan) - len(missing) + count, len(plan))
-    return _reported(plan.table())
+    return plan.table()
 
 
 def _fill_from(store: Store, plan: Plan) -> list[int]:
     """Note the outcomes that are known already, and give the numbers of the other runs."""
     missing = []
     for number in range(len(plan)):
-        if outcome := store.get(plan.job(number).key):
+        key = plan.job(number).key
+        if key and (outcome := store.get(key)):
             plan.note(number, outcome)
         else:
             missing.append(number)

@@ -1,0 +1,81 @@
+"""`isalab reproduce`."""
+
+import sys
+from argparse import ArgumentParser, Namespace
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from isalab.diagnostics import printable
+
+
+def main(parser: ArgumentParser, words: list[str]) -> int:
+    parser.usage = (
+        "isalab reproduce STUDY|all [PROGRAM...] --out DIR [OPTIONS] [-- ARG...]\n"
+        "       isalab reproduce --check MANIFEST [--out DIR]"
+    )
+    add = parser.add_argument
+    add("study", nargs="?", metavar="STUDY", help="a study, or all, which puts each in DIR/STUDY")
+    add("programs", nargs="*", metavar="PROGRAM", help="your own: a C file, or a folder of them")
+    add("--out", type=Path, metavar="DIR", help="where the report goes; other files there are safe")
+    add("--quick", action="store_true", help="a few programs, layouts and machine variations")
+    add("--no-cache", dest="cache", action="store_false", help="make every run afresh")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
+    add("--stdin", type=Path, metavar="FILE", help="the standard input of your programs")
+    add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
+    add("--no-output-check", action="store_true", help="for programs that print the time")
+    add("--check", type=Path, metavar="MANIFEST", help="repeat a report's run, and compare")
+    end = words.index("--") if "--" in words else len(words)
+    flags, args = parser.parse_intermixed_args(words[:end]), tuple(words[end + 1 :])
+    if (args or flags.stdin) and not flags.programs:
+        parser.error("--stdin and arguments are for your own programs, and none is given")
+    how = {"scheduler": flags.scheduler, "workers": flags.workers}
+    if flags.check:
+        if flags.study or flags.quick or flags.no_output_check or flags.max_instructions:
+            parser.error("--check takes the study and its settings from the manifest")
+        return _check(flags, how)
+    from isalab.studies.report.claims import study_names
+
+    if not flags.study:
+        parser.error(f"name a study: {', '.join(study_names())} or all")
+    if not flags.out:
+        parser.error("say where the report goes, with --out DIR")
+    is_all = flags.study == "all"
+    outs = {n: flags.out / n for n in study_names()} if is_all else {flags.study: flags.out}
+    return _reproduce(outs, flags, args, how)
+
+
+def _reproduce(
+    outs: dict[str, Path], flags: Namespace, args: tuple[str, ...], how: dict[str, Any]
+) -> int:
+    from isalab.studies.report import folder
+    from isalab.studies.reproduction import reproduce
+    from isalab.studies.sweeps import workloads
+
+    stdin = flags.stdin.read_bytes() if flags.stdin else None
+    own = [
+        replace(it, args=args, stdin=it.stdin if stdin is None else stdin)
+        for it in workloads(flags.programs)
+    ]
+    how |= {"cache": flags.cache, "quick": flags.quick, "check_output": not flags.no_output_check}
+    if flags.max_instructions is not None:
+        how["max_instructions"] = flags.max_instructions
+    for name, out in outs.items():
+        folder.check(out, name)
+    status = 0
+    for name, out in outs.items():
+        report = reproduce(name, own, out=out, **how)
+        print(printable(f"{report}\n\nThe report is {out / folder.PAGE}\n"), flush=True)
+        for program, why in report.failures.items():
+            print(printable(f"{program}: error: left out of {name}: {why}"), file=sys.stderr)
+            status = 1
+    return status
+
+
+def _check(flags: Namespace, how: dict[str, Any]) -> int:
+    from isalab.studies.reproduction import check
+
+    problems = check(flags.check, out=flags.out, **how)
+    print(printable("\n".join(problems)) or "Repeated: every table is the same, byte for byte.")
+    return 1 if problems else 0

@@ -1,0 +1,1 @@
+"""One module for each paper, named after its file in data/claims/, with `run(bench) -> Results`."""
