@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from isalab.sim import load_machine
     from isalab.studies.reproduction import reproduce
     from isalab.studies.sweeps import sweep
+    from isalab.training import record_profile
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.explorer import explore
     from isalab.ui.pipeline import PipelineView as pipeline
@@ -33,6 +34,7 @@ __all__ = [
     "load_machine",
     "pipeline",
     "reproduce",
+    "record_profile",
     "sweep",
 ]
 
@@ -49,6 +51,7 @@ _HOMES = {
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",
     "reproduce": "studies.reproduction.reproduce",
+    "record_profile": "training.record_profile",
     "sweep": "studies.sweeps.sweep",
 }
 

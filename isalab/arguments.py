@@ -45,6 +45,7 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
         metavar="[no-]NAME[=VALUE]",
         help="set an option; `isalab options` lists them",
     )
+    add("--profile", action="append", metavar="FILE", help="use a profile; several add up")
     add("-w", dest="quiet", action="store_true", help="print no warnings")
     add("-Werror", dest="is_strict", action="store_true", help="fail if there are warnings")
     # Flags that makefiles pass to GCC, and that ask for nothing that is not done anyway.
@@ -55,7 +56,9 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
 
 def compile_keywords(flags: argparse.Namespace) -> dict[str, Any]:
     """The flags that were given, as keyword arguments of `isalab.compile`."""
-    given = {name: getattr(flags, name) for name in ("target", "arch", "opt", "includes")}
+    given = {
+        name: getattr(flags, name) for name in ("target", "arch", "opt", "includes", "profile")
+    }
     given["defines"] = dict(flags.defines) if flags.defines else None
     reserved = {*given, "source", "snapshots", "machine"}
     for name, value in flags.switches or ():

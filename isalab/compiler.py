@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -39,6 +39,8 @@ class Settings:
     includes: tuple[Path, ...] = ()
     defines: Mapping[str, object] = field(default_factory=dict)  # None undefines
     texts: Mapping[str, str] = field(default_factory=dict)  # files that are not read from disk
+    # What is done to a unit ahead of the passes, such as giving it a profile. It may warn.
+    prepare: Callable[[gimple.Unit], list[Diagnostic]] | None = None
 
     def environment(self) -> cfront.Environment:
         lines = [
@@ -111,7 +113,7 @@ def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[s
     """A file's functions, compiled afresh as far as a stage."""
     options, record = settings.options, Record(False)
     if stage == "gimple" or stage in dict(manager.stages(gimple_pipeline.PASSES, options)):
-        unit = cfront.translate(name, text, settings.environment()).unit
+        unit = _translated(name, text, settings).unit
         next(each for each in manager.optimise(unit, options, record) if each == stage)
         return dict(unit.functions)
     stages = ["expand", *dict(manager.stages(rtl_pipeline.PASSES, options))]
@@ -126,11 +128,16 @@ def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[s
     }
 
 
-def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
-    environment = settings.environment()
+def _translated(name: str, text: str, settings: Settings) -> cfront.Translation:
+    translation = cfront.translate(name, text, settings.environment())
+    if settings.prepare:
+        translation.warnings.extend(settings.prepare(translation.unit))
+    return translation
 
+
+def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
     def make(options: Options) -> _Optimised:
-        translation, record = cfront.translate(name, text, environment), Record(snapshots)
+        translation, record = _translated(name, text, settings), Record(snapshots)
         unit = translation.unit
         deque(manager.optimise(unit, options, record), maxlen=0)
         texts = {fn.name: tuple(print_function(fn)) for fn in unit.functions.values()}
@@ -142,7 +149,8 @@ def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Op
         on_disk = known.translation.sources.keys() - {name, *settings.texts}
         return _unchanged((path, known.translation.sources[path]) for path in on_disk)
 
-    key = name, text, environment, Path.cwd(), snapshots, tuple(gimple_pipeline.PASSES)
+    surroundings = settings.environment(), settings.prepare, Path.cwd()
+    key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
     return _UNITS.get(key, settings.options, make, is_fresh)
 
 

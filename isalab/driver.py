@@ -6,17 +6,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from isalab import runtime, targets
+from isalab import profiles, runtime, targets
 from isalab.binary import link, read_elf
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings
 from isalab.diagnostics import CompileError, InputError
+from isalab.gimple.feedback import Feedback
 from isalab.options import Option, Options, Setting, declare
 from isalab.paths import read_source
 from isalab.program import Program, Runnable
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
+Profiles = profiles.AnyProfile | Sequence[profiles.AnyProfile]
 ELF_MAGIC = b"\x7fELF"
 MAX_ELF_BYTES = 1 << 28
 LAYOUT_SEED = declare(
@@ -32,16 +34,20 @@ def compile(
     arch: str | None = None,
     includes: Iterable[PathName] = (),
     defines: Mapping[str, object] | None = None,
+    profile: Profiles = (),
     snapshots: bool = False,
     **options: Setting,
 ) -> Program:
     """Compile and link a program.
 
     `source` is C text, a Path, a list of C and assembly files, or a dict from file name to text.
-    Further keywords are options of the registry, as in `scaled_address=False`. `snapshots` prints
-    the stages in the same go, which is quicker if they are sure to be wanted.
+    Further keywords are options of the registry, as in `scaled_address=False`. `profile` is an
+    execution profile, its file, or a list of those. `snapshots` prints the stages in the same go,
+    which is quicker if they are sure to be wanted.
     """
-    settings = configure(target, opt, arch=arch, includes=includes, defines=defines, **options)
+    settings = configure(
+        target, opt, arch=arch, includes=includes, defines=defines, profile=profile, **options
+    )
     return build(source, settings, snapshots)
 
 
@@ -52,12 +58,14 @@ def configure(
     arch: str | None = None,
     includes: Iterable[PathName] = (),
     defines: Mapping[str, object] | None = None,
+    profile: Profiles = (),
     **options: Setting,
 ) -> Settings:
     chosen = targets.load(target)
     folders = tuple(map(Path, includes))
     values = Options(target, opt, options)
-    return Settings(chosen, chosen.architecture(arch), values, folders, dict(defines or {}))
+    settings = Settings(chosen, chosen.architecture(arch), values, folders, dict(defines or {}))
+    return replace(settings, prepare=Feedback(profiles.merge(profile))) if profile else settings
 
 
 def read_files(source: Source) -> dict[str, str]:

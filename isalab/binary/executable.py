@@ -1,5 +1,6 @@
 """A linked program in memory: what the linker makes, an ELF file holds and the simulator runs."""
 
+import hashlib
 import struct
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
@@ -49,6 +50,11 @@ class Executable:
     @cached_property
     def functions(self) -> list[Symbol]:
         return sorted((s for s in self.symbols if s.is_function), key=lambda s: s.address)
+
+    @cached_property
+    def digest(self) -> str:
+        """A hash of the code and its place, the same before and after it has been an ELF file."""
+        return hashlib.sha256(repr(list(self.words())).encode()).hexdigest()[:16]
 
     def origin_at(self, address: int) -> Origin:
         index = bisect_right(self.lines, address, key=lambda entry: entry[0])

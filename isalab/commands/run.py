@@ -46,13 +46,14 @@ def _add_flags(parser: ArgumentParser) -> None:
     add("--write", action="append", default=[], metavar="PATH", help="let it change PATH too")
     add("--stats", metavar="FILE", help="write the counts as JSON")
     add("--trace", metavar="FILE", help="write every memory reference as a Dinero trace")
+    add("--profile-out", metavar="FILE", help="write what ran how often, for --profile")
     add("-q", "--quiet", dest="no_summary", action="store_true", help="print no summary")
 
 
 def main(parser: ArgumentParser, words: list[str]) -> int:
     _add_flags(parser)
     flags, args = split_arguments(parser, words)
-    for output in flags.stats, flags.trace:
+    for output in flags.stats, flags.trace, flags.profile_out:
         check_output(output, flags.files)
     program = _load_elf(flags) if _is_elf(flags.files[0]) else cc.build(flags)
     result = program.run(
@@ -77,6 +78,14 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
         from isalab import cache
 
         cache.write_trace(flags.trace, result.references())
+    if flags.profile_out:
+        from isalab.training import record_profile
+
+        profile = record_profile(
+            program, result, progress=lambda count: show_progress(f"{count:,} instructions counted")
+        )
+        show_progress("")
+        write_output(flags.profile_out, profile.text())
     return STOPPED if result.exit_code is None else result.exit_code
 
 

@@ -148,6 +148,7 @@ class Call(Stmt):
     """
 
     signature: Signature
+    callees: tuple[tuple[str, int], ...] = ()  # of a call by pointer in a profile, commonest first
 
 
 BuiltinName = Literal[
@@ -190,6 +191,8 @@ class Terminator(Stmt):
     """The last statement of a block, and only that."""
 
     targets: list["Block"]
+    # How often a profile saw each target follow. Only the ratios matter; empty if unknown.
+    weights: tuple[int, ...] = field(default=(), kw_only=True)
 
 
 @dataclass(eq=False, slots=True)
@@ -276,6 +279,7 @@ class Function:
     is_weak: bool = False
     inlining: Inlining = "allowed"
     is_ssa: bool = False
+    count: int | None = None  # its calls, if a profile tells
     last_number: int = 0  # of variables and slots
     last_block_number: int = 1  # GCC's first real block is number 2
     facts: Facts = field(default_factory=Facts)  # shared by the functions of a unit

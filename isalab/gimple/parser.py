@@ -32,6 +32,7 @@ from isalab.gimple.ir import (
     Stmt,
     Store,
     Switch,
+    Terminator,
     Unit,
     Unreachable,
     Value,
@@ -198,6 +199,8 @@ def _definition(line: Cursor, unit: Unit, is_ssa: bool) -> "Body | None":
     fn = unit.functions[name] = Function(name, line.signature(type, names), line.origin)
     fn.is_exported, fn.is_weak, fn.is_ssa = is_exported, is_weak, is_ssa
     fn.inlining = next(kind for kind, spelling in INLINING.items() if spelling == word)
+    if line.take(r"\[count"):
+        fn.count, _ = line.integer(), line.need(r"\]")
     return Body(fn, names, line)
 
 
@@ -253,6 +256,8 @@ class Body:
             self.fn.blocks[-1].phis.append(stmt)
         else:
             self.fn.blocks[-1].stmts.append(stmt)
+            if isinstance(stmt, Terminator) and line.take(r"\[counts"):
+                stmt.weights = tuple(line.items(line.integer, r"\]"))
 
     def _block(self) -> Block:
         number = self.line.integer()

@@ -31,6 +31,7 @@ from isalab.gimple.ir import (
     Stmt,
     Store,
     Switch,
+    Terminator,
     Unit,
     Value,
     Var,
@@ -131,7 +132,7 @@ class Printer:
                 return defines + self._call(stmt)
             case Builtin():
                 return f"{defines}.{stmt.name.upper()} ({', '.join(map(self.value, stmt.args))});"
-        return self._terminator(stmt)
+        return self._terminator(stmt) + _weights(stmt)
 
     def value(self, value: Value, expected: Type | None = None) -> str:
         if isinstance(value, Var):
@@ -225,6 +226,11 @@ class Printer:
         return ".UNREACHABLE;"
 
 
+def _weights(stmt: Stmt) -> str:
+    weights = stmt.weights if isinstance(stmt, Terminator) else ()
+    return f" [counts {', '.join(map(str, weights))}]" if weights else ""
+
+
 def _constant(const: Const, expected: Type | None) -> str:
     value, type = const.value, const.type
     text = repr(value)
@@ -274,7 +280,8 @@ def _heading(fn: Function) -> str:
         for p, type in zip(fn.params, fn.signature.params, strict=False)
     ]
     start = _linkage(fn) + INLINING[fn.inlining] + _type(fn.signature.result)
-    return f"{start} {_symbol(fn.name)} ({_with_dots(params, fn.signature)})"
+    count = "" if fn.count is None else f" [count {fn.count}]"
+    return f"{start} {_symbol(fn.name)} ({_with_dots(params, fn.signature)}){count}"
 
 
 def _variables(fn: Function) -> list[Var]:

@@ -78,6 +78,8 @@ def _shape(fn: Function) -> Iterator[Fault]:
         wanted = len(last.cases) + 1 if isinstance(last, Switch) else counts[type(last)]
         if len(last.targets) != wanted:
             yield block, last, f"there should be {wanted} targets"
+        if len(last.weights) not in (0, wanted):
+            yield block, last, "there should be a count for each target"
 
 
 def _edges(fn: Function) -> Iterator[Fault]:

@@ -49,7 +49,7 @@ def expand(source: gimple.Function, backend: Backend, context: Context) -> Funct
 class _Expansion:
     def __init__(self, source: gimple.Function, backend: Backend, context: Context) -> None:
         self.source, self.options, self.remarks = source, context.options, context.remarks
-        self.fn = Function(source.name, backend, source.origin)
+        self.fn = Function(source.name, backend, source.origin, count=source.count)
         self.fn.last_block_number = max(block.number for block in source.blocks)
         self.fn.has_alloca = any(
             isinstance(stmt, gimple.Builtin) and stmt.name in ("alloca", "stack_restore")
@@ -311,7 +311,7 @@ class _Expansion:
             case gimple.Branch() if targets[0] is not targets[1]:
                 sides = self.steps.equality(*args) if stmt.op in ("eq", "ne") else args
                 test = comparison(stmt.op, stmt.args[0].type, *sides)
-                here.successors = targets
+                here.successors, here.weights = targets, stmt.weights
                 self.steps.do(lambda: conditions.branch(select, test, Sym(targets[0].label)), test)
             case gimple.Switch():
                 self.steps.keep(*args)
@@ -333,8 +333,9 @@ class _Expansion:
         reg, before = select.reg(value), select.take()
         lowering = SwitchLowering(select, reg, targets[-1], bool(self.options[JUMP_TABLES.name]))
         numbers = (integer_constant(case, stmt.args[0].type) for case in stmt.cases)
-        runs = runs_of(zip(numbers, targets, strict=False))
-        self.blocks[block].successors = [lowering.decide(runs)]
+        *weights, otherwise = stmt.weights or [0] * len(targets)
+        runs = runs_of(zip(numbers, targets, weights, strict=False))
+        self.blocks[block].successors = [lowering.decide(runs, otherwise)]
         self.added[block][:0] = lowering.blocks
         select.out = before
 

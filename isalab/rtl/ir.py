@@ -191,6 +191,7 @@ class Block:
     insns: list[Insn] = field(default_factory=list)
     successors: list["Block"] = field(default_factory=list)
     table: str = ""  # if it ends in a jump through a table, its label; the entries are `successors`
+    weights: Sequence[float] = ()  # how often a profile saw each successor follow, if it is known
 
     @property
     def exit(self) -> Insn | None:
@@ -242,6 +243,7 @@ class Function:
     outgoing_size: int = 0
     varargs_size: int = 0  # where register arguments are saved, just below the incoming ones
     has_alloca: bool = False
+    count: int | None = None  # its calls, if a profile tells
     constants: dict[Reg, Expr] = field(default_factory=dict)  # pseudos that are cheap to recompute
     splits: set[Insn] = field(default_factory=set)  # copies that cut a live range on purpose
     homes: dict[int, Home] = field(default_factory=dict)  # by pseudo, once they are allocated

@@ -6,6 +6,7 @@ from isalab.flow import Dominators
 from isalab.isa.expr import Op, Sym
 from isalab.isa.table import InstructionSet, Row
 from isalab.passes import Context, register
+from isalab.placement import block_chains
 from isalab.rtl import align
 from isalab.rtl.conditions import COMPARISONS, opposite
 from isalab.rtl.frequency import Frequencies
@@ -29,6 +30,7 @@ def _skip_empty_blocks(fn: Function) -> None:
         block.set_successors([destination(successor) for successor in block.successors])
         if len(block.successors) == 2 and len(set(block.successors)) == 1 and not block.table:
             del block.insns[-1], block.successors[1]
+            block.weights = ()
     fn.remove_unreachable_blocks()
 
 
@@ -37,7 +39,7 @@ def reorder_blocks(fn: Function, context: Context) -> None:
     """Order the blocks so that the likely path falls through, with rare ones at the end."""
     _skip_empty_blocks(fn)
     _copy_before_branching(fn)
-    frequencies = Frequencies(fn)
+    frequencies = Frequencies(fn, use_profile=False)  # that is for -fplace
     position = {block: index for index, block in enumerate(frequencies.dominators.order)}
     chains = _chains(frequencies)
 
@@ -76,29 +78,15 @@ def _copy_before_branching(fn: Function) -> None:
 
 def _chains(frequencies: Frequencies) -> list[list[Block]]:
     """Join blocks along the most frequent edges first, as Pettis and Hansen do."""
-    follower: dict[Block, Block] = {}
-    other_end = {block: block for block in frequencies.dominators.order}  # of a chain
-    followers: set[Block] = set()
-
-    def gain(edge: tuple[Block, Block]) -> float:
-        """Falling through saves a branch being taken, but it saves a jump altogether."""
-        return frequencies.of_edge[edge] * (2 if len(edge[0].successors) == 1 else 1)
-
-    for source, target in sorted(frequencies.of_edge, key=gain, reverse=True):
+    gains = {
+        # Falling through saves a branch being taken, but it saves a jump altogether.
+        (source, target): flow * (2 if len(source.successors) == 1 else 1)
+        for (source, target), flow in frequencies.of_edge.items()
         # A loop's closing branch is taken on every trip anyway; only a closing jump can be saved.
-        closes_loop = frequencies.dominators.dominates(target, source)
-        if source.table or (closes_loop and len(source.successors) > 1):
-            continue
-        if source not in follower and target not in followers and other_end[source] is not target:
-            follower[source] = target
-            followers.add(target)
-            head, tail = other_end[source], other_end[target]
-            other_end[head], other_end[tail] = tail, head
-    chains = [[block] for block in frequencies.dominators.order if block not in followers]
-    for chain in chains:
-        while chain[-1] in follower:
-            chain.append(follower[chain[-1]])
-    return chains
+        if not source.table
+        and not (len(source.successors) > 1 and frequencies.dominators.dominates(target, source))
+    }
+    return block_chains(frequencies.dominators.order, gains)
 
 
 @cache
@@ -115,6 +103,7 @@ def _invert(block: Block, isa: InstructionSet) -> None:
     branch = block.insns[-1]
     block.insns[-1] = Insn(_opposite_row(branch.row, isa), branch.operands, branch.origin)
     block.set_successors(block.successors[::-1])
+    block.weights = block.weights[::-1]
 
 
 def _is_branch(block: Block) -> bool:

@@ -35,7 +35,9 @@ _DIGITS = r"\d{1,20}"
 _FUNCTION = re.compile(r";; Function (\S+)")
 _FRAME = re.compile(rf";; frame (@\S+) size ({_DIGITS}) align ([1-9]\d{{0,9}})")
 _SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca) ({_DIGITS})")
-_LABEL = re.compile(r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?)?")
+_LABEL = re.compile(
+    r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?(?: counts((?: \d+(?:\.\d+)?(?:e[-+]\d+)?)+))?)?"
+)
 _INSN = re.compile(r"([^{]*)\{ ?([^\s;}]+)([^;}]*)(?:;([^}]*))?\}")
 _DECLARED = re.compile(rf"\(reg:({'|'.join(get_args(Mode))}) ({_DIGITS})(?: \[([^\]]*)\])?\)")
 _PSEUDO = re.compile(rf"r({_DIGITS})")
@@ -91,6 +93,7 @@ class _Reader:
                 fn.blocks.append(block := self.blocks[found[1]])
                 block.successors = [self.block(label) for label in (found[2] or "").split()]
                 block.table = found[3] or ""
+                block.weights = [float(count) for count in (found[4] or "").split()]
             elif not (found := _INSN.fullmatch(code)):
                 raise self.error("expected a label, or an insn with its row and operands in braces")
             elif not fn.blocks:

@@ -147,6 +147,8 @@ def _note_for_allocator(insn: Insn, fn: Function) -> str:
 
 def _label_text(block: Block) -> str:
     table = f" by {block.table}" if block.table else ""
+    if any(block.weights):
+        table += f" counts {' '.join(f'{weight:g}' for weight in block.weights)}"
     successors = " ".join(successor.label for successor in block.successors)
     return f"{block.label}: ;; goes to {successors}{table}" if successors else f"{block.label}:"
 

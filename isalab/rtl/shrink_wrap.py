@@ -71,6 +71,7 @@ def _unshare(fn: Function, start: Block, shared: list[Block]) -> None:
     twins = {block: fn.new_block() for block in shared}
     for block, twin in twins.items():
         twin.insns, twin.successors = [insn.copy() for insn in block.insns], block.successors
+        twin.weights = block.weights
     for block in [*own, *twins.values()]:
         block.set_successors([twins.get(each, each) for each in block.successors])
     fn.blocks += twins.values()

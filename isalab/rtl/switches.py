@@ -15,6 +15,7 @@ JUMP_TABLES = declare(
 )
 FEWEST_IN_TABLE = 6  # an indirect jump is harder to predict than a few branches
 MOST_ENTRIES_A_RUN = 8
+DOMINANT = 0.5  # a run with a larger share in the profile is tested for first
 
 
 class Run(NamedTuple):
@@ -23,14 +24,21 @@ class Run(NamedTuple):
     low: int
     high: int
     target: Block
+    weight: int = 0  # how often a profile saw them
 
 
-def runs_of(cases: Iterable[tuple[int, Block]]) -> list[Run]:
+def runs_of(cases: Iterable[tuple[int, Block, int]]) -> list[Run]:
     runs: list[Run] = []
-    for value, target in sorted(cases, key=lambda case: case[0]):
-        continues = runs and runs[-1].high == value - 1 and runs[-1].target is target
-        runs.append(Run(runs.pop().low if continues else value, value, target))
+    for value, target, weight in sorted(cases, key=lambda case: case[0]):
+        if runs and runs[-1].high == value - 1 and runs[-1].target is target:
+            runs[-1] = runs[-1]._replace(high=value, weight=runs[-1].weight + weight)
+        else:
+            runs.append(Run(value, value, target, weight))
     return runs
+
+
+def _weight(runs: list[Run]) -> int:
+    return sum(run.weight for run in runs)
 
 
 class SwitchLowering:
@@ -39,23 +47,35 @@ class SwitchLowering:
         self.use_tables = use_tables
         self.blocks: list[Block] = []
 
-    def decide(self, runs: list[Run]) -> Block:
-        """A block that goes on to the target of the right run, or to the default."""
+    def decide(self, runs: list[Run], otherwise: float) -> Block:
+        """A block that goes on to the target of the right run, or to the default.
+
+        `otherwise` is the default's weight.
+        """
         if not runs:
             return self.default
+        commonest = max(runs, key=lambda run: run.weight)
+        if commonest.weight > DOMINANT * (_weight(runs) + otherwise):
+            return self._test_for(commonest, runs, otherwise)
         width = runs[-1].high - runs[0].low
         entries = sum(min(run.high - run.low + 1, 4) * MOST_ENTRIES_A_RUN for run in runs)
         if self.use_tables and len(runs) >= FEWEST_IN_TABLE and width < entries:
-            return self._table(runs)
-        block, middle = self._new_block(), len(runs) // 2
+            return self._table(runs, otherwise)
         if len(runs) <= 3:
-            (low, high, target), others = runs[0], self.decide(runs[1:])
-            is_one = op("eq", self.value, low)
-            test = is_one if low == high else op("leu", self._less(low), high - low)
-            self._branch(block, test, target, others)
-        else:
-            below, above = self.decide(runs[:middle]), self.decide(runs[middle:])
-            self._branch(block, op("lt", self.value, runs[middle].low), below, above)
+            return self._test_for(commonest, runs, otherwise)
+        block, middle = self._new_block(), len(runs) // 2
+        halves = runs[:middle], runs[middle:]
+        below, above = (self.decide(half, otherwise / 2) for half in halves)
+        self._branch(block, op("lt", self.value, runs[middle].low), below, above)
+        block.weights = [_weight(half) + otherwise / 2 for half in halves]
+        return block
+
+    def _test_for(self, run: Run, runs: list[Run], otherwise: float) -> Block:
+        (low, high, target, weight), rest = run, [each for each in runs if each is not run]
+        block, others = self._new_block(), self.decide(rest, otherwise)
+        test = op("eq", self.value, low) if low == high else op("leu", self._less(low), high - low)
+        self._branch(block, test, target, others)
+        block.weights = weight, _weight(rest) + otherwise
         return block
 
     def _less(self, low: int) -> Reg:
@@ -70,7 +90,7 @@ class SwitchLowering:
         conditions.branch(self.select, test, Sym(yes.label))
         block.insns, block.successors = self.select.take(), [yes, no]
 
-    def _table(self, runs: list[Run]) -> Block:
+    def _table(self, runs: list[Run], otherwise: float) -> Block:
         low, high = runs[0].low, runs[-1].high
         select, check, jump = self.select, self._new_block(), self._new_block()
         if 0 < low < 4:  # a few more entries save the subtraction
@@ -81,9 +101,12 @@ class SwitchLowering:
         entry = op("plus", op("ashift", index, 3), Sym(jump.table))
         select.load(target, "mem64", entry, Memory(jump.table))
         select.backend.jump(select, target)
-        known = {value: run.target for run in runs for value in range(run.low, run.high + 1)}
+        known = {value: run for run in runs for value in range(run.low, run.high + 1)}
         jump.insns = select.take()
-        jump.successors = [known.get(value, self.default) for value in range(low, high + 1)]
+        entries = [known.get(value, Run(0, 0, self.default)) for value in range(low, high + 1)]
+        jump.successors = [run.target for run in entries]
+        jump.weights = [run.weight / (run.high - run.low + 1) for run in entries]
+        check.weights = otherwise, _weight(runs)
         if select.remarks:
             message = f"{len(known)} cases go through a table of {high - low + 1} addresses"
             select.remarks.applied(select.origin, message)

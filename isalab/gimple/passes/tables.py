@@ -62,6 +62,8 @@ def _convert(unit: Unit, fn: Function, block: Block, context: Context) -> bool:
     block.stmts[-1] = Branch(
         None, [index, constant(count, type)], code.origin, [lookup, default], "lt"
     )
+    if switch.weights:
+        block.terminator.weights = sum(switch.weights[:-1]), switch.weights[-1]
     code.append_to(block)
     values = [c[0] if len({*c}) == 1 else _look_up(unit, code, c, index) for c in columns]
     last = Goto(None, [], code.origin, [join]) if join else Return(None, values, code.origin, [])
