@@ -33,8 +33,8 @@ __all__ = [
     "load",
     "load_machine",
     "pipeline",
-    "reproduce",
     "record_profile",
+    "reproduce",
     "sweep",
 ]
 

@@ -26,6 +26,7 @@ from isalab.gimple.ir import (
     Store,
     Switch,
     Unit,
+    Value,
 )
 from isalab.gimple.types import Type
 from isalab.profiles import ExecutionProfile, Table, Tables, tables
@@ -119,7 +120,7 @@ class Probes:
         return origin
 
     def _probe(self, key: str, table: str, *row: int) -> Store:
-        args = [Address(PROBED), constant(0, Type.I64)]
+        args: list[Value] = [Address(PROBED), constant(0, Type.I64)]
         return Store(None, args, self._origin(key, table, *row), Access(Type.I64, is_volatile=True))
 
     def _insert(self, fn: Function, key: str) -> None:

@@ -35,9 +35,8 @@ _DIGITS = r"\d{1,20}"
 _FUNCTION = re.compile(r";; Function (\S+)")
 _FRAME = re.compile(rf";; frame (@\S+) size ({_DIGITS}) align ([1-9]\d{{0,9}})")
 _SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca) ({_DIGITS})")
-_LABEL = re.compile(
-    r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?(?: counts((?: \d+(?:\.\d+)?(?:e[-+]\d+)?)+))?)?"
-)
+_COUNTS = r"(?: counts((?: \d+(?:\.\d+)?(?:e[-+]\d+)?)+))?"
+_LABEL = re.compile(r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?" + _COUNTS + ")?")
 _INSN = re.compile(r"([^{]*)\{ ?([^\s;}]+)([^;}]*)(?:;([^}]*))?\}")
 _DECLARED = re.compile(rf"\(reg:({'|'.join(get_args(Mode))}) ({_DIGITS})(?: \[([^\]]*)\])?\)")
 _PSEUDO = re.compile(rf"r({_DIGITS})")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from isalab.gimple.build import UNSIGNED, Builder, constant, integer
 from isalab.gimple.cfg import enter_like, flow_of, incoming, tidy
-from isalab.gimple.ir import Block, Branch, Function, Value
+from isalab.gimple.ir import Block, Branch, Function, Terminator, Value
 from isalab.gimple.ranges import FULL
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -50,21 +50,29 @@ def merge_tests(fn: Function, context: Context) -> None:
                 first.targets[way],
                 first.targets[1 - way],
             )
-            last = block
+            last, passing = block, _weight(first, onward)
             while len(flow.predecessors[onward]) == 1 and (
                 found := _next_test(value, onward, out, block)
             ):
                 if not (both := arc & found[0]):
                     break
                 arc, last, onward = both, onward, found[1]
+                passing = min(passing, _weight(last.terminator, onward))
                 merged = arc, onward, out
             if merged:
                 context.remarks.applied(first.origin, "these tests of one value are done as one")
                 enter_like(onward, last, block)
                 _test_for(fn, block, value, *merged)
+                if first.weights:
+                    counts = {onward: passing, out: sum(first.weights) - passing}
+                    block.terminator.weights = tuple(counts[to] for to in block.successors)
                 break
     if not flow.describes(fn):
         tidy(fn)
+
+
+def _weight(test: Terminator, target: Block) -> int:
+    return test.weights[test.targets.index(target)] if test.weights else 0
 
 
 def _arc(test: Branch) -> Arc | None:
