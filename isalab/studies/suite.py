@@ -5,6 +5,7 @@ to a worker that shares no disk.
 """
 
 import os
+import shlex
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
@@ -13,9 +14,11 @@ from pathlib import Path
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.paths import KERNELS, read_source
 from isalab.studies import inputs
+from isalab.studies.gathering import MAX_FILES, gather
 
 APPLICATIONS = KERNELS / "apps"
-MAX_FILES = 1000
+TRAINING_INPUTS = 20
+MAX_INPUT_BYTES = 64 << 20
 
 
 @dataclass(frozen=True)
@@ -26,45 +29,56 @@ class Workload:
     files: Mapping[str, str] = field(repr=False, hash=False)
     args: tuple[str, ...] = ()
     stdin: bytes = field(default=b"", repr=False)
+    training: tuple["Workload", ...] = field(default=(), repr=False)  # the same, on other inputs
 
 
 def kernels() -> list[Workload]:
     """The small programs, which need no input."""
-    return [_from_file(path) for path in _sources(KERNELS).values()]
+    return from_paths(_programs(KERNELS).values())
+
+
+def application_names() -> list[str]:
+    return list(_programs(APPLICATIONS))
 
 
 def applications() -> list[Workload]:
     """The large programs, each with its measuring input."""
-    return [by_name(name) for name in _sources(APPLICATIONS)]
-
-
-def training(name: str, count: int = 20) -> list[Workload]:
-    """An application with each of its first `count` training inputs."""
-    sources = _sources(APPLICATIONS)
-    if name not in sources:
-        raise InputError(f"error: '{name}' has no training inputs; {', '.join(sources)} have")
-    if count < 1:
-        raise InputError(f"error: the number of training inputs must be at least 1, not {count}")
-    program = _from_file(sources[name])
-    return [
-        replace(program, name=f"{name}-training-{number}", stdin=inputs.training(name, number))
-        for number in range(1, count + 1)
-    ]
+    return [by_name(name) for name in application_names()]
 
 
 def by_name(name: str) -> Workload:
     """A kernel, or an application with its measuring input."""
-    small, large = _sources(KERNELS), _sources(APPLICATIONS)
+    small, large = _programs(KERNELS), _programs(APPLICATIONS)
     if name in small:
-        return _from_file(small[name])
+        return _from_path(small[name])
     if name in large:
-        return replace(_from_file(large[name]), stdin=inputs.measuring(name))
+        return replace(_from_path(large[name]), stdin=inputs.measuring(name))
     hint = did_you_mean(name, small | large)
     raise InputError(f"error: the suite has no program '{name}'{hint}")
 
 
+def training(program: str | Workload, count: int = TRAINING_INPUTS) -> list[Workload]:
+    """An application, or a program that brought its own, on up to `count` training inputs."""
+    if count < 1:
+        raise InputError(f"error: the number of training inputs must be at least 1, not {count}")
+    program = by_name(program) if isinstance(program, str) else program
+    if program.training:
+        return list(program.training[:count])
+    name, known = program.name, application_names()
+    if name not in known or program.files != by_name(name).files:  # a user's may share the name
+        raise InputError(f"error: '{name}' has no training inputs; put some in {name}.training/")
+    return [
+        Workload(f"{name}-training-{number}", program.files, stdin=inputs.training(name, number))
+        for number in range(1, count + 1)
+    ]
+
+
 def from_paths(paths: Iterable[str | os.PathLike[str]]) -> list[Workload]:
-    """The user's programs. Each is a C file, or a folder of C files and headers."""
+    """The user's programs. Each is a C file, or a folder of C files and headers.
+
+    Beside NAME.c, or inside the folder NAME, may lie NAME.args, NAME.stdin, and a folder
+    NAME.training with more files of those two kinds.
+    """
     programs = [_from_path(Path(path)) for path in paths]
     for name, count in Counter(program.name for program in programs).items():
         if count > 1:
@@ -72,29 +86,64 @@ def from_paths(paths: Iterable[str | os.PathLike[str]]) -> list[Workload]:
     return programs
 
 
-def _sources(folder: Path) -> dict[str, Path]:
-    return {path.stem: path for path in sorted(folder.glob("*.c"))}
-
-
-def _from_file(path: Path) -> Workload:
-    return Workload(path.stem, {path.name: read_source(path)})
+def _programs(folder: Path) -> dict[str, Path]:
+    paths = (path for path in sorted(folder.iterdir()) if path != APPLICATIONS)
+    return {path.stem: path for path in paths if path.suffix == ".c" or any(path.glob("*.c"))}
 
 
 def _from_path(path: Path) -> Workload:
     if path.is_dir():
-        return _from_folder(path)
-    if path.suffix == ".c":
-        return _from_file(path)
-    cause = "not a C file or a folder" if path.exists() else "No such file or directory"
-    raise InputError(f"{path}: error: {cause}")
+        folder, name = path, path.resolve().name
+        if not (sources := sorted(path.glob("*.c"))):
+            raise InputError(f"{path}: error: the folder holds no C file")
+        files = gather(folder, [*sources, *sorted(path.rglob("*.h"))])
+    elif path.suffix == ".c":
+        folder, name = path.parent, path.stem
+        files = gather(folder, [path])
+    else:
+        cause = "not a C file or a folder" if path.exists() else "No such file or directory"
+        raise InputError(f"{path}: error: {cause}")
+    program = Workload(name, files)
+    runs = _training_runs(program, folder / f"{name}.training")
+    return replace(_with_input(program, folder, name), training=runs)
 
 
-def _from_folder(folder: Path) -> Workload:
-    sources = _sources(folder).values()
-    if not sources:
-        raise InputError(f"{folder}: error: the folder holds no C file")
-    paths = [*sources, *sorted(folder.rglob("*.h"))]
+def _training_runs(program: Workload, folder: Path) -> tuple[Workload, ...]:
+    if not folder.is_dir():
+        return ()
+    paths = sorted(path for path in folder.iterdir() if not path.name.startswith("."))
     if len(paths) > MAX_FILES:
         raise InputError(f"{folder}: error: more than the limit of {MAX_FILES} files")
-    files = {path.relative_to(folder).as_posix(): read_source(path) for path in paths}
-    return Workload(folder.resolve().name, files)
+    for path in paths:
+        if path.suffix not in (".args", ".stdin"):
+            raise InputError(f"{path}: error: a training input's name must end in .stdin or .args")
+    return tuple(
+        _with_input(replace(program, name=f"{program.name}-training-{stem}"), folder, stem)
+        for stem in dict.fromkeys(path.stem for path in paths)
+    )
+
+
+def _with_input(program: Workload, folder: Path, stem: str) -> Workload:
+    if os.path.lexists(path := folder / f"{stem}.args"):
+        program = replace(program, args=_read_arguments(path))
+    if os.path.lexists(path := folder / f"{stem}.stdin"):
+        program = replace(program, stdin=_read_input(path))
+    return program
+
+
+def _read_arguments(path: Path) -> tuple[str, ...]:
+    try:
+        return tuple(shlex.split(read_source(path)))
+    except ValueError as error:
+        raise InputError(f"{path}: error: {str(error).lower()}") from None
+
+
+def _read_input(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_INPUT_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{path}: error: {error.strerror}") from None
+    if len(data) > MAX_INPUT_BYTES:
+        raise InputError(f"{path}: error: larger than the limit of {MAX_INPUT_BYTES >> 20} MB")
+    return data
