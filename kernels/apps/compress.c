@@ -31,9 +31,15 @@ enum {
 
 enum block_type { STORED, FIXED, DYNAMIC };
 
+static const char USAGE[] =
+    "usage: compress [-1 .. -9] [-z] [-c | -d] < input\n"
+    "-c compresses and -d decompresses; by default it does both, and compares.\n"
+    "`isalab input compress` prints an example.\n";
+
 static void fail(const char *message)
 {
     fprintf(stderr, "compress: %s\n", message);
+    fputs(USAGE, stderr);
     exit(1);
 }
 
@@ -924,10 +930,12 @@ int main(int argc, char **argv)
         else if (flag == 'z')
             as_zlib = true;
         else
-            fail("usage: compress [-1 .. -9] [-z] [-c | -d] < input");
+            fail("the arguments are wrong");
     }
     prepare_alphabets();
     struct buffer input = read_all(stdin);
+    if (!input.size && action != 'c')
+        fail("there is no input");
     struct buffer output = action == 'd' ? decompress(&input) : compress(&input, level, as_zlib);
     if (action)
         fwrite(output.bytes, 1, output.size, stdout);

@@ -18,9 +18,15 @@
 
 enum { CONTEXT = 3, MAX_FUZZ = 2 };
 
+static const char USAGE[] =
+    "usage: diff [-n | -c | -u | -w | -m] < input\n"
+    "Three versions of a file follow the lines '%%% base NAME', '%%% ours', '%%% theirs'.\n"
+    "`isalab input diff` prints an example.\n";
+
 static void fail(const char *message)
 {
     fprintf(stderr, "diff: %s\n", message);
+    fputs(USAGE, stderr);
     exit(1);
 }
 
@@ -985,9 +991,11 @@ int main(int argc, char **argv)
     static const char *const headings[] = {"%%% base ", "%%% ours\n", "%%% theirs\n"};
     char flag = argc == 2 && strlen(argv[1]) == 2 && argv[1][0] == '-' ? argv[1][1] : '\0';
     if (argc > 1 && (!flag || !strchr("ncuwm", flag)))
-        fail("usage: diff [-n | -c | -u | -w | -m] < input");
+        fail("the arguments are wrong");
 
     struct text input = read_all();
+    if (!*input.bytes)
+        fail("there is no input");
     struct sequence versions[3] = {{0}};
     for (const char *at = input.bytes; *at;) {
         int name = 0;

@@ -26,9 +26,15 @@ enum {
 
 static const char *context = "input";
 
+static const char USAGE[] =
+    "usage: search < input\n"
+    "The input is queries (flags or -, a tab, a pattern), an empty line, and the text.\n"
+    "`isalab input search` prints an example.\n";
+
 static void fail(const char *message)
 {
     fprintf(stderr, "search: %s: %s\n", context, message);
+    fputs(USAGE, stderr);
     exit(1);
 }
 
@@ -1051,6 +1057,8 @@ int main(void)
     struct line *lines = split_lines(text, size, &count);
     while (queries < count && lines[queries].length)
         queries++;
+    if (!queries)
+        fail("there is no query");
     if (queries == count)
         fail("an empty line must follow the queries");
     for (size_t i = 0; i < queries; i++) {
