@@ -86,6 +86,17 @@ def sift(level: Ints, blocks: Ints, sinking: Ints, blocks_out: Ints, sinking_out
     return missed
 
 
+@inline
+def count_lost(level: Ints, blocks: Ints, sinking: Ints) -> int:
+    """As `sift`, for the last level. Passing nothing on spares stores, which limit the speed."""
+    missed, mask = 0, len(level) - 1
+    for i in range(len(blocks)):
+        place = np.uint64(blocks[i] & mask)
+        missed += level[place] != blocks[i]
+        level[place] = sinking[i]
+    return missed
+
+
 @kernel
 def run(addresses: Ints, sieves: Ints, stacks: Ints, misses: Ints, buffers: Ints) -> None:
     blocks, passed, deeper, sinking = buffers[0], buffers[1], buffers[2], buffers[3]
@@ -104,5 +115,8 @@ def run(addresses: Ints, sieves: Ints, stacks: Ints, misses: Ints, buffers: Ints
                 if not len(lost):
                     break
                 level = stacks[top + depth * sets : top + (depth + 1) * sets]
-                lost = deeper[: sift(level, lost, sinking, deeper, sinking)]
-                misses[sieve[MISSES] + depth] += len(lost)
+                if depth == sieve[DEPTH] - 1:
+                    misses[sieve[MISSES] + depth] += count_lost(level, lost, sinking)
+                else:
+                    lost = deeper[: sift(level, lost, sinking, deeper, sinking)]
+                    misses[sieve[MISSES] + depth] += len(lost)
