@@ -51,7 +51,8 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
     # Flags that makefiles pass to GCC, and that ask for nothing that is not done anyway.
     add("-l", dest="ignored", choices=["m", "c"], help=argparse.SUPPRESS)
     add("-W", "-std", dest="ignored", help=argparse.SUPPRESS)
-    add("-g", "-static", "-pedantic", dest="ignored", action="store_true", help=argparse.SUPPRESS)
+    inert = "-g -g0 -g1 -g2 -g3 -ggdb -ansi -pedantic -pipe -static"
+    add(*inert.split(), dest="ignored", action="store_true", help=argparse.SUPPRESS)
 
 
 def compile_keywords(flags: argparse.Namespace) -> dict[str, Any]:

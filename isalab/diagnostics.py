@@ -66,9 +66,11 @@ class InternalError(Exception):
     """A pass or a tool broke one of the lab's own rules."""
 
 
-def did_you_mean(name: str, known: Iterable[str]) -> str:
+def did_you_mean(name: str, known: Iterable[str], cutoff: float = 0.7) -> str:
     """A suffix for a message about a misspelt name; empty if nothing is close."""
-    close = get_close_matches(name, list(known), n=1, cutoff=0.7)
+    names = list(known)
+    close = [each for each in names if each.lower() == name.lower() and each != name]
+    close = close or get_close_matches(name, names, n=1, cutoff=cutoff)
     return f"; did you mean '{close[0]}'?" if close else ""
 
 

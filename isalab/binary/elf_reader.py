@@ -26,9 +26,9 @@ def _opened(data: bytes, name: str, what: str) -> Iterator[Any]:
     try:
         yield ELFFile(BytesIO(data))
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{name}: error: {error}") from None
     except Exception as error:  # on damaged input pyelftools raises errors of every kind
-        raise InputError(f"{name}: {what} is truncated or damaged ({error})") from None
+        raise InputError(f"{name}: error: {what} is truncated or damaged ({error})") from None
 
 
 def _check_identity(data: bytes, name: str) -> None:
@@ -39,7 +39,7 @@ def _check_identity(data: bytes, name: str) -> None:
         (data[5:6] == b"\2", "a big-endian ELF file; only little-endian ones are supported"),
     ]:
         if is_wrong:
-            raise InputError(f"{name}: {problem}")
+            raise InputError(f"{name}: error: {problem}")
 
 
 def _bytes(data: bytes, offset: int, size: int) -> bytes:

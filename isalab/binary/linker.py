@@ -81,7 +81,8 @@ class _Linker:
         """`origin` is that of the use, or None if the user's code is not what wants the name."""
         # A misspelt call may be meant for the library; a misspelt `main` is the user's own.
         known = (each for each, owner in self.owners.items() if origin or owner < self.user_count)
-        hint = did_you_mean(name, known)
+        # Of the library's hundreds of names, some are always fairly near.
+        hint = did_you_mean(name, known, cutoff=0.8 if origin else 0.7)
         for file in self.objects[: self.user_count]:
             if name in file.definitions:
                 hint = f"; {file.name} has one, but it is static, or lacks a .globl"

@@ -13,10 +13,12 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from isalab.cfront import library, limits
+from isalab.cfront.check import builtins
 from isalab.cfront.check.unit import check_unit
 from isalab.cfront.cpp.preprocessor import Environment, Preprocessor, as_text
 from isalab.cfront.errors import UnknownNameError
 from isalab.cfront.lower.unit import lower_unit
+from isalab.cfront.parse import screen
 from isalab.cfront.parse.parser import parse
 from isalab.cfront.report import Reporter
 from isalab.diagnostics import CompileError, Diagnostic, Origin
@@ -26,6 +28,7 @@ __all__ = ["Environment", "Translation", "preprocess", "translate"]
 
 # One file at a time: the recursion limit, and the cached tokens of headers, are shared.
 _lock = threading.Lock()
+_FEATURES = {"__has_attribute": screen.is_known, "__has_builtin": builtins.is_known}
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def translate(name: str, text: str, env: Environment) -> Translation:
 @contextmanager
 def _session(name: str, env: Environment) -> Iterator[Preprocessor]:
     """Make room for deep recursion, and give any error its finished form."""
-    cpp = Preprocessor(env)
+    cpp = Preprocessor(env, _FEATURES)
     with _lock:
         usual_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(usual_limit, limits.PYTHON_FRAMES))

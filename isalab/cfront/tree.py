@@ -21,7 +21,7 @@ class Symbol:
     origin: Origin
     kind: Literal["local", "static", "function", "typedef", "enumerator"]
     align: int = 0  # as asked for; 0 for that of the type
-    # Attributes, and `register`, `inline`, `parameter`, `literal` and `implicit`.
+    # Attributes, and `register`, `inline`, `array parameter`, `literal` and `implicit`.
     traits: set[str] = field(default_factory=set)
     is_address_taken: bool = False
     constant: "Constant | None" = None  # of an enumerator, or of a const variable

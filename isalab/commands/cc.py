@@ -22,6 +22,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     form("--remarks", action="store_true", help="write what each pass did, and declined to do")
     add_compile_flags(parser)
     parser.add_argument("--machine", metavar="NAME", help="for `run`; it does not change the code")
+    if "-c" in words:
+        parser.error("there are no object files; give all the C files in one command")
     flags = parser.parse_intermixed_args(words)
     is_text = flags.dump or flags.preprocess or flags.remarks
     output = flags.output or ("-" if is_text else "a.out")

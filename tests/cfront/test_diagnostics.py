@@ -5,6 +5,14 @@ import pytest
 from tests.cfront.support import error_of, translate
 
 ERRORS = [
+    ("void *f(void) { return ^&&a; }", "there is no label 'a'"),
+    ("^include <stdio.h>", "did you mean '#include'?"),
+    ("int main(void);\n^{ return 0; }", "is the ';' before it a slip?"),
+    ("#include ^<conio.h>", "DOS or Windows"),
+    ("int ^default;", "which is a keyword"),
+    ("void f(int a) { if (a) {} elseif (a)^ {} }", "did you mean 'else if'?"),
+    ("int rintf, printf, *p = &^Printf;", "did you mean 'printf'?"),
+    ("#define N 10;\nint a[^N];", "expected ']'"),
     ("int f(void) {\n  int a = 1^\n\n  return a;\n}", "expected ';' before 'return'"),
     ("int a^\nint b;", "expected ';'"),
     ("int f(int)^\nint g(void) { return 1; }", "expected ';'"),
@@ -54,15 +62,14 @@ ERRORS = [
 ]
 
 UNSUPPORTED = [
+    ("#include ^<pthread.h>", "threads are not supported"),
     ("^__int128 x;", "__int128"),
     ("double ^_Complex z;", "_Complex"),
     ("^_Atomic int x;", "_Atomic"),
     ("^_Thread_local int x;", "_Thread_local"),
     ('void f(void) { ^asm("nop"); }', "inline assembly"),
-    ('void f(int x) { ^asm volatile("" : "+r"(x)); }', "inline assembly"),
+    ('void f(int x) { ^asm volatile("" : "=r"(x)); }', "inline assembly"),
     ('int x ^asm("y");', "asm"),
-    ("void f(void *p) { ^goto *p; }", "computed goto"),
-    ("void f(void) { a: (void)^&&a; }", "computed goto"),
     ("int x __attribute__((^vector_size(16)));", "vector_size"),
     ("__attribute__((^__constructor__)) void f(void) {}", "constructor"),
     ("void f(void) { ^__builtin_return_address(0); }", "__builtin_return_address"),

@@ -9,6 +9,11 @@ from tests.cfront.support import gcc, translate
 
 # One program a line. A line that begins with `>` is the body of a function.
 CLEAN = r"""
+int *f(int *p) { static int x; return p ? &p[1] : &x; }
+char *f(char *text) { return text + 1; }
+int x = 0 ? 2147483647 + 1 : 0, *p = (int *)4;
+int caf\u00e9, *p = &café;
+>struct { int a : 1; } s; s.a = 1;
 int a; int a; extern int a; int a = 1;
 static int a; extern int a;
 static int f(void); int f(void) { return 0; }
@@ -69,6 +74,15 @@ const int a[] = {1, 2}; const char *const s = "a"; int x = a[1]; const char *t =
 """
 
 DOUBTFUL = r"""
+int *f(void) { int x; return &x; }
+char *f(void) { char text[9]; return text; }
+int *f(void) { struct { int a[2]; } s; return &s.a[1]; }
+long x = 1024 * 1024 * 1024 * 4;
+int f(int a[3]) { return sizeof a; }
+int f(int *p) { return (int)p; }
+int *f(int x) { return (int *)x; }
+_Noreturn void f(void) { return; }
+>struct { int a : 2; } s; s.a = 9;
 x;
 static y = 1;
 f(a) { return a; }
@@ -109,6 +123,9 @@ struct __attribute__((packed)) { char c; int i; } s; int *p = &s.i;
 """
 
 WRONG = r"""
+int a\u0041;
+void *p = &&a;
+>goto *1.0;
 int a = 1; int a = 2;
 int a; long a;
 int a; const int a;

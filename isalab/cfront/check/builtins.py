@@ -72,6 +72,11 @@ def call(cx: Context, full_name: str, nodes: list[Node], origin: Origin) -> Expr
     refuse(origin, f"the built-in function '{full_name}'")
 
 
+def is_known(full_name: str) -> bool:
+    name = full_name.removeprefix("__builtin_")
+    return name != full_name and any(re.fullmatch(pattern, name) for pattern, _, _ in _BUILTINS)
+
+
 def _va_start(site: _Site) -> Expr:
     type = site.cx.function and site.cx.function.symbol.type
     if not (isinstance(type, Function) and type.is_variadic):
@@ -169,6 +174,16 @@ def _classify(site: _Site) -> Expr:
     return site.binary(op, magnitude, Constant(type, site.origin, math.inf))
 
 
+def _compare(site: _Site) -> Expr:
+    op = ("<" if "less" in site.name else ">") + "=" * site.name.endswith("equal")
+    return site.binary(op, site.value(0), site.value(1))
+
+
+def _unordered(site: _Site) -> Expr:
+    a, b = (site.let(site.value(i), lambda x: site.binary("!=", x, x)) for i in (0, 1))
+    return site.binary("|", a, b)
+
+
 _BIT_COUNTS: dict[str, Callable[[int, int], int]] = {
     "clz": lambda x, bits: bits - x.bit_length(),
     "ctz": lambda x, bits: (x & -x).bit_length() - 1 if x else bits,
@@ -257,6 +272,7 @@ _BUILTINS: list[tuple[str, tuple[int, ...], Callable[[_Site], Expr]]] = [
     ("trap", (0,), lambda site: Intrinsic(types.VOID, site.origin, "trap", [])),
     ("unreachable", (0,), lambda site: Intrinsic(types.VOID, site.origin, "unreachable", [])),
     ("expect", (2,), lambda site: _first_of_all(site, types.LONG)),
+    ("expect_with_probability", (3,), lambda site: _first_of_all(site, types.LONG)),
     ("prefetch", (1, 2, 3), lambda site: _first_of_all(site, types.VOID)),
     ("assume_aligned", (2, 3), lambda site: convert(_first_of_all(site, _ANY), types.VOID_POINTER)),
     ("constant_p", (1,), lambda site: integer(isinstance(site.value(0), Constant), site.origin)),
@@ -266,6 +282,8 @@ _BUILTINS: list[tuple[str, tuple[int, ...], Callable[[_Site], Expr]]] = [
     ("nan[fl]?", (1,), _float_constant),
     ("(fabs|sqrt)[fl]?", (1,), _float_operation),
     ("isnan|isinf|isfinite|signbit[fl]?", (1,), _classify),
+    ("isgreater(equal)?|isless(equal)?", (2,), _compare),
+    ("isunordered", (2,), _unordered),
     ("(clz|ctz|ffs|popcount|parity)l?l?", (1,), _count_bits),
     ("bswap(16|32|64)", (1,), _swap_bytes),
     ("((add|sub|mul)|[su](add|sub|mul)l?l?)_overflow", (3,), _overflow),

@@ -28,6 +28,8 @@ class FunctionState:
     labels: dict[str, Label] = field(default_factory=dict)
     placed: set[str] = field(default_factory=set)  # the labels that have been seen, not just used
     gotos: list[Goto] = field(default_factory=list)
+    addressed: list[Label] = field(default_factory=list)  # `&&label` is 1 + an index here
+    computed_gotos: list[Switch] = field(default_factory=list)
     breaks: list[Label] = field(default_factory=list)
     continues: list[Label] = field(default_factory=list)
     switches: list[Switch] = field(default_factory=list)

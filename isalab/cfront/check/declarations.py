@@ -82,7 +82,7 @@ def _declare_one(
     if isinstance(type, Function):
         if type.params is None and declarator.parameters:
             cx.warnings.add(origin, "these parameters have names but no types")
-        declare_function(cx, storage, declarator, type, attributes)
+        declare_function(cx, storage, declarator, _completed(cx, name, storage, type), attributes)
         return []
     if isinstance(type, Void) and storage != "extern":
         fail(origin, f"the variable '{name}' cannot be 'void'")
@@ -103,6 +103,20 @@ def _declare_one(
         return _local(cx, symbol, initialiser)
     _static(cx, symbol, storage, declarator)
     return []
+
+
+def _completed(cx: Context, name: str, storage: str, type: Function) -> Function:
+    """`int printf();` means the library's, whose arguments must be passed as it expects them."""
+    is_open = type.params is None and storage != "static" and name not in cx.defined_here
+    _, known = (is_open and cx.library(name)) or ("", None)
+    real = known and known.type
+    if (
+        isinstance(real, Function)
+        and real.is_variadic
+        and types.compatible(real.result, type.result)
+    ):
+        return real
+    return type
 
 
 def _typedef(cx: Context, symbol: Symbol) -> None:

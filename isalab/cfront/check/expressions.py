@@ -10,7 +10,7 @@ from isalab.cfront.check.constants import integer, known_value, size_of
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import bit_width, convert, decayed, not_lvalue, promote, truth
 from isalab.cfront.errors import UnknownNameError, fail, note, refuse
-from isalab.cfront.parse.syntax import Node, StatementExpression, Strings, TypeName
+from isalab.cfront.parse.syntax import LabelAddress, Node, StatementExpression, Strings, TypeName
 from isalab.cfront.tree import (
     CompoundLiteral,
     Constant,
@@ -122,6 +122,9 @@ def _measure(cx: Context, node: Node) -> Expr:
             fail(node.coord, f"'{node.op}' cannot be applied to a bit-field")
         if isinstance(operand, Name):
             align = operand.symbol.align
+            if node.op == "sizeof" and "array parameter" in operand.symbol.traits:
+                name = operand.symbol.name
+                cx.warn(operand, f"'{name}' is a parameter, so this is the size of '{type}'")
         if isinstance(operand, Member):
             align = operand.field.align
     if not type.is_complete and not isinstance(type, Void):
@@ -177,6 +180,13 @@ def _cast(cx: Context, node: Node) -> Expr:
         or (isinstance(to, Pointer | Integer) and isinstance(source, Pointer | Integer))
     ):
         fail(node.coord, f"cannot cast '{source}' to '{to}'")
+    is_resized = isinstance(to, Pointer) != isinstance(source, Pointer) and to.size != source.size
+    if (
+        is_resized
+        and to.plain not in (types.VOID, types.BOOL)
+        and not isinstance(operand, Constant)
+    ):
+        cx.warnings.add(node.coord, f"casting '{source}' to '{to}', which has another size")
     result = not_lvalue(convert(operand, to))
     if bit_width(result) is not None:  # a cast ends the special promotion of a bit-field
         result = Convert(result.type.plain, node.coord, result)
@@ -285,4 +295,5 @@ _CHECKERS: dict[type, Callable[[Context, Node], Expr]] = {
     c_ast.CompoundLiteral: _compound_literal,
     c_ast.GenericSelection: _generic,
     StatementExpression: _statement_expression,
+    LabelAddress: lambda cx, node: statements.label_address(cx, node),
 }

@@ -1,5 +1,6 @@
 """The typing rules of C's operators. Operands come here already checked and decayed."""
 
+import operator
 from typing import NoReturn
 
 from isalab.cfront import types
@@ -46,6 +47,7 @@ from isalab.cfront.types import (
 from isalab.diagnostics import Origin
 
 _ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
+_EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 _INTEGER = {"%": "rem", "&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr"}
 _COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
@@ -124,7 +126,12 @@ def _arithmetic(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -
     if op in ("/", "%") and isinstance(type, Integer) and is_null(right) and not cx.in_dead_code:
         cx.warnings.add(origin, "division by zero")
     operands = [convert(left, type), convert(right, type)]
-    return operation(name, types.INT if op in _COMPARISONS else type, operands, origin)
+    result = operation(name, types.INT if op in _COMPARISONS else type, operands, origin)
+    if isinstance(result, Constant) and op in _EXACT and not cx.in_dead_code:
+        exact = _EXACT[op](*(each.value for each in operands if isinstance(each, Constant)))
+        if isinstance(type, Integer) and type.scalar.is_signed and exact != result.value:
+            cx.warnings.add(origin, f"the result, {exact}, overflows '{type}'")
+    return result
 
 
 def _compare_pointers(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Expr:
@@ -222,6 +229,9 @@ def check_modifiable(target: Expr, op: str, origin: Origin) -> None:
 def assign(cx: Context, target: Expr, value: Expr, origin: Origin) -> Expr:
     check_modifiable(target, "=", origin)
     value = assigned(cx, value, target.type, "assigning")
+    width = bit_width(target)
+    if width and isinstance(value, Constant) and not -(1 << width - 1) <= value.value < 1 << width:
+        cx.warn(value, f"{value.value} does not fit in {width} bit{'s' * (width > 1)}")
     return Assignment(target.type.plain, origin, target, value)
 
 

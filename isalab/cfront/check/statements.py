@@ -6,24 +6,41 @@ from itertools import pairwise
 from pycparser import c_ast
 
 from isalab.cfront import types
-from isalab.cfront.check import calls, declarations, expressions
+from isalab.cfront.check import calls, declarations, expressions, operators
+from isalab.cfront.check.constants import integer
 from isalab.cfront.check.context import Context, FunctionState, Scope
 from isalab.cfront.check.conversions import assigned, convert, promote
 from isalab.cfront.errors import fail, note
-from isalab.cfront.parse.syntax import Barrier, Declaration, Labelled, Node, Range
+from isalab.cfront.parse.syntax import (
+    Barrier,
+    ComputedGoto,
+    Declaration,
+    LabelAddress,
+    Labelled,
+    Node,
+    Range,
+)
 from isalab.cfront.tree import (
+    AddressOf,
     Block,
     Case,
     Convert,
+    Deref,
     Evaluate,
+    Expr,
     Goto,
     If,
+    Intrinsic,
     Label,
     Loop,
     Mark,
+    Member,
+    Name,
     Return,
+    Step,
     Stmt,
     Switch,
+    Symbol,
 )
 from isalab.cfront.types import Integer, Void
 from isalab.diagnostics import Origin, did_you_mean
@@ -163,6 +180,27 @@ def _goto(cx: Context, node: Node) -> list[Stmt]:
     return [state.gotos[-1]]
 
 
+def label_address(cx: Context, node: LabelAddress) -> Expr:
+    """A label's address is only its number, and a computed goto is a switch on that."""
+    if cx.function is None:
+        fail(node.coord, f"there is no label '{node.name}' outside a function")
+    label = cx.function.labels.setdefault(node.name, Label(node.coord))
+    if label not in cx.function.addressed:
+        cx.function.addressed.append(label)
+    return integer(cx.function.addressed.index(label) + 1, node.coord, types.VOID_POINTER)
+
+
+def _computed_goto(cx: Context, node: ComputedGoto) -> list[Stmt]:
+    state, origin = _state(cx), node.coord
+    address = expressions.value(cx, node.address)
+    if not isinstance(address.type, types.Pointer):
+        fail(address.origin, f"'goto *' needs a pointer, not '{address.type}'")
+    end = Label(origin, state.fences)
+    switch = Switch(origin, convert(address, types.LONG), end, Block(origin, []))
+    state.computed_gotos.append(switch)
+    return [switch, Evaluate(origin, Intrinsic(types.VOID, origin, "trap", []))]
+
+
 def _leave(cx: Context, node: Node) -> list[Stmt]:
     state, is_break = _state(cx), isinstance(node, c_ast.Break)
     labels = state.breaks if is_break else state.continues
@@ -180,6 +218,10 @@ def check_labels(state: FunctionState) -> None:
             fail(label.origin, f"there is no label '{name}'{did_you_mean(name, state.placed)}")
     for goto in state.gotos:
         _check_jump(goto)
+    for switch in state.computed_gotos:
+        for number, label in enumerate(state.addressed, 1):
+            _check_jump(Goto(switch.origin, label, switch.end.fences))
+            switch.cases.append(Case(number, number, label, switch.origin))
 
 
 def _check_jump(goto: Goto) -> None:
@@ -193,11 +235,15 @@ def _check_jump(goto: Goto) -> None:
 def _return(cx: Context, node: Node) -> list[Stmt]:
     state = _state(cx)
     name, type = state.symbol.name, state.result
+    if "noreturn" in state.symbol.traits:
+        cx.warnings.add(node.coord, f"'{name}' is declared not to return")
     if node.expr is None:
         if not isinstance(type, Void):
             cx.warnings.add(node.coord, f"'{name}' should return a value of type '{type}'")
         return [Return(node.coord, None)]
     value = expressions.value(cx, node.expr)
+    if isinstance(type, types.Pointer) and (local := _local_pointed_at(value)):
+        cx.warn(value, f"this returns the address of '{local.name}', which ends with the call")
     if not isinstance(type, Void):
         return [Return(node.coord, assigned(cx, value, type, "returning"))]
     if not isinstance(value.type, Void):
@@ -205,10 +251,23 @@ def _return(cx: Context, node: Node) -> list[Stmt]:
     return [Evaluate(node.coord, convert(value, type)), Return(node.coord, None)]
 
 
+def _local_pointed_at(pointer: Expr) -> Symbol | None:
+    while isinstance(pointer, Convert | Step):
+        pointer = pointer.operand if isinstance(pointer, Convert) else pointer.pointer
+    part = pointer.operand if isinstance(pointer, AddressOf) else None
+    while isinstance(part, Member):
+        part = part.record
+    if isinstance(part, Deref):
+        return _local_pointed_at(part.pointer)
+    return part.symbol if isinstance(part, Name) and part.symbol.kind == "local" else None
+
+
 def _barrier(cx: Context, node: Barrier) -> list[Stmt]:
     """The library's `__barrier` does nothing, but the optimiser must assume that it may."""
-    symbol = calls.external(cx, "__barrier", types.Function(types.VOID, ()), node.coord)
-    return [Evaluate(node.coord, calls.call_symbol(cx, symbol, [], node.coord))]
+    symbol = calls.external(cx, "__barrier", types.Function(types.VOID, None), node.coord)
+    operands = [operators.address(expressions.check(cx, each), each.coord) for each in node.outputs]
+    operands += [expressions.value(cx, each) for each in node.inputs]
+    return [Evaluate(node.coord, calls.call_symbol(cx, symbol, operands, node.coord))]
 
 
 def _static_assert(cx: Context, node: Node) -> list[Stmt]:
@@ -230,6 +289,7 @@ _CHECKERS: dict[type, Callable[[Context, Node], list[Stmt]]] = {
     c_ast.EmptyStatement: lambda cx, node: [Block(node.coord, [])],
     Labelled: _labelled,
     c_ast.Goto: _goto,
+    ComputedGoto: _computed_goto,
     c_ast.Break: _leave,
     c_ast.Continue: _leave,
     c_ast.Return: _return,

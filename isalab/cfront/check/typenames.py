@@ -160,13 +160,14 @@ def parameter(cx: Context, base: CType, specifiers: Specifiers, declarator: Decl
     if specifiers.storage not in ([], ["register"]):
         fail(specifiers.coord, f"a parameter cannot be '{specifiers.storage[-1]}'")
     type = declared_type(cx, base, declarator)
+    traits = {*specifiers.storage}
     if isinstance(type, Array):
+        traits.add("array parameter")
         words = declarator.steps[-1].dim_quals if declarator.steps else []
         type = Pointer(type.of).qualified(frozenset(words) - {"static"})
     elif isinstance(type, Function):
         type = Pointer(type)
-    symbol = Symbol(declarator.name, type, declarator.coord, "local")
-    symbol.traits.update(specifiers.storage)
+    symbol = Symbol(declarator.name, type, declarator.coord, "local", traits=traits)
     if symbol.name:
         cx.bind(symbol)
     return symbol

@@ -6,9 +6,9 @@ the explorer and the error messages show its lines.
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 
@@ -24,6 +24,14 @@ from isalab.paths import read_source
 BUILT_IN, PRELUDE = "<built-in>", "<command line>"
 _OPENERS = ("if", "ifdef", "ifndef")
 _ALTERNATIVES = ("elif", "elifdef", "elifndef", "else")
+
+_ABSENT = {
+    "it belongs to C++, and this is C": "iostream string vector cstdio cmath bits/stdc++.h",
+    "it belongs to DOS or Windows": "conio.h dos.h graphics.h io.h process.h windows.h",
+    "threads are not supported": "omp.h pthread.h semaphore.h stdatomic.h threads.h",
+    "complex numbers are not supported": "complex.h",
+    "it belongs to x86": "emmintrin.h immintrin.h x86intrin.h xmmintrin.h",
+}
 
 _tokenise_header = lru_cache(maxsize=128)(tokenise)
 
@@ -61,8 +69,11 @@ class _File:
 
 
 class Preprocessor:
-    def __init__(self, env: Environment) -> None:
-        self.env = env
+    def __init__(
+        self, env: Environment, features: Mapping[str, Callable[[str], bool]] = {}
+    ) -> None:
+        """`features` are operators such as `__has_builtin`, which later stages answer."""
+        self.env, self._features = env, features
         self.warnings = Warnings()
         self.sources: dict[str, str] = {}
         self.absent: set[str] = set()
@@ -201,8 +212,8 @@ class Preprocessor:
         path = self._find(name, folders)
         if path is None:
             known = [path.name for each in folders for path in each.glob("*.h")]
-            is_cxx = name in ("iostream", "string", "vector", "cstdio", "bits/stdc++.h")
-            hint = "; it belongs to C++, and this is C" if is_cxx else did_you_mean(name, known)
+            reasons = (f"; {why}" for why, names in _ABSENT.items() if name in names.split())
+            hint = next(reasons, "") or did_you_mean(name, known)
             fail(origin, f"cannot find the header '{name}'{hint}")
         if self._guards.get(path) in self.macros or (
             self._once and os.path.realpath(path) in self._once
@@ -288,6 +299,8 @@ class Preprocessor:
         define("__INCLUDE_LEVEL__", lambda *_: len(files) - 1)
         define("__COUNTER__", lambda *_: next(counter))
         define("__has_include", self._has_include, arity=1)
+        for name, test in self._features.items():
+            define(name, partial(_has_feature, test), arity=1)
         self.macros["_Pragma"] = Macro("_Pragma", NOWHERE, [], ("text",), compute=self._operator)
 
     def _has_include(self, name: Token, operand: list[Token]) -> int:
@@ -298,6 +311,12 @@ class Preprocessor:
         text = _unquote(self.expander.expand(arguments[0]), name.origin)
         chunks = tokenise(name.origin.file, text)
         return self._pragma(chunks[0].tokens if chunks else [], name.origin)
+
+
+def _has_feature(test: Callable[[str], bool], operator: Token, operand: list[Token]) -> int:
+    if not operand or not operand[-1].is_name:
+        fail(operator.origin, f"'{operator.value}' needs a name")
+    return int(test(operand[-1].value))
 
 
 def _macro_name(directive: Chunk) -> str:

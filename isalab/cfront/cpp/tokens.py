@@ -81,7 +81,7 @@ _TOKEN = re.compile(
     (?: (?P<STRING_LITERAL> (?:u8|[LuU])? " (?: [^"\\\n]+ | \\[^\n] )*+ " )
       | (?P<CHAR_CONST> [LuU]? ' (?: [^'\\\n]+ | \\[^\n] )*+ ' )
       | (?P<INT_CONST_DEC> \.?[0-9] (?: [eEpP][+-] | [\w.] )*+ )
-      | (?P<ID> [\w$]+ )
+      | (?P<ID> (?: [\w$]+ | \\u[0-9a-fA-F]{4} | \\U000[0-9a-fA-F]{5} )++ )
       | (?P<newline> \n )
       | (?P<open_comment> /\* )
       | (?P<punctuator> PUNCTUATORS )
@@ -127,6 +127,8 @@ def tokenise(file: str, text: str) -> list[Chunk]:
         if count > limits.TOKENS:
             fail(origin, f"the file is longer than the limit of {limits.TOKENS:,} tokens")
         value = match[group]
+        if group == "ID" and "\\" in value:
+            value = _with_letters(value, origin)
         type = _FIXED_TYPES.get(value, group)
         if is_first and type == "HASH":
             chunks.append(Chunk(tokens := [], is_directive=True))
@@ -134,6 +136,14 @@ def tokenise(file: str, text: str) -> list[Chunk]:
             tokens.append(Token(type, value, origin, is_first or start > match.start()))
         is_first = False
     return [chunk for chunk in chunks if chunk.tokens]
+
+
+def _with_letters(name: str, origin: Origin) -> str:
+    """A name in which each universal character name is replaced by its letter."""
+    spelt = re.sub(r"\\(u.{4}|U.{8})", lambda match: chr(int(match[1][1:], 16)), name)
+    if not spelt.replace("$", "_").isidentifier() or re.search(r"\\(u|U0000)00[0-9]", name):
+        fail(origin, f"'{name}' has a character that cannot be in a name")
+    return spelt
 
 
 def type_of(text: str) -> str | None:

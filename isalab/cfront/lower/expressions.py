@@ -13,7 +13,7 @@ from isalab.cfront.lower import memory
 from isalab.cfront.lower.builder import STACK_ALIGN, Builder, passed_as, returned_as, storage_align
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.tree import Expr, Symbol
-from isalab.cfront.types import CType, Function, Pointer, Record, Scalar, Void, scalar_of
+from isalab.cfront.types import CType, Function, Pointer, Record, Scalar, Void, scalar_of, similar
 from isalab.diagnostics import Origin
 from isalab.gimple import ir
 from isalab.gimple.types import Signature, Type
@@ -121,7 +121,7 @@ class ExpressionLowerer(Builder, ABC):
             return self.place(pointer.operand)
         assert isinstance(pointer.type, Pointer)
         if not isinstance(pointer, tree.Step):
-            return Place(self.value(pointer), pointer.type.to.align)
+            return Place(self.value(pointer), pointer.type.to.align, may_alias=_is_pun(pointer))
         inner, stride, origin = self._pointee(pointer.pointer), pointer.stride, pointer.origin
         index = self.value(pointer.index)
         if isinstance(index, ir.Const) or stride == 0:
@@ -330,3 +330,15 @@ def _as_type(place: Place, type: CType) -> Place:
     place.is_volatile |= "volatile" in type.qualifiers
     place.may_alias |= type.may_alias
     return place
+
+
+def _is_pun(pointer: Expr) -> bool:
+    """As in `*(int *)&x` for a float x. C forbids that, but it is plain what is meant."""
+    assert isinstance(pointer.type, Pointer)
+    wanted = pointer.type.to
+    while isinstance(pointer, tree.Convert) and isinstance(pointer.operand.type, Pointer):
+        source = pointer.operand.type.to
+        if isinstance(source, Scalar) and source.size > 1 and not similar(source, wanted):
+            return True
+        pointer = pointer.operand
+    return False

@@ -3,9 +3,15 @@
 from pycparser import c_ast
 
 from isalab.cfront.cpp.conditions import PRECEDENCE
-from isalab.cfront.errors import refuse
 from isalab.cfront.parse.reader import Reader
-from isalab.cfront.parse.syntax import Node, Range, StatementExpression, Strings, TypeName
+from isalab.cfront.parse.syntax import (
+    LabelAddress,
+    Node,
+    Range,
+    StatementExpression,
+    Strings,
+    TypeName,
+)
 from isalab.diagnostics import Origin
 
 _ASSIGNMENTS = {"=", "*=", "/=", "%=", "+=", "-=", "<<=", ">>=", "&=", "^=", "|="}
@@ -52,7 +58,8 @@ class ExpressionParser(Reader):
             op = "sizeof" if token.type == "SIZEOF" else "_Alignof"
             return c_ast.UnaryOp(op, operand, token.origin)
         if token.type == "LAND":
-            refuse(token.origin, "taking the address of a label (computed goto)")
+            self.position += 1
+            return LabelAddress(token.origin, self._parse_identifier_or_typeid().name)
         if token.type == "LPAREN" and (type := self._bracketed_type()):
             if self._peek_type() == "LBRACE":
                 return self._compound_literal(type, token.origin)

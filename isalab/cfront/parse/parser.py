@@ -18,6 +18,7 @@ from isalab.cfront.parse.screen import Screened, attribute_name, screen
 from isalab.cfront.parse.syntax import (
     Attributes,
     Barrier,
+    ComputedGoto,
     Declaration,
     Declarator,
     FunctionDefinition,
@@ -52,10 +53,15 @@ class Parser(ExpressionParser):
         while (token := self._peek()).type != "EOF":
             if token.type == "_STATIC_ASSERT":
                 items.append(self._parse_static_assert())
+            elif token.value == "include" and self._peek_type(2) in ("LT", "STRING_LITERAL"):
+                fail(token.origin, "a directive begins with '#'; did you mean '#include'?")
             elif self._starts_declaration() or self._starts_declarator():
                 items += self._parse_declaration()
             elif token.type == "RBRACE":
                 fail(token.origin, "this '}' has no '{' to close")
+            elif token.type == "LBRACE" and self.tokens[self.position - 1].type == "SEMI":
+                problem = "this '{' begins no function; is the ';' before it a slip?"
+                fail(token.origin, problem)
             elif not self._accept("SEMI"):
                 self.expected("a declaration")
         return items
@@ -282,11 +288,12 @@ class Parser(ExpressionParser):
             return self._asm()
         if token.type == "GOTO":
             self.position += 1
-            if self._peek_type() == "TIMES":
-                refuse(token.origin, "computed goto")
-            label = self._parse_identifier_or_typeid()
+            if self._accept("TIMES"):
+                jump: Node = ComputedGoto(token.origin, self._parse_expression())
+            else:
+                jump = c_ast.Goto(self._parse_identifier_or_typeid().name, token.origin)
             self._expect("SEMI")
-            return c_ast.Goto(label.name, token.origin)
+            return jump
         if self._starts_declaration():
             fail(token.origin, "a declaration cannot stand here without braces around it")
         return super()._parse_statement()
@@ -318,10 +325,24 @@ class Parser(ExpressionParser):
         if self._peek_type() == "GOTO":
             refuse(origin, "'asm goto'")
         self._expect("LPAREN")
-        is_empty = set(self._parse_unified_string_literal().pieces) == {'""'}
+        if set(self._parse_unified_string_literal().pieces) != {'""'}:
+            refuse(origin, "inline assembly with instructions")
+        outputs, inputs = self._asm_operands(origin), self._asm_operands(origin)
         while self._peek_type() in ("COLON", "COMMA", "STRING_LITERAL"):
             self.position += 1
-        if not is_empty or not self._accept("RPAREN"):
-            refuse(origin, "inline assembly with instructions or operands")
+        self._expect("RPAREN")
         self._expect("SEMI")
-        return Barrier(origin)
+        return Barrier(origin, outputs, inputs)
+
+    def _asm_operands(self, origin: Origin) -> list[Node]:
+        operands: list[Node] = []
+        while (
+            self._accept("COMMA" if operands else "COLON") and self._peek_type() == "STRING_LITERAL"
+        ):
+            # Tying an input to an output, or leaving an output unset, makes even "" move values.
+            if set("".join(self._parse_unified_string_literal().pieces)) & set("=0123456789["):
+                refuse(origin, "inline assembly with a write-only or a matching operand")
+            self._expect("LPAREN")
+            operands.append(self._parse_expression())
+            self._expect("RPAREN")
+        return operands

@@ -1,5 +1,6 @@
 """The bottom layer of the parser: pycparser reading our tokens, and saying well what is wrong."""
 
+from itertools import takewhile
 from typing import NoReturn
 
 from pycparser.c_parser import CParser
@@ -122,7 +123,19 @@ class Reader(CParser):  # type: ignore[misc]
         # What is missing belongs after the last good token, which may be lines earlier.
         is_missing = self.position > 0 and (wanted == "';'" or closes or token.type == "EOF")
         origin = self.after(previous) if is_missing else token.origin
+        if token.hidden and token.origin == previous.origin:  # both came from one macro's body
+            origin = token.origin
+        if wanted == "a name to declare" and token.is_name:
+            found += ", which is a keyword"
+        if wanted == "';'" and token.type == "LBRACE" and self._follows("elseif", "elif"):
+            found += "; did you mean 'else if'?"
         fail(origin, f"expected {wanted} {found}", *notes)
+
+    def _follows(self, *words: str) -> bool:
+        """Whether the statement that is being read has one of these words."""
+        before = reversed(self.tokens[: self.position])
+        statement = takewhile(lambda token: token.type not in ("SEMI", "LBRACE", "RBRACE"), before)
+        return any(token.value in words for token in statement)
 
     def _innermost_open(self) -> Token | None:
         still_open: list[Token] = []

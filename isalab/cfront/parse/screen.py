@@ -92,6 +92,10 @@ def attribute_name(token: Token) -> str:
     return token.value.removeprefix("__").removesuffix("__")
 
 
+def is_known(attribute: str) -> bool:
+    return attribute.strip("_") in HONOURED | HARMLESS
+
+
 def _set_aside(tokens: list[Token], start: int, result: Screened, warnings: Warnings) -> int:
     """Read `((a, b(c)))` or `[[a, gnu::b(c)]]`, and return the index after it."""
     attributes, end = split_arguments(tokens, start + 1)

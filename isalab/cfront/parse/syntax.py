@@ -103,6 +103,24 @@ class Labelled:
 
 @dataclass(slots=True)
 class Barrier:
-    """`asm volatile("" ::: "memory")`."""
+    """An `asm` without instructions, such as `asm volatile("" : "+r"(x) : : "memory")`."""
 
     coord: Origin
+    outputs: list[Node]
+    inputs: list[Node]
+
+
+@dataclass(slots=True)
+class LabelAddress:
+    """GNU's `&&label`."""
+
+    coord: Origin
+    name: str
+
+
+@dataclass(slots=True)
+class ComputedGoto:
+    """GNU's `goto *address`."""
+
+    coord: Origin
+    address: Node
