@@ -50,9 +50,10 @@ class Fault:
         """The innermost first, down to `main` if that is there."""
         executable, frames = self.launch.executable, []
         for address, same in groupby(self.callers):
-            function = executable.function_at(address)
-            name, origin = function.name if function else "", executable.origin_at(address)
-            frames.append(Frame(name, address, origin, sum(1 for _ in same)))
+            repeats = sum(1 for _ in same)
+            frames += [
+                Frame(name, address, at, repeats) for name, at in executable.calls_at(address)
+            ]
         mains = [index for index, frame in enumerate(frames) if frame.function == "main"]
         return frames[: mains[-1] + 1] if mains else frames
 
