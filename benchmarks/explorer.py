@@ -1,6 +1,6 @@
 """Time from a click on a switch to the repainted explorer, measured in the browser.
 
-    python benchmarks/explorer.py [--switch NAME] [--flips N] [FILE.c ...]
+    python benchmarks/explorer.py [--switches NAME,NAME] [--flips N] [FILE.c ...]
 
 Before each flip the program moves down a line, so that no earlier flip's code can be reused.
 The clock stops at the first frame that is painted after the new cycle count reaches the page.
@@ -11,6 +11,7 @@ import shutil
 import statistics
 import sys
 import tempfile
+from itertools import product
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
@@ -19,6 +20,8 @@ from isalab.lab import warm
 from isalab.paths import KERNELS
 from tests.ui.browser import Lab, chromium, expect, jupyterlab
 
+FILES = [KERNELS / f"{name}.c" for name in ("squares", "quicksort", "matmul", "dijkstra")]
+SWITCHES = "scaled-address,licm"  # the first redoes the RTL passes, the second everything
 FLIP = """async (box, name) => {
   const explorer = box.closest(".isalab-explorer");
   const said = `was: ${name} ${box.checked ? "on" : "off"}`;
@@ -37,27 +40,28 @@ FLIP = """async (box, name) => {
 }"""
 
 
-def measure(lab, path, switch, flips):
-    text = path.read_text()
+def measure(lab, text, switches, flips):
+    """The times of each switch, in milliseconds. An even number of flips puts it back."""
     lab.run("import isalab", f"isalab.explore({text!r}, tab='Switches')")
     explorer = lab.page.locator(".isalab-explorer")
     explorer.scroll_into_view_if_needed()
     status = explorer.locator(".isalab-status")
     expect(status).to_contain_text("exit status")
-    times = []
-    for flip in range(flips):
-        explorer.get_by_label("C source").fill("\n" * (flip + 1) + text)
+    times = {switch: [] for switch in switches}
+    for moves, (switch, _) in enumerate(product(switches, range(flips + flips % 2)), 1):
+        explorer.get_by_label("C source").fill("\n" * moves + text)
         expect(status).to_contain_text("before the edit")
         lab.page.wait_for_timeout(300)
-        times.append(explorer.get_by_label(switch, exact=True).last.evaluate(FLIP, switch))
+        box = explorer.get_by_label(switch, exact=True).last
+        times[switch].append(box.evaluate(FLIP, switch))
     return times
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("files", nargs="*", type=Path, default=[KERNELS / "squares.c"])
-    parser.add_argument("--switch", default="scaled-address")
-    parser.add_argument("--flips", type=int, default=20)
+    parser.add_argument("files", nargs="*", type=Path, default=FILES)
+    parser.add_argument("--switches", type=lambda text: text.split(","), default=SWITCHES)
+    parser.add_argument("--flips", type=int, default=10)
     arguments = parser.parse_args()
     path = shutil.which("chromium") or sys.exit("This needs chromium on PATH.")
     warm()
@@ -68,12 +72,13 @@ def main():
     ):
         for file in arguments.files:
             lab = Lab(browser, server)
-            times = measure(lab, file, arguments.switch, arguments.flips)
+            measured = measure(lab, file.read_text(), arguments.switches, arguments.flips)
             lab.close()
-            print(
-                f"{file.name}: median {statistics.median(times):.0f} ms, "
-                f"least {min(times):.0f}, most {max(times):.0f}, in {len(times)} flips"
-            )
+            for switch, times in measured.items():
+                print(
+                    f"{file.name}, {switch}: median {statistics.median(times):.0f} ms, "
+                    f"least {min(times):.0f}, most {max(times):.0f}, in {len(times)} flips"
+                )
 
 
 if __name__ == "__main__":

@@ -100,6 +100,19 @@ def test_every_target_offers_its_own_machines_and_switches():
         assert shown == ("scaled-address" in explorer.program.options)
 
 
+def test_the_board_lists_each_option_once_and_finds_them_by_their_help():
+    explorer = opened()
+    board = view(explorer, "Switches")
+
+    def listed():
+        return [each.description for box in board.listed.children[1::2] for each in box.children]
+
+    for explorer.controls.target.value in targets.NAMES:
+        assert explorer.program and sorted(listed()) == sorted(explorer.program.options)
+    board.search.value = "multiple BYTES"
+    assert {"align-functions", "align-loops"} <= set(listed()) and "licm" not in listed()
+
+
 def test_the_caret_selects_the_nearest_expression_and_lights_its_line_less():
     explorer = opened()
     explorer.source.hear(line=4, column=len("        a[i *"))
@@ -211,6 +224,17 @@ def test_arguments_and_input_reach_the_program():
     assert explorer.result.stdout == b"two words:b"
 
 
+def test_a_warning_and_a_lack_of_input_are_told():
+    explorer = opened('#include <stdio.h>\nint main(void) {\n long n; scanf("%d", &n);\n}\n')
+    explorer.source.hear(line=5, column=1)
+    console = view(explorer, "Output")
+    assert explorer.source.footer.startswith("main.c:3:") and "warning" in console.output.value
+    assert "asked for input" in console.output.value
+    console.stdin.value = "1"
+    assert "asked for input" not in view(explorer, "Output").output.value
+    assert "asked for input" not in view(opened(), "Output").output.value
+
+
 def test_the_address_view_follows_the_check():
     explorer = opened(scaled_address=False)
     html = view(explorer, "Addresses").check.html
@@ -227,6 +251,23 @@ def test_a_remark_selects_its_line():
     view(explorer, "Remarks").sheet.hear(pick=0)
     assert explorer.selection.origin in {remark.origin for remark in explorer.program.remarks}
     assert explorer.source.marks["flags"][explorer.selection.origin.line]["kind"] == "remark"
+
+
+def test_remarks_can_be_narrowed_to_a_pass_or_to_what_was_declined():
+    explorer = opened()
+    remarks = view(explorer, "Remarks")
+    assert ">done<" in remarks.sheet.html and "`" not in remarks.sheet.html
+    remarks.which.value = "rotate-loops"
+    assert set(re.findall(r"\d</td><td>([\w-]+)<", remarks.sheet.html)) == {"rotate-loops"}
+    remarks.which.value, remarks.only_missed.value = "all", True
+    assert ">done<" not in remarks.sheet.html and ">not done<" in remarks.sheet.html
+
+
+def test_gains_turn_off_a_choice_too():
+    source = "volatile double x = 1; int main(void) { for (int i = 99; i--;) x = x * 0.5 + 1; }"
+    cycles = view(opened(source, opt=0, fp_contract="fast"), "Gains").cycles
+    before = dict(zip([*cycles][1:], cycles.values(), strict=False))
+    assert cycles["fp-contract"] < before["fp-contract"]
 
 
 def test_gains_run_from_every_switch_off_to_the_program_shown():

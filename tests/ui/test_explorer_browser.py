@@ -66,7 +66,10 @@ def explore(lab, source=FOREST):
 def test_the_main_job(lab):
     lab.open("notebooks/01-tour.ipynb")
     lab.screenshot("tour")
-    lab.run_all()
+    lab.page.locator(".jp-CodeCell .cm-content").first.click()
+    for _ in range(3):  # the import, some words, and the first explorer
+        lab.command("notebook:run-cell-and-select-next")
+    expect(lab.page.locator(".isalab-top")).to_be_in_viewport()
     screen = Screen(lab)
     screen.editor.fill(FOREST)
     expect(screen.below).to_contain_text("<i>100</i> roots")
@@ -190,6 +193,7 @@ def test_selection_links_the_panes_and_the_tabs(lab):
         screen.open_tab(title)
         expect(screen.below.locator(sign).locator("visible=true").first).to_be_visible()
         screen.below.scroll_into_view_if_needed()
+        expect(screen.cycles).to_be_in_viewport()
         lab.screenshot(f"tab-{title.lower()}")
     screen.all.get_by_role("button", name="Full screen").click()
     lab.page.wait_for_function("document.fullscreenElement")

@@ -1,6 +1,6 @@
 """The explorer: C, each stage of its lowering, the assembly and the simulated run, all linked.
 
-view, trial, controls                        the whole, what it shows, and what sets that
+view, trial, controls, switchboard           the whole, what it shows, and what sets that
 source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
 tabs, console, reasons, figures, gains, graph, registers, keeping          what is below them
 widgets, glue/                               the little that runs in the browser

@@ -9,6 +9,8 @@ from isalab.ui.explorer.trial import Trial
 from isalab.ui.explorer.widgets import faint, text
 
 MAX_SHOWN = 20_000  # bytes of each stream
+MAX_WARNINGS = 20
+NO_INPUT = "The program asked for input and found none. Type it in the Input box."
 
 
 class Console(ipywidgets.HBox):  # type: ignore[misc]
@@ -41,7 +43,12 @@ class Console(ipywidgets.HBox):  # type: ignore[misc]
         html = _stream(result.stdout, "") + _stream(result.stderr, "isalab-bad")
         if result.fault:
             html += f'<pre class="isalab-bad">{text(result.fault)}</pre>'
-        self.output.value = html or faint("The program printed nothing.")
+        warnings = "\n".join(map(str, trial.code.warnings[:MAX_WARNINGS]))
+        self.output.value = (
+            (html or faint("The program printed nothing."))
+            + faint(NO_INPUT) * trial.lacked_input
+            + f'<pre class="isalab-warnings">{text(warnings)}</pre>' * bool(warnings)
+        )
 
     def _read_args(self, _change: object) -> None:
         try:

@@ -9,13 +9,15 @@ import ipywidgets
 
 from isalab import sim, targets
 from isalab.options import LEVELS, REGISTRY, Option, Setting
-from isalab.ui.explorer.trial import Setup, flag
+from isalab.ui.explorer.switchboard import switch_for
+from isalab.ui.explorer.trial import Setup
+from isalab.ui.explorer.widgets import offer
 
-MAX_IN_TOOLBAR = 3
+MAX_IN_TOOLBAR = 3  # switches
 
 
 class Controls:
-    """Holds the setup. `toolbar` has the main choices, and `switchboard` every switch."""
+    """Holds the setup. `toolbar` has the main choices, and `switches` a widget an option."""
 
     def __init__(self, setup: Setup, on_change: Callable[[], None]) -> None:
         self.setup, self._on_change = setup, on_change
@@ -33,22 +35,22 @@ class Controls:
         self.machine = self._menu(
             "Machine", "The processor whose timing is simulated", [], self._choose_machine
         )
-        self.switches = {name: self._switch(option) for name, option in REGISTRY.items()}
-        self._reset = ipywidgets.Button(description="Back to this level's defaults")
-        self._reset.on_click(lambda _: self.change(switches={}))
-        self._flags = ipywidgets.Label()
-        self._grid = ipywidgets.Box().add_class("isalab-switches")
+        layout = ipywidgets.Layout()  # one for all, since each would be a message to the browser
+        self.switches = {name: switch_for(option, layout) for name, option in REGISTRY.items()}
+        for name, switch in self.switches.items():
+            self._listen(switch, partial(self._choose_switch, REGISTRY[name]))
         self.toolbar = ipywidgets.HBox().add_class("isalab-controls")
-        summary = ipywidgets.HBox([self._reset, self._flags]).add_class("isalab-controls")
-        self.switchboard = ipywidgets.VBox([self._grid, summary])
         self._show()
 
     def change(self, **fields: Any) -> None:
         changed = replace(self.setup, **fields)
         if changed != self.setup:
             self.setup = changed
-            self._on_change()
             self._show()
+            self._on_change()
+
+    def reset(self) -> None:
+        self.change(switches={})
 
     def _choose_target(self, name: str) -> None:
         self.change(target=name, arch=None, machine=None)
@@ -73,19 +75,6 @@ class Controls:
         self._listen(menu, choose)
         return menu
 
-    def _switch(self, option: Option) -> Any:
-        if option.choices:
-            widget = ipywidgets.Dropdown(options=option.choices)
-        elif isinstance(option.defaults[0], bool):
-            widget = ipywidgets.Checkbox(indent=False)
-        elif isinstance(option.defaults[0], str):
-            widget = ipywidgets.Text(placeholder="default", continuous_update=False)
-        else:
-            widget = ipywidgets.BoundedIntText(max=2**31)
-        widget.description, widget.tooltip = option.name, option.help
-        self._listen(widget, partial(self._choose_switch, option))
-        return widget
-
     def _listen(self, widget: Any, choose: Callable[..., None]) -> None:
         widget.observe(lambda change: None if self._is_showing else choose(change.new), "value")
 
@@ -97,25 +86,13 @@ class Controls:
         self._is_showing = True
         try:
             self.target.value, self.level.value = setup.target, setup.opt
-            _offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
-            _offer(self.machine, self._machines[setup.target], machine)
+            offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
+            offer(self.machine, self._machines[setup.target], machine)
             for name, value in options.items():
                 self.switches[name].value = value
         finally:
             self._is_showing = False
         own = [name for name in options if REGISTRY[name].targets]
-        featured = dict.fromkeys(n for n in self._named_in_cell + own if n in options)
+        featured = [name for name in self._named_in_cell if name in options] or own[:1]
         menus = [self.target, self.level, *[self.arch] * (len(self.arch.options) > 1), self.machine]
         self.toolbar.children = menus + [self.switches[n] for n in featured][:MAX_IN_TOOLBAR]
-        self._grid.children = [self.switches[name] for name in sorted(options)]
-        chosen = [flag(name, value) for name, value in setup.switches.items() if name in options]
-        self._flags.value = " ".join([f"-O{setup.opt}", *chosen])
-        self._reset.disabled = not setup.switches
-
-
-def _offer(menu: Any, names: list[str], chosen: str) -> None:
-    options = tuple(dict.fromkeys([*names, chosen]))
-    with menu.hold_sync():
-        if menu.options != options:
-            menu.options = options
-        menu.value = chosen

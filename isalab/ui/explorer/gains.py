@@ -7,7 +7,7 @@ from functools import partial
 import ipywidgets
 
 from isalab.driver import link_program
-from isalab.options import REGISTRY
+from isalab.options import REGISTRY, Setting
 from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table
@@ -20,9 +20,18 @@ ABOUT = (
 )
 
 
+def off_value(name: str) -> Setting | None:
+    """What turns an option off, or None if it only tunes something."""
+    option = REGISTRY[name]
+    if isinstance(option.defaults[0], bool):
+        return False
+    return "off" if "off" in option.choices else None
+
+
 def switches_in_order(build: Build) -> list[str]:
     """Those that are on: the passes' in the order in which they first run, and then the rest."""
-    on = [name for name, value in build.setup.options.items() if value is True]
+    options = build.setup.options
+    on = [name for name, value in options.items() if off_value(name) not in (None, value)]
     passes = [stage.rstrip("0123456789") for stage in build.code.stages]
     return [name for name in dict.fromkeys(passes + on) if name in on]
 
@@ -32,7 +41,7 @@ def cumulative_cycles(trial: Trial, job: Job) -> Iterator[tuple[str, int]]:
     names = switches_in_order(trial)
     known = {str(trial.program.assembly): trial.result.cycles}
     for count, name in enumerate(["", *names]):
-        off = dict.fromkeys(names[count:], False)
+        off = {later: off_value(later) or False for later in names[count:]}
         setup = replace(trial.setup, switches={**trial.setup.switches, **off})
         job.report(f"Compiling with {name or 'nothing on'}", count / (len(names) + 1))
         code = setup.compile(snapshots=False)
@@ -61,7 +70,9 @@ class GainsView(ipywidgets.VBox):  # type: ignore[misc]
             self.sheet.write(faint("This needs a program that runs to its end."))
             return
         self.sheet.write("")
-        self.cycles = dict(cumulative_cycles(trial, job))
+        for name, cycles in cumulative_cycles(trial, job):
+            self.cycles[name] = cycles
+            self.sheet.write(self._chart())
         is_whole = len(self.cycles) > len(switches_in_order(trial))
         about = ABOUT if is_whole else "This is incomplete: a run was stopped, or crashed."
         self.sheet.write(self._chart() + faint(about))

@@ -117,22 +117,23 @@ class Picture:
         warmth = round(0x10 + 0xC0 * box.share**0.5)
         fill = f"{theme.HEAT}{warmth:02x}" if box.count else f"{theme.GREY}30"
         first = next((line.origin for line in box.lines if line.origin.line), None)
-        heading = self._cell(f"<b>{text(title)}</b>", None if self._shows_code else first, fill)
         lines = box.lines if self._shows_code else []
         if len(lines) > MAX_LINES:
             gap = Line(f"... {len(lines) - MAX_LINES + 1} more ...")
             lines = [*lines[: MAX_LINES - 4], gap, *lines[-3:]]
-        cells = [self._cell(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
         # Graphviz guesses the font's widths, and a little low.
         width = 6 + CHARACTER_WIDTH * max([len(title), *(len(x.text[:MAX_WIDTH]) for x in lines)])
+        heading = f"<b>{text(title)}</b>", None if self._shows_code else first, fill
+        code = [(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
+        cells = [self._cell(*each, round(width)) for each in (heading, *code)]
         table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{theme.GREY}"'
-        return f"<<table {table} width='{width:.0f}'>{heading}{''.join(cells)}</table>>"
+        return f"<<table {table}>{''.join(cells)}</table>>"
 
-    def _cell(self, html: str, origin: Origin | None, fill: str) -> str:
+    def _cell(self, html: str, origin: Origin | None, fill: str, width: int) -> str:
         link = f' href="#{len(self.origins)}"' if origin and origin.line else ""
         self.origins += [origin] if origin and link else []
         html = html.replace("&#x27;", "'").replace("\\", "\\\\")  # as Graphviz wants them
-        return f'<tr><td align="left" bgcolor="{fill}"{link}>{html}</td></tr>'
+        return f'<tr><td align="left" width="{width}" bgcolor="{fill}"{link}>{html}</td></tr>'
 
     def _add_loops(self, parent: Any, loops: list[Loop[Box]]) -> None:
         for loop in loops:

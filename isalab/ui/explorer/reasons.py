@@ -7,12 +7,13 @@ import ipywidgets
 from isalab.diagnostics import Origin
 from isalab.remarks import Remark
 from isalab.ui.explorer.trial import Build
-from isalab.ui.explorer.widgets import Sheet, explained, faint, shorten, table, text
+from isalab.ui.explorer.widgets import Sheet, explained, faint, offer, prose, shorten, table, text
 from isalab.ui.selection import Selection
 
 MAX_LISTED = 400
 MAX_EXPLAINED = 4
 ADDRESS_PASS = "address"
+EVERY_PASS = "all"
 EMITTED = "emitted: "
 VERDICTS = {
     "accepted": "A load or store, or an instruction before it, can use this as it stands",
@@ -44,24 +45,43 @@ class RemarksView(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, selection: Selection) -> None:
         self.sheet = Sheet(selection)
-        super().__init__([self.sheet])
+        self.which = ipywidgets.Dropdown(description="Pass", options=[EVERY_PASS])
+        self.only_missed = ipywidgets.Checkbox(description="only what was not done", indent=False)
+        row = ipywidgets.HBox([self.which, self.only_missed]).add_class("isalab-controls")
+        super().__init__([row, self.sheet])
+        self.add_class("isalab-remarks")
         self._build: Build | None = None
-        selection.observe(lambda _: self.show(self._build) if self._build else None, "origin")
+        selection.observe(self._draw, "origin")
+        for control in self.which, self.only_missed:
+            control.observe(self._draw, "value")
 
     def show(self, build: Build) -> None:
-        self._build = build
-        remarks = [r for r in build.code.remarks if r.pass_name != ADDRESS_PASS]
+        self._build, chosen = build, self.which.value
+        passes = {remark.pass_name for remark in build.code.remarks} - {ADDRESS_PASS}
+        offer(self.which, [EVERY_PASS, *sorted(passes)], chosen)
+        self._draw()
+
+    def _draw(self, _change: object = None) -> None:
+        if not (build := self._build):
+            return
+        remarks = [
+            r
+            for r in build.code.remarks
+            if r.pass_name != ADDRESS_PASS
+            and self.which.value in (EVERY_PASS, r.pass_name)
+            and (r.kind == "missed" or not self.only_missed.value)
+        ]
         listed = _listed(remarks, self.sheet.selection)
         outcomes = {
             "applied": '<span class="isalab-good">done</span>',
             "missed": '<span class="isalab-bad">not done</span>',
         }
         rows = [
-            [_place(r.origin, build), text(r.pass_name), outcomes[r.kind], text(r.message)]
+            [_place(r.origin, build), text(r.pass_name), outcomes[r.kind], prose(r.message)]
             for r in listed
         ]
         html = table(["Line", "Pass", "", "Remark"], rows, pickable=True) + _cut_short(remarks)
-        nothing = faint("No pass has anything to say. At -O0 few of them run.")
+        nothing = faint("There are no such remarks. At -O0 few passes run.")
         self.sheet.write(html if rows else nothing, [remark.origin for remark in listed])
 
 
@@ -80,7 +100,7 @@ class AddressView(ipywidgets.HBox):  # type: ignore[misc]
         self._build = build
         remarks = [r for r in build.code.remarks if r.pass_name == ADDRESS_PASS and r.steps]
         listed = _listed(remarks, self.selection)
-        origins = [*dict.fromkeys(r.origin for r in listed)]  # passes may have copied an access
+        origins = sorted({r.origin for r in listed})  # passes may have copied an access
         rows = [[_place(at, build), f"<code>{_around(at, build)}</code>"] for at in origins]
         html = table(["Line", "Access"], rows, pickable=True) + _cut_short(remarks)
         self.accesses.write(html if rows else "", origins)

@@ -104,6 +104,8 @@ class Ranges:
 class RegistersView(FunctionView):
     def stage(self, build: Build) -> str:
         names = [*build.code.stages]
+        if allocate_registers.name not in names:  # there is no function in C
+            return names[-1]
         return names[names.index(allocate_registers.name) - 1]
 
     def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:

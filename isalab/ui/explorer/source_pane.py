@@ -116,14 +116,14 @@ class SourcePane(Drawn):
         timed = self._unchanged_lines(self._trial)
         costs = heat.of_source(self._trial, self.current) if self._trial else {}
         costs = {line: cost for line, cost in costs.items() if line in timed}
-        spans, footer = [], HINT
+        warnings = self._build.code.warnings if self._build else []
+        spans, footer = [], _first_line(warnings[0]) if warnings else HINT
         file, line, _ = selected = self.selection.origin
         if file == self.current and line in valid:
             spans.append(_span("selected", selected, lines))
             cost = costs[line]["title"] if line in costs else ""
-            footer = f"Line {line}: {cost}\n{_joined(notes.get(line, []))}"
-        elif self._build and self._build.code.warnings:
-            footer = _first_line(self._build.code.warnings[0])
+            if cost or line in notes:
+                footer = f"Line {line}: " + f"{cost}\n{_joined(notes.get(line, []))}".strip()
         problem = self._problem
         if problem and spans and self._is_compiled() and not problem.origin.line:
             problem = None  # a missing `main` need not hide what is known of the selected line
@@ -136,7 +136,7 @@ class SourcePane(Drawn):
         reveal = {"line": self._revealed.line, "count": self._reveals}
         with self.hold_sync():
             self.marks = {"heat": costs, "flags": flags, "spans": spans, "reveal": reveal}
-            self.footer, self.is_alarming = footer.strip(": \n"), bool(problem)
+            self.footer, self.is_alarming = footer, bool(problem)
 
     def _is_compiled(self) -> bool:
         return len(self._unchanged_lines(self._build)) == len(self._lines())

@@ -12,7 +12,7 @@ from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
 # "outcome" is the trial, or the build if that cannot be linked.
-Subject = Literal["nothing", "setup", "build", "outcome", "trial", "result"]
+Subject = Literal["setup", "build", "outcome", "trial", "result"]
 
 
 @dataclass
@@ -70,7 +70,7 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         if page.view is None:
             page.view = page.make(page.selection)
         latest = self._latest.get(page.subject)
-        waiting = [self._waiting] if latest is None and page.subject != "nothing" else []
+        waiting = [self._waiting] if latest is None else []
         self.bar.children[self.bar.titles.index(page.title)].children = [*waiting, page.view]
         if latest is not page.shown:
             page.shown = latest

@@ -1,5 +1,6 @@
 """What the user has asked for, and what came of it. Both are immutable, so threads share them."""
 
+import io
 import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -15,6 +16,16 @@ from isalab.sim import Cost, Result
 from isalab.ui.work import Job
 
 MAX_INSTRUCTIONS = 1_000_000_000  # so that a forgotten endless loop does not drain the battery
+
+
+class Input(io.BytesIO):
+    """A run's standard input, which knows whether the program read it."""
+
+    was_read = False
+
+    def read1(self, size: int | None = -1, /) -> bytes:
+        self.was_read = True
+        return super().read1(size)
 
 
 @dataclass(frozen=True)
@@ -38,13 +49,15 @@ class Setup:
         settings = driver.configure(self.target, self.opt, **keywords)
         return Compilation(self.files, settings, snapshots)
 
-    def run(self, program: Program, job: Job, label: str = "Simulating") -> Result:
+    def run(self, program: Program, job: Job, stdin: Input | None = None) -> Result:
         return program.run(
             machine=self.machine,
             args=self.args,
-            stdin=self.stdin,
+            stdin=stdin or self.stdin,
             max_instructions=MAX_INSTRUCTIONS,
-            progress=lambda count: job.report(f"{label}: {count / 1e6:,.0f} million instructions"),
+            progress=lambda count: job.report(
+                f"Simulating: {count / 1e6:,.0f} million instructions"
+            ),
             stop=job.stop,
         )
 
@@ -93,6 +106,7 @@ class Build:
 class Trial(Build):
     program: Program
     result: Result
+    lacked_input: bool  # it read its standard input, and that was empty
     earlier: "Trial | None" = None  # the last complete run before it
 
     @cached_property

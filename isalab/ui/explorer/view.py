@@ -14,6 +14,7 @@ from typing import Any
 import ipywidgets
 
 from isalab import sim
+from isalab.compilation import collector_paused
 from isalab.diagnostics import (
     NOWHERE,
     CompileError,
@@ -38,8 +39,9 @@ from isalab.ui.explorer.reasons import AddressView, RemarksView
 from isalab.ui.explorer.registers import RegistersView
 from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
+from isalab.ui.explorer.switchboard import Switchboard
 from isalab.ui.explorer.tabs import Page, Tabs
-from isalab.ui.explorer.trial import Build, Setup, Trial
+from isalab.ui.explorer.trial import Build, Input, Setup, Trial
 from isalab.ui.explorer.widgets import DRAWING, Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
@@ -47,6 +49,7 @@ from isalab.ui.work import Job, Work
 
 STYLE = Path(__file__).with_suffix(".css")
 FULL_SCREEN = '<button class="isalab-button" data-full-screen=".isalab">Full screen</button>'
+SENDING_SECONDS = 0.02
 STARTER = '#include <stdio.h>\n\nint main(void) {\n    printf("Hello\\n");\n    return 0;\n}\n'
 
 
@@ -114,7 +117,7 @@ class Explorer(Panel):
         self.slider.observe(self._slider_moved, "index")
         super().__init__(self._layout())
         self.add_class("isalab-explorer")
-        self.work.start("Compiling", partial(self._compile_and_run, setup))
+        self.work.start("Compiling", partial(self._answer, setup))
 
     @property
     def program(self) -> Program | None:
@@ -151,12 +154,14 @@ class Explorer(Panel):
         ]
 
     def _pages(self) -> list[Page]:
+        controls = self.controls
+
         def files(_selection: Selection) -> FilesView:
-            return FilesView(self.controls, self.source, self._load, self._saved_file)
+            return FilesView(controls, self.source, self._load, self._saved_file)
 
         return [
-            Page("Output", lambda _: Console(self.controls), "trial"),
-            Page("Switches", lambda _: self.controls.switchboard, "nothing"),
+            Page("Output", lambda _: Console(controls), "trial"),
+            Page("Switches", lambda _: Switchboard(controls.switches, controls.reset), "setup"),
             Page("Remarks", RemarksView, "build"),
             Page("Addresses", AddressView, "build"),
             Page("Cycles", CyclesView, "trial"),
@@ -205,12 +210,20 @@ class Explorer(Panel):
 
     def _setup_changed(self) -> None:
         setup = self.controls.setup
-        self.work.start("Compiling", partial(self._compile_and_run, setup))
+        self.work.start("Compiling", partial(self._answer, setup))
+        if isinstance(gains := self.tabs.pages["Gains"].view, GainsView):
+            gains.work.stop()  # it would slow the answer, to measure a program that has gone
         self.tabs.offer("setup", setup)
         self.draft.keep(setup.files)
         self._note_unsaved()
 
     # The job
+
+    def _answer(self, setup: Setup, job: Job) -> None:
+        """A garbage collection halts every thread, so it waits until the answer has been sent."""
+        with collector_paused():
+            self._compile_and_run(setup, job)
+            job.stop.wait(SENDING_SECONDS)
 
     def _compile_and_run(self, setup: Setup, job: Job) -> None:
         try:
@@ -229,9 +242,11 @@ class Explorer(Panel):
             self.tabs.offer("outcome", build)
             return
         job.report("Simulating")
-        result = setup.run(program, job)
+        stdin = Input(setup.stdin)
+        result = setup.run(program, job, stdin)
         if not job.is_replaced:
-            self._show_trial(Trial(setup, build.code, program, result, self._last_complete()))
+            lacked_input, earlier = stdin.was_read and not setup.stdin, self._last_complete()
+            self._show_trial(Trial(setup, build.code, program, result, lacked_input, earlier))
 
     def _last_complete(self) -> Trial | None:
         if self.trial and not self.trial.is_complete:

@@ -1,5 +1,6 @@
 """The base of the explorer's own widgets, and the simplest of them: a sheet of HTML."""
 
+import re
 import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -86,9 +87,23 @@ class Sheet(Drawn):
             self.lit = strengths(self.selection, self._origins)
 
 
+def offer(menu: Any, names: list[str], chosen: str) -> None:
+    """Set a menu's names and its choice, which it lists even if it is not among them."""
+    options = tuple(dict.fromkeys([*names, chosen]))
+    with menu.hold_sync():
+        if menu.options != options:
+            menu.options = options
+        menu.value = chosen
+
+
 def text(value: object) -> str:
     """Anything, as HTML that shows it as it is."""
     return escape(printable(str(value)))
+
+
+def prose(words: str) -> str:
+    """The same, but what stands between backquotes is set as code."""
+    return re.sub("`([^`]+)`", r"<code>\1</code>", text(words))
 
 
 def explained(term: str, meaning: str) -> str:

@@ -3,6 +3,17 @@ const PAUSE = 350; // milliseconds without a key, after which the text goes to t
 const INDENT = "    ";
 const outdented = (lines) => lines.replace(/^( {1,4}|\t)/gm, "");
 
+// Shift+Enter goes on to the next cell, and would leave the new explorer above the window.
+function showIfJustRun(el) {
+  const laidOut = new ResizeObserver(() => {
+    if (!el.offsetHeight) return;
+    laidOut.disconnect();
+    if (el.closest(".jp-Cell")?.matches(".jp-mod-active, :has(+ .jp-mod-active)"))
+      el.closest(".isalab-explorer").scrollIntoView();
+  });
+  laidOut.observe(el);
+}
+
 function render({ model, el }) {
   const tabs = make("span", "isalab-files");
   const note = make("span", "isalab-faint");
@@ -18,6 +29,7 @@ function render({ model, el }) {
   input.ariaLabel = "C source. Tab indents; press Escape and then Tab to leave.";
   input.dataset.jpSuppressContextMenu = text.ariaHidden = "true";
   foot.role = "status";
+  showIfJustRun(el);
   let shownFile, timer, revealed, letsTabOut;
 
   function paint() {
