@@ -23,6 +23,19 @@ def near_quarter_turn(rng):
         return float(rng.randrange(1, 2 ** rng.randrange(2, 40)) * mpmath.pi / 2)
 
 
+def near_gamma_zero(rng):
+    """log|gamma| has a zero between each pole below -2 and the halves on either side."""
+    pole = rng.randrange(-17, -2)
+    above, below = pole, pole + rng.choice([0.5, -0.5])
+    for _ in range(rng.randrange(1, 56)):
+        middle = (above + below) / 2
+        if middle == pole or math.lgamma(middle) > 0:
+            above = middle
+        else:
+            below = middle
+    return below
+
+
 def pair(first, second):
     return lambda rng: (first(rng), second(rng))
 
@@ -67,7 +80,7 @@ ROUNDED = {
     "hypot": (mpmath.hypot, POINTS),
     "lgamma": (
         lambda x: mpmath.loggamma(x).real,
-        [POSITIVE, uniform(-20, 20), NEAR_ONE, magnitudes(-52, -1, around=2), SMALL],
+        [POSITIVE, uniform(-20, 20), NEAR_ONE, magnitudes(-52, -1, around=2), SMALL] + [near_gamma_zero] * 3,
     ),
     "log": (mpmath.log, LOGARITHMS),
     "log10": (mpmath.log10, LOGARITHMS),

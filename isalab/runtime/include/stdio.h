@@ -55,4 +55,7 @@ int printf(const char *, ...), fprintf(FILE *, const char *, ...),
 #if defined _POSIX_C_SOURCE || defined _XOPEN_SOURCE || defined _GNU_SOURCE
 ssize_t getline(char **, size_t *, FILE *), getdelim(char **, size_t *, int, FILE *);
 #endif
+#ifdef _GNU_SOURCE
+int asprintf(char **, const char *, ...), vasprintf(char **, const char *, __builtin_va_list);
+#endif
 #endif

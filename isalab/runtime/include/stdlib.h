@@ -34,8 +34,8 @@ lldiv_t lldiv(long long, long long);
 void qsort(void *, size_t, size_t, int (*)(const void *, const void *)),
     *bsearch(const void *, const void *, size_t, size_t, int (*)(const void *, const void *));
 
-int rand(void);
-long random(void), lrand48(void);
+int rand(void), rand_r(unsigned *);
+long random(void), lrand48(void), mrand48(void);
 double drand48(void);
 void srand(unsigned), srandom(unsigned), srand48(long);
 

@@ -22,4 +22,5 @@ struct tm *gmtime(const time_t *), *gmtime_r(const time_t *, struct tm *),
     *localtime(const time_t *), *localtime_r(const time_t *, struct tm *);
 char *asctime(const struct tm *), *ctime(const time_t *);
 size_t strftime(char *, size_t, const char *, const struct tm *);
+int clock_getres(clockid_t, struct timespec *);
 #endif

@@ -20,4 +20,14 @@ _Noreturn void _exit(int);
 extern char *optarg;
 extern int optind, opterr, optopt;
 int getopt(int, char *const *, const char *);
+#define F_OK 0
+#define W_OK 2
+#define R_OK 4
+int access(const char *, int);
+#define _SC_CLK_TCK 2
+#define _SC_PAGESIZE 30
+#define _SC_PAGE_SIZE _SC_PAGESIZE
+#define _SC_NPROCESSORS_CONF 83
+#define _SC_NPROCESSORS_ONLN 84
+long sysconf(int);
 #endif

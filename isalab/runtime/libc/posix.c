@@ -1,4 +1,5 @@
 /* The few POSIX functions that benchmarks use. The rest of the library calls none of them. */
+#include <bits/mman.h>
 #include <fcntl.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -97,41 +98,20 @@ int fstat(int file, struct stat *status) { return describe(file, status); }
 int stat(const char *path, struct stat *status) { return describe_path(path, status); }
 int lstat(const char *path, struct stat *status) { return describe_path(path, status); }
 
-/* ---- Options. They end at the first argument that is not one, as POSIX says. ---- */
-
-char *optarg;
-int optind = 1, opterr = 1, optopt;
-
-static int bad_option(const char *program, const char *problem, const char *known, int missing)
+int access(const char *path, int wanted)
 {
-    if (opterr && *known != ':')
-        fprintf(stderr, "%s: %s -- '%c'\n", program, problem, optopt);
-    return missing && *known == ':' ? ':' : '?';
+    int mode = wanted & W_OK ? O_WRONLY : O_RDONLY;
+    long file = __system(__SYS_openat, AT_FDCWD, (long)path, mode, 0);
+    return file < 0 ? -1 : (int)__system(__SYS_close, file, 0, 0, 0);
 }
 
-int getopt(int argc, char *const *argv, const char *known)
+long sysconf(int name)
 {
-    static char *rest = ""; /* of an argument such as -abc */
-    if (!*rest) {
-        if (optind >= argc || argv[optind][0] != '-' || !argv[optind][1])
-            return -1;
-        if (strcmp(argv[optind], "--") == 0) {
-            optind++;
-            return -1;
-        }
-        rest = argv[optind] + 1;
+    switch (name) {
+    case _SC_CLK_TCK: return 100;
+    case _SC_PAGESIZE: return __PAGE_SIZE;
+    case _SC_NPROCESSORS_CONF: case _SC_NPROCESSORS_ONLN: return 1;
     }
-    optopt = *rest++;
-    const char *entry = optopt == ':' ? NULL : strchr(known, optopt);
-    int takes_value = entry && entry[1] == ':';
-    optind += !*rest || takes_value;
-    if (!entry)
-        return bad_option(argv[0], "invalid option", known, 0);
-    if (takes_value) {
-        optarg = *rest ? rest : optind < argc ? argv[optind++] : NULL;
-        rest = "";
-        if (!optarg)
-            return bad_option(argv[0], "option requires an argument", known, 1);
-    }
-    return optopt;
+    errno = EINVAL;
+    return -1;
 }

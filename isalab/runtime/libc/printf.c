@@ -231,7 +231,7 @@ static const char *print_conversion(struct printer *p, const char *percent, va_l
     int size = sizeof(int);
     for (; *at == 'h' && size > 1; at++)
         size /= 2;
-    for (; *at == 'l' || *at == 'z' || *at == 'j' || *at == 't' || *at == 'L'; at++)
+    for (; *at == 'l' || *at == 'z' || *at == 'j' || *at == 't' || *at == 'L' || *at == 'q'; at++)
         size = sizeof(long);
     if (!*at || p->width > INT_MAX || p->precision > INT_MAX) {
         errno = *at ? EOVERFLOW : EINVAL;
@@ -292,3 +292,17 @@ int snprintf(char *text, size_t size, const char *format, ...)
 {
     FORWARD(vsnprintf(text, size, format, list));
 }
+
+static int print_to_heap(char **text, const char *format, va_list list)
+{
+    int length = vsnprintf(NULL, 0, format, list); /* vfprintf reads only a copy of the list */
+    *text = length < 0 ? NULL : malloc(length + 1L);
+    return *text ? vsprintf(*text, format, list) : -1;
+}
+
+int vasprintf(char **text, const char *format, va_list list)
+{
+    return print_to_heap(text, format, list);
+}
+
+int asprintf(char **text, const char *format, ...) { FORWARD(print_to_heap(text, format, list)); }

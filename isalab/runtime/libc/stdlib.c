@@ -142,6 +142,17 @@ void srand(unsigned seed) { seed_history(seed); }
 void srandom(unsigned seed) { seed_history(seed); }
 long random(void) { return rand(); }
 
+/* Three steps of C's own example generator give 11, 10 and 10 bits. */
+int rand_r(unsigned *seed)
+{
+    int result = 0;
+    for (int i = 0; i < 3; i++) {
+        *seed = *seed * 1103515245 + 12345;
+        result = result << 10 | (*seed >> 16 & (i ? 1023 : 2047));
+    }
+    return result;
+}
+
 /* POSIX specifies this generator exactly. */
 static long state48;
 
@@ -149,4 +160,5 @@ static long step48(void) { return state48 = (state48 * 0x5deece66dUL + 11) & ((1
 
 void srand48(long seed) { state48 = (seed & 0xffffffff) << 16 | 0x330e; }
 long lrand48(void) { return step48() >> 17; }
+long mrand48(void) { return (int)(step48() >> 16); }
 double drand48(void) { return step48() * 0x1p-48; }

@@ -2,6 +2,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/timeb.h>
 #include <sys/times.h>
 #include <unistd.h>
 
@@ -65,6 +66,20 @@ int gettimeofday(struct timeval *now, void *zone)
         *now = (struct timeval){elapsed / 1000000, elapsed % 1000000};
     if (zone)
         memset(zone, 0, sizeof(struct timezone));
+    return 0;
+}
+
+int ftime(struct timeb *now)
+{
+    long milliseconds = microseconds(CLOCK_REALTIME) / 1000;
+    *now = (struct timeb){milliseconds / 1000, milliseconds % 1000};
+    return 0;
+}
+
+int clock_getres(clockid_t clock, struct timespec *step)
+{
+    if (step)
+        *step = (struct timespec){0, 1};
     return 0;
 }
 

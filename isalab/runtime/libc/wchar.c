@@ -2,6 +2,7 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uchar.h>
 #include <wchar.h>
 
 static int illegal(void)
@@ -79,6 +80,64 @@ size_t wcstombs(char *to, const wchar_t *from, size_t limit)
     }
 }
 
+/* ---- Conversions that can stop in the middle of a character ---- */
+
+static mbstate_t own_state;
+
+size_t mbrtowc(wchar_t *result, const char *bytes, size_t limit, mbstate_t *state)
+{
+    state = state ? state : &own_state;
+    if (!bytes)
+        result = NULL, bytes = "", limit = 1;
+    for (size_t used = 1; used <= limit; used++) {
+        unsigned char next = state->__bytes[state->__count++] = *bytes++, first = state->__bytes[0];
+        int size = first < 0xc2 || first > 0xf4 ? 1 : first < 0xe0 ? 2 : first < 0xf0 ? 3 : 4;
+        if (state->__count == size || (state->__count > 1 && (next & 0xc0) != 0x80)) {
+            int outcome = mbtowc(result, state->__bytes, state->__count);
+            state->__count = 0;
+            return outcome > 0 ? used : (size_t)outcome;
+        }
+    }
+    return (size_t)-2;
+}
+
+size_t wcrtomb(char *bytes, wchar_t c, mbstate_t *state) { return bytes ? wctomb(bytes, c) : 1; }
+size_t c32rtomb(char *bytes, char32_t c, mbstate_t *state) { return wcrtomb(bytes, c, state); }
+size_t mbrlen(const char *bytes, size_t n, mbstate_t *state) { return mbrtowc(0, bytes, n, state); }
+int mbsinit(const mbstate_t *state) { return !state || !(state->__count || state->__half); }
+int wctob(wint_t c) { return c < 0x80 ? (int)c : -1; }
+wint_t btowc(int c) { return (unsigned)c < 0x80 ? c : WEOF; }
+
+size_t mbrtoc32(char32_t *result, const char *bytes, size_t limit, mbstate_t *state)
+{
+    return mbrtowc((wchar_t *)result, bytes, limit, state);
+}
+
+size_t mbrtoc16(char16_t *result, const char *bytes, size_t limit, mbstate_t *state)
+{
+    state = state ? state : &own_state;
+    wchar_t c = state->__half;
+    size_t used = c ? (size_t)-3 : mbrtowc(&c, bytes, limit, state);
+    state->__half = c > 0xffff ? 0xdc00 | (c & 0x3ff) : 0;
+    if (result && bytes && used != (size_t)-1 && used != (size_t)-2)
+        *result = c > 0xffff ? 0xd800 + ((c - 0x10000) >> 10) : c;
+    return used;
+}
+
+size_t c16rtomb(char *bytes, char16_t c, mbstate_t *state)
+{
+    state = state ? state : &own_state;
+    wchar_t first = state->__half;
+    state->__half = bytes && !first && (c & 0xfc00) == 0xd800 ? c : 0;
+    if (state->__half)
+        return 0;
+    if (bytes && first && (c & 0xfc00) != 0xdc00)
+        return illegal();
+    return wcrtomb(bytes, first ? 0x10000 + ((first & 0x3ff) << 10 | (c & 0x3ff)) : c, state);
+}
+
+/* ---- Wide strings ---- */
+
 size_t wcslen(const wchar_t *text)
 {
     size_t length = 0;
@@ -131,4 +190,36 @@ wchar_t *wcschr(const wchar_t *text, wchar_t c)
     while (*text && *text != c)
         text++;
     return *text == c ? (wchar_t *)text : NULL;
+}
+
+wchar_t *wcsrchr(const wchar_t *text, wchar_t c)
+{
+    for (size_t i = wcslen(text) + 1; i-- > 0;)
+        if (text[i] == c)
+            return (wchar_t *)text + i;
+    return NULL;
+}
+
+wchar_t *wmemchr(const wchar_t *text, wchar_t c, size_t count)
+{
+    while (count && *text != c)
+        text++, count--;
+    return count ? (wchar_t *)text : NULL;
+}
+
+wchar_t *wcsstr(const wchar_t *text, const wchar_t *part)
+{
+    for (size_t length = wcslen(part); wcsncmp(text, part, length) != 0; text++)
+        if (!*text)
+            return NULL;
+    return (wchar_t *)text;
+}
+
+wchar_t *wcsncat(wchar_t *to, const wchar_t *from, size_t limit)
+{
+    wchar_t *end = to + wcslen(to);
+    for (; limit && *from; limit--)
+        *end++ = *from++;
+    *end = 0;
+    return to;
 }

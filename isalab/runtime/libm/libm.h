@@ -57,5 +57,7 @@ extern const pair __half_pi, __ln2, __log2_e, __log10_e, __erf_slope, __log_pi, 
 extern const pair __exp_table[32], __sin_table[14], __cos_table[14], __atan_table[33];
 extern const pair __erfc_table[25];
 extern const struct log_entry __log_table[47];
+struct gamma_zero { double x; pair log; };
+extern const struct gamma_zero __gamma_zeros[31];
 extern const double __zeta_minus_one[9];
 extern const unsigned __two_over_pi[40];

@@ -108,6 +108,33 @@ static pair log_gamma(double x, int *negative)
     return __add(__log_pi, MINUS(divisor));
 }
 
+/* log(1 + e), to the relative precision of e. */
+static pair log_one_plus(pair e)
+{
+    return ABS(e.hi) < 0x1p-30 ? __add(e, PAIR(-0.5 * e.hi * e.hi)) : __log_pair(__add(PAIR(1), e));
+}
+
+/* Near a zero the terms of the reflection cancel. So go from a point at which the value is known,
+ * raising both arguments until Stirling's series holds, with every term a multiple of d. */
+static pair log_gamma_from(const struct gamma_zero *known, double x)
+{
+    pair d = PAIR(x - known->x), from = PAIR(known->x), excess = PAIR(0);
+    for (; from.hi < 40; from = __add(from, PAIR(1))) { /* the product of 1 + d / from, less 1 */
+        pair ratio = __divide(d, from);
+        excess = __add(__add(excess, ratio), __multiply(excess, ratio));
+    }
+    pair to = __add(from, d), passed = log_one_plus(excess);
+    static const double stirling[] = {1.0 / 12, 0, -1.0 / 360, 0, 1.0 / 1260, 0, -1.0 / 1680};
+    double u = 1 / to.hi, v = 1 / from.hi, power = 1, quotient = 0, series = 0;
+    for (int k = 0; k < 7; k++, power *= v) {
+        quotient = u * quotient + power; /* (u**(k + 1) - v**(k + 1)) / (u - v) */
+        series += stirling[k] * quotient;
+    }
+    pair slope = __add(__log_pair(to), __sum(-1, -u * v * series));
+    pair rise = __multiply(__add(from, PAIR(-0.5)), log_one_plus(__divide(d, from)));
+    return __add(known->log, __add(__add(rise, __multiply(d, slope)), MINUS(passed)));
+}
+
 static int is_pole(double x) { return x <= 0 && __truncate(x) == x; }
 
 double lgamma(double x)
@@ -120,7 +147,10 @@ double lgamma(double x)
         return -__log(ABS(x)).hi;
     if (x > 0x1p64) /* x (log(x) - 1) is all that shows */
         return __scale(__multiply(PAIR(x * 0x1p-64), __add(__log(x), PAIR(-1))).hi, 64);
-    return log_gamma(x, &(int){0}).hi;
+    double result = log_gamma(x, &(int){0}).hi;
+    if (x < -2 && x > -17.5 && ABS(result) < 0.5) /* further out, no double is near a zero */
+        return log_gamma_from(&__gamma_zeros[(long)(-2 * x) - 4], x).hi;
+    return result;
 }
 
 double tgamma(double x)

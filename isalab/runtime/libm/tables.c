@@ -150,6 +150,41 @@ const double __zeta_minus_one[9] = {
     0x1.04b8ce96ee5f8p-10,
 };
 
+/* The double nearest to each zero of log|gamma| from -2 down, and the value there. */
+const struct gamma_zero __gamma_zeros[31] = {
+    {-0x1.3a7fc9600f86cp1, {0x1.0323b6d1fe86dp-54, -0x1.5e9249f814074p-109}},
+    {-0x1.5fb410a1bd901p1, {0x1.8fb8530ba7689p-53, -0x1.54b6bc0dee03bp-107}},
+    {-0x1.9260dbc9e59afp1, {0x1.e9605e3ae7a62p-50, -0x1.13379bc14bc17p-105}},
+    {-0x1.fa471547c2fe5p1, {-0x1.ddc0336980b58p-52, -0x1.34638e99809acp-106}},
+    {-0x1.0284e78599581p2, {-0x1.982d05a2f456bp-48, -0x1.2bde60d0b100dp-102}},
+    {-0x1.3f7577a6eeafdp2, {0x1.3e8f4cd45ea7bp-46, 0x1.b97a71bb6057fp-101}},
+    {-0x1.4086a57f0b6d9p2, {0x1.867827fdc0e93p-48, -0x1.90ce5981a2166p-102}},
+    {-0x1.7fe92f591f40dp2, {-0x1.0b134f9ffc148p-42, 0x1.79e5d1f36a83ep-97}},
+    {-0x1.8016b25897c8dp2, {-0x1.a23d2367ff1e9p-45, -0x1.ca3a09e9eea91p-99}},
+    {-0x1.bffcbf76b86fp2, {0x1.de8db1b9953dp-45, 0x1.96c5247230ffdp-100}},
+    {-0x1.c0033fdedfe1fp2, {-0x1.638f6c2b4fb95p-40, -0x1.525a3d1dd6862p-96}},
+    {-0x1.ffff97f8159cfp2, {-0x1.2a8c24e015bfp-39, -0x1.8bbd956519537p-93}},
+    {-0x1.000034028b3f9p3, {0x1.34e935f3e5a5dp-36, -0x1.7868820806c86p-91}},
+    {-0x1.1ffffa3884bdp3, {-0x1.6211e6b51db52p-34, -0x1.6a4dd586c5c1cp-88}},
+    {-0x1.200005c7768fbp3, {0x1.2ef5ea4b4dd94p-35, 0x1.bc0bbc61f6672p-90}},
+    {-0x1.3fffff6c0d7cp3, {0x1.e71234a0c85f6p-30, -0x1.b3491af3f682fp-86}},
+    {-0x1.40000093f2777p3, {0x1.5c377c9a79b5ap-30, -0x1.85e4d5be9d683p-84}},
+    {-0x1.5ffffff28cdd4p3, {0x1.102aa0e23a287p-27, -0x1.c58435753e84bp-81}},
+    {-0x1.6000000d7322ap3, {0x1.d5cec19a5810cp-26, 0x1.28803b5feae6cp-82}},
+    {-0x1.7ffffffee1127p3, {-0x1.9c4f89e039ea6p-25, -0x1.4239db4735e92p-79}},
+    {-0x1.800000011eed9p3, {-0x1.f6e87484c2c6dp-25, 0x1.a4fbac245038dp-80}},
+    {-0x1.9fffffffe9edcp3, {0x1.19f5f53428584p-18, -0x1.047213923718ap-77}},
+    {-0x1.a000000016124p3, {0x1.19e7986b5458cp-18, -0x1.c0f1cd5954dd7p-75}},
+    {-0x1.bffffffffe6c7p3, {0x1.280037eb4492dp-14, -0x1.0b7a7ee4baf7dp-69}},
+    {-0x1.c000000001939p3, {0x1.2800270e342a1p-14, -0x1.7a51783d02cdcp-68}},
+    {-0x1.dfffffffffe52p3, {0x1.2ed7d83e61be3p-10, -0x1.71f46f703a449p-64}},
+    {-0x1.e0000000001aep3, {0x1.2ed7d82bf7333p-10, -0x1.72961b1c513b5p-65}},
+    {-0x1.fffffffffffe5p3, {-0x1.c8cd60c47431ap-9, 0x1.3ded4f4514d3bp-66}},
+    {-0x1.000000000000dp4, {0x1.189e5e41567fep-5, 0x1.da4ea4b204d4cp-61}},
+    {-0x1.0ffffffffffffp4, {-0x1.df3fff389c4e6p-3, -0x1.341ad42f65e6dp-59}},
+    {-0x1.1000000000001p4, {-0x1.df3fff389c7c3p-3, 0x1.5514c4e787d13p-58}},
+};
+
 /* The bits of 2 / pi, from 64 places ahead of the point. */
 const unsigned __two_over_pi[40] = {
     0x00000000, 0x00000000, 0xa2f9836e, 0x4e441529, 0xfc2757d1, 0xf534ddc0, 0xdb629599, 0x3c439041,

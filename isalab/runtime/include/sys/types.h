@@ -13,4 +13,5 @@ typedef unsigned char u_char, u_int8_t;
 typedef unsigned short u_short, ushort, u_int16_t;
 typedef unsigned u_int, uint, u_int32_t;
 typedef unsigned long u_long, ulong, u_int64_t;
+typedef char *caddr_t;
 #endif

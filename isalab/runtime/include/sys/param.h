@@ -1,0 +1,11 @@
+/* Odd macros that old Unix programs expect. */
+#ifndef _SYS_PARAM_H
+#define _SYS_PARAM_H
+#include <endian.h>
+#include <limits.h>
+#include <sys/types.h>
+#define HZ 100 /* the unit of times() */
+#define MAXPATHLEN PATH_MAX
+#define MIN(a, b) (((a) < (b)) ? (a) : (b))
+#define MAX(a, b) (((a) > (b)) ? (a) : (b))
+#endif

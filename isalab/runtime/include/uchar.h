@@ -1,0 +1,11 @@
+/* UTF-16 and UTF-32. */
+#ifndef _UCHAR_H
+#define _UCHAR_H
+#include <wchar.h>
+typedef unsigned short char16_t;
+typedef unsigned char32_t;
+size_t mbrtoc16(char16_t *, const char *, size_t, mbstate_t *),
+    c16rtomb(char *, char16_t, mbstate_t *),
+    mbrtoc32(char32_t *, const char *, size_t, mbstate_t *),
+    c32rtomb(char *, char32_t, mbstate_t *);
+#endif
