@@ -80,7 +80,8 @@ ROUNDED = {
     "hypot": (mpmath.hypot, POINTS),
     "lgamma": (
         lambda x: mpmath.loggamma(x).real,
-        [POSITIVE, uniform(-20, 20), NEAR_ONE, magnitudes(-52, -1, around=2), SMALL] + [near_gamma_zero] * 3,
+        [POSITIVE, uniform(-20, 20), NEAR_ONE, magnitudes(-52, -1, around=2), SMALL]
+        + [near_gamma_zero] * 3,
     ),
     "log": (mpmath.log, LOGARITHMS),
     "log10": (mpmath.log10, LOGARITHMS),
