@@ -43,6 +43,10 @@ class Problem:
     modulus: Expr | None
     method: str
 
+    @property
+    def accesses(self) -> list[Access]:
+        return [(Load if is_load else Store)(offset, size) for is_load, offset, size in self.body]
+
     @cached_property
     def symbols(self) -> dict[str, Symbol]:
         quantities = [self.step, self.iterations, self.modulus or sympy.S.One]
@@ -78,6 +82,8 @@ class Problem:
         for name in values.keys() - self.symbols.keys():
             known = ", ".join(self.symbols) or "none"
             raise InputError(f"{name}: error: not a symbol of this solution, which has {known}")
+        if not values:
+            return self
         table = {self.symbols[name]: quantity(name, value) for name, value in values.items()}
         return pose(
             [
