@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from isalab.studies.reproduction import reproduce
     from isalab.studies.sweeps import sweep
     from isalab.training import record_profile
+    from isalab.ui.alias import AliasView as disambiguate
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.explorer import explore
     from isalab.ui.pipeline import PipelineView as pipeline
@@ -29,6 +30,7 @@ __all__ = [
     "caches",
     "compare",
     "compile",
+    "disambiguate",
     "explore",
     "load",
     "load_machine",
@@ -46,6 +48,7 @@ _HOMES = {
     "caches": "ui.caches.CacheView",
     "compare": "comparison.compare",
     "compile": "driver.compile",
+    "disambiguate": "ui.alias.AliasView",
     "explore": "ui.explorer.explore",
     "load": "driver.load",
     "load_machine": "sim.load_machine",
