@@ -13,6 +13,7 @@ from isalab.binary.dialect import Dialect
 from isalab.binary.executable import Executable, LineTable, Segment, Symbol
 from isalab.binary.instructions import encoder_for
 from isalab.binary.objects import ABSOLUTE, Definition, Kind, ObjectFile, Section, quads
+from isalab.binary.shadowing import unshadowed
 from isalab.diagnostics import NOWHERE, CompileError, Diagnostic, Origin, did_you_mean
 from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
@@ -231,7 +232,7 @@ def link(
 
     Functions keep their order, unless a `layout_seed` shuffles them.
     """
-    linker = _Linker(objects, library, dialect, layout_seed)
+    linker = _Linker(objects, unshadowed(library, objects), dialect, layout_seed)
     if ENTRY not in linker.owners:
         raise linker.undefined(ENTRY, None)
     executable = linker.link([linker.locate(ENTRY)[0]])

@@ -54,10 +54,11 @@ def test_data_keeps_alive_what_it_points_to():
     assert status(function("main", "ld $25,table+8; jr $25") + table + returns("target", 7)) == 7
 
 
-def test_the_user_s_definition_of_a_library_name_wins_everywhere():
+def test_the_user_s_definition_of_a_library_name_is_for_the_user_s_code():
     assert status(function("main", "j wrapper")) == 2
-    assert status(function("main", "j wrapper") + returns("helper", 3)) == 3
-    assert status(function("main", "j wrapper") + returns("helper", 4, "weak")) == 4
+    assert status(function("main", "j wrapper") + returns("helper", 3)) == 2
+    assert status(function("main", "j helper") + returns("helper", 3)) == 3
+    assert status(function("main", "j helper") + returns("helper", 4, "weak")) == 4
     assert status(function("main", "j wrapper") + returns("helper", 5, "local")) == 2
 
 

@@ -119,6 +119,18 @@ def test_a_program_may_use_names_that_c_does_not_reserve(target, tmp_path):
     assert result.stdout == b"x 1 2 7 8"
 
 
+@each_target
+def test_the_library_keeps_its_own_functions_but_shares_the_allocator(target):
+    outside = """int exit = 4, calls;
+                 int strlen(const char *text) { return 1; }
+                 void *malloc(unsigned long size) { static long pool[9]; calls++; return pool; }
+                 char *strdup(const char *);"""
+    body = """char *copy = strdup("abc");
+              printf("%s %d %d", copy, strlen(argv[0]), calls); return exit;"""
+    result = simulate(program(body, "stdio.h", outside), target, 0)
+    assert (result.stdout, result.exit_code) == (b"abc 1 1", 4)
+
+
 def declared_functions():
     text = "\n".join((INCLUDE / header).read_text() for header in HEADERS)
     text = re.sub(r"/\*.*?\*/|^#[^\n]*", "", text, flags=re.S | re.M)
