@@ -11,10 +11,13 @@ from isalab.isa.table import EncodingError, InstructionSet, Operand
 class Relocation(NamedTuple):
     """One way to write an address into code or data."""
 
-    number: int  # in the target's ELF ABI
+    number: int  # in the target's ELF ABI; MIPS applies up to three in turn, a byte for each
     size: int  # of the place, in bytes
     bits: Callable[[int, int, int], int]  # (address, place, _gp) -> the bits to set at the place
     is_relative: bool = False  # only the distance from the place counts
+    # If the address goes through the GOT: what its slot holds. `bits` then gets the slot's address.
+    in_slot: Callable[[int], int] | None = None
+    is_biased: bool = False  # with a local symbol, GNU ld keeps the addend less _gp
 
 
 def absolute(number: int, size: int) -> Relocation:
@@ -59,7 +62,31 @@ class Dialect:
     base: int  # the address of the first instruction
     reach: int  # how many bytes from there the usual addressing sequence can span
     page_size: int
+    call_hint: int = -1  # a relocation that changes no bits, but names what an indirect call calls
+    thread_offsets: frozenset[int] = frozenset()  # relocations that hold no address
+    has_triple_relocations: bool = False  # in which case a file keeps r_info in another order
 
     @cached_property
     def relocations_by_number(self) -> dict[int, Relocation]:
         return {relocation.number: relocation for relocation in self.relocations.values()}
+
+    @cached_property
+    def relocations_by_part(self) -> dict[str, Relocation]:
+        """By the `Sym.part` that asks for each; by its own key if no part does."""
+        parts = {
+            suffix.strip() or form.partition("({")[0]: part
+            for part, (form, suffix) in self.isa.symbol_parts.items()
+        }
+        return {parts.get(key, key): relocation for key, relocation in self.relocations.items()}
+
+    def relocation_info(self, symbol: int, number: int) -> bytes:
+        """The r_info field of a relocation in a file."""
+        if self.has_triple_relocations:
+            return symbol.to_bytes(4, "little") + number.to_bytes(4, "big")
+        return (symbol << 32 | number).to_bytes(8, "little")
+
+    def read_relocation_info(self, info: bytes) -> tuple[int, int]:
+        """The symbol's index, and the relocation's number."""
+        if self.has_triple_relocations:
+            return int.from_bytes(info[:4], "little"), int.from_bytes(info[4:], "big")
+        return divmod(int.from_bytes(info, "little"), 1 << 32)

@@ -1,24 +1,27 @@
 """Write a static ELF64 executable, with a symbol table and DWARF 4 line information."""
 
 import struct
+from bisect import bisect_right
 from typing import NamedTuple
 
 from isalab.binary.dialect import Dialect
-from isalab.binary.executable import Executable, Segment, Symbol
+from isalab.binary.executable import Executable, Fixed, LineTable, Segment, Symbol
+from isalab.isa.evaluate import signed
 
 HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
 PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
 SECTION_HEADER = struct.Struct("<IIQQQQIIQQ")
 SYMBOL = struct.Struct("<IBBHQQ")
+RELOCATION = struct.Struct("<Q8sq")
 
 ET_EXEC, PT_LOAD, PT_GNU_STACK, SHN_ABS = 2, 1, 0x6474E551, 0xFFF1
 PF_X, PF_W, PF_R = 1, 2, 4
-SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_NOBITS = 1, 2, 3, 8
+SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_RELA, SHT_NOBITS = 1, 2, 3, 4, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
-STT_NOTYPE, STT_OBJECT, STT_FUNC = 0, 1, 2
+STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION = 0, 1, 2, 3
 
 
-class _Section(NamedTuple):
+class Section(NamedTuple):
     name: str
     type: int
     offset: int
@@ -35,7 +38,7 @@ def _string(text: str) -> bytes:
     return text.encode(errors="surrogateescape").replace(b"\0", b"?") + b"\0"
 
 
-def _add_string(table: bytearray, text: str) -> int:
+def add_string(table: bytearray, text: str) -> int:
     table += (entry := _string(text))
     return len(table) - len(entry)
 
@@ -53,13 +56,13 @@ def _with_length(data: bytes | bytearray) -> bytes:
     return struct.pack("<I", len(data)) + data
 
 
-def _debug_line(executable: Executable, code: range) -> bytes:
+def _debug_line(lines: LineTable, code: range) -> bytes:
     copy, advance_pc, advance_line, set_file, set_column = (bytes([n]) for n in range(1, 6))
     set_address, end_sequence = b"\0\x09\x02", b"\0\x01\x01"
     files: dict[str, int] = {}
     program = bytearray(set_address + struct.pack("<Q", code.start))
     address, file, line = code.start, 1, 1
-    for start, origin in executable.lines:
+    for start, origin in lines:
         if start >= code.stop:
             break
         if origin.line and files.setdefault(origin.file, len(files) + 1) != file:
@@ -76,45 +79,44 @@ def _debug_line(executable: Executable, code: range) -> bytes:
     return _with_length(struct.pack("<H", 4) + _with_length(header) + program)
 
 
-def _debug_sections(executable: Executable) -> dict[str, bytes]:
+def _debug_sections(lines: LineTable, code: range) -> dict[str, bytes]:
     """Tools find the line table through a compilation unit, so one spans the whole program."""
-    if not executable.lines:
+    if not lines:
         return {}
-    code = range(executable.code[0].start, executable.code[-1].stop)
     # A DW_TAG_compile_unit with no children, and with a name, stmt_list, low_pc and high_pc.
     abbreviation = bytes([1, 0x11, 0, 0x03, 0x08, 0x10, 0x17, 0x11, 0x01, 0x12, 0x01, 0, 0, 0])
-    unit = struct.pack("<HIBB", 4, 0, 8, 1) + _string(executable.lines[0][1].file)
+    unit = struct.pack("<HIBB", 4, 0, 8, 1) + _string(lines[0][1].file)
     unit += struct.pack("<IQQ", 0, code.start, code.stop)
     return {
         ".debug_abbrev": abbreviation,
         ".debug_info": _with_length(unit),
-        ".debug_line": _debug_line(executable, code),
+        ".debug_line": _debug_line(lines, code),
     }
 
 
-def _loaded_sections(segment: Segment, offset: int) -> list[_Section]:
+def _loaded_sections(segment: Segment, offset: int) -> list[Section]:
     name = ".text" if segment.is_executable else ".data" if segment.is_writable else ".rodata"
     flags = SHF_ALLOC | SHF_WRITE * segment.is_writable | SHF_EXECINSTR * segment.is_executable
     stored = len(segment.data)
     zeros = segment.size - stored
     sections = [
-        _Section(name, SHT_PROGBITS, offset, stored, flags, segment.address, alignment=16),
-        _Section(".bss", SHT_NOBITS, offset + stored, zeros, flags, segment.address + stored),
+        Section(name, SHT_PROGBITS, offset, stored, flags, segment.address, alignment=16),
+        Section(".bss", SHT_NOBITS, offset + stored, zeros, flags, segment.address + stored),
     ]
     return [section for section in sections if section.size]
 
 
-def _symbol(symbol: Symbol, sections: list[_Section], strings: bytearray) -> bytes:
+def _symbol(symbol: Symbol, sections: list[Section], strings: bytearray) -> bytes:
     holders = (i for i, s in enumerate(sections) if 0 <= symbol.address - s.address < s.size)
     kind = STT_FUNC if symbol.is_function else STT_OBJECT if symbol.size else STT_NOTYPE
-    name, info = _add_string(strings, symbol.name), symbol.is_global << 4 | kind
+    name, info = add_string(strings, symbol.name), symbol.is_global << 4 | kind
     return SYMBOL.pack(name, info, 0, next(holders, SHN_ABS), symbol.address, symbol.size)
 
 
-class _File:
+class File:
     def __init__(self, header_size: int) -> None:
         self.data = bytearray(header_size)
-        self.sections = [_Section("", 0, 0, 0, alignment=0)]
+        self.sections = [Section("", 0, 0, 0, alignment=0)]
 
     def append(self, data: bytes | bytearray, alignment: int = 1) -> int:
         self.data += bytes(-len(self.data) % alignment) + data
@@ -132,24 +134,40 @@ class _File:
         )
 
     def add_section(self, name: str, type: int, data: bytes | bytearray) -> None:
-        self.sections.append(_Section(name, type, self.append(data), len(data)))
+        self.sections.append(Section(name, type, self.append(data), len(data)))
 
-    def add_symbols(self, symbols: list[Symbol]) -> None:
-        strings = bytearray(1)
-        locals_first = sorted(symbols, key=lambda symbol: symbol.is_global)
-        entries = [bytes(SYMBOL.size), *(_symbol(s, self.sections, strings) for s in locals_first)]
+    def add_table(self, name: str, type: int, entries: list[bytes], link: int, info: int) -> None:
         table = b"".join(entries)
-        section = _Section(".symtab", SHT_SYMTAB, self.append(table, 8), len(table), alignment=8)
-        first_global = 1 + sum(not symbol.is_global for symbol in symbols)
-        self.sections.append(
-            section._replace(link=len(self.sections) + 1, info=first_global, entry_size=SYMBOL.size)
-        )
+        section = Section(name, type, self.append(table, 8), len(table), link=link, info=info)
+        self.sections.append(section._replace(alignment=8, entry_size=len(entries[0])))
+
+    def add_symbols(self, entries: list[bytes], strings: bytearray) -> None:
+        """The local ones come first."""
+        first_global = sum(SYMBOL.unpack(entry)[1] >> 4 == 0 for entry in entries)
+        self.add_table(".symtab", SHT_SYMTAB, entries, len(self.sections) + 1, first_global)
         self.add_section(".strtab", SHT_STRTAB, strings)
+
+    def add_relocations(self, fixed: list[Fixed], dialect: Dialect) -> None:
+        """Each names the symbol of a loaded section, which has that section's number."""
+        symbols = next(n for n, section in enumerate(self.sections) if section.type == SHT_SYMTAB)
+        starts = [section.address for section in self.sections[:symbols]]
+        tables: dict[int, list[bytes]] = {}
+        for place, number, base, addend in fixed:
+            home = 0 if base is None else bisect_right(starts, base) - 1
+            info = dialect.relocation_info(home, number)
+            entry = RELOCATION.pack(place, info, signed((base or 0) + addend - starts[home]))
+            tables.setdefault(bisect_right(starts, place) - 1, []).append(entry)
+        for index, entries in tables.items():
+            self.add_table(f".rela{self.sections[index].name}", SHT_RELA, entries, symbols, index)
+
+    def add_lines(self, lines: LineTable, code: range) -> None:
+        for name, data in _debug_sections(lines, code).items():
+            self.add_section(name, SHT_PROGBITS, data)
 
     def add_section_headers(self) -> int:
         """Returns their offset."""
         strings = bytearray()
-        names = [_add_string(strings, s) for s in [*(s.name for s in self.sections), ".shstrtab"]]
+        names = [add_string(strings, s) for s in [*(s.name for s in self.sections), ".shstrtab"]]
         self.add_section(".shstrtab", SHT_STRTAB, strings)
         headers = [
             SECTION_HEADER.pack(name, s.type, s.flags, s.address, s.offset, s.size, *s[-4:])
@@ -158,14 +176,22 @@ class _File:
         return self.append(b"".join(headers), 8)
 
 
-def write_elf(executable: Executable, dialect: Dialect) -> bytes:
+def write_elf(executable: Executable, dialect: Dialect, emit_relocs: bool = False) -> bytes:
+    """`emit_relocs` keeps the linker's relocations in the file, for the post-link optimiser."""
     segment_count = len(executable.segments) + 1
-    file = _File(HEADER.size + segment_count * PROGRAM_HEADER.size)
+    file = File(HEADER.size + segment_count * PROGRAM_HEADER.size)
     segments = [file.add_segment(segment, dialect.page_size) for segment in executable.segments]
     segments.append(PROGRAM_HEADER.pack(PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16))
-    file.add_symbols(executable.symbols)
-    for name, data in _debug_sections(executable).items():
-        file.add_section(name, SHT_PROGBITS, data)
+    strings, entries = bytearray(1), [bytes(SYMBOL.size)]
+    for index, section in enumerate(file.sections[1:] if emit_relocs else (), 1):
+        entries.append(SYMBOL.pack(0, STT_SECTION, 0, index, section.address, 0))
+    for symbol in sorted(executable.symbols, key=lambda symbol: symbol.is_global):
+        entries.append(_symbol(symbol, file.sections, strings))
+    file.add_symbols(entries, strings)
+    if emit_relocs:
+        file.add_relocations(executable.read_relocations(), dialect)
+    if executable.code:
+        file.add_lines(executable.lines, range(executable.code[0].start, executable.code[-1].stop))
     section_headers = file.add_section_headers()
     header = HEADER.pack(
         b"\x7fELF\x02\x01\x01",  # 64-bit, little-endian, version 1

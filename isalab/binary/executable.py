@@ -27,6 +27,15 @@ class Symbol(NamedTuple):
     is_global: bool
 
 
+class Fixed(NamedTuple):
+    """A relocation that the linker has applied."""
+
+    place: int
+    number: int
+    base: int | None  # the address of the symbol or section that it names; None if absolute
+    addend: int
+
+
 LineTable = list[tuple[int, Origin]]  # sorted; an origin holds until the next address
 Calls = list[tuple[str, Origin]]  # functions, the innermost first, each with the place it is at
 
@@ -40,6 +49,7 @@ class Executable:
     symbols: list[Symbol]
     read_lines: Callable[[], LineTable] = field(repr=False)  # few runs need it, and it is slow
     program_headers: tuple[int, int] = (0, 0)  # their address in memory, and how many there are
+    read_relocations: Callable[[], list[Fixed]] = field(default=list, repr=False)  # if we linked it
     # Given a function and a place in its code, restores the calls that inlining took away.
     uninline: Callable[[str, Origin], Calls] | None = field(default=None, repr=False)
 

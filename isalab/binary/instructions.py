@@ -91,7 +91,8 @@ class Encoder:
 
     def _with_operator(self, text: str, operator: str) -> Symbolic:
         if operator not in self.dialect.relocations:
-            known = ", ".join(name for name in self.dialect.relocations if name[0] in "%!")
+            names = self.dialect.relocations
+            known = ", ".join(name for name in names if name[0] in "%!" and "(" not in name)
             raise AssemblyError(f"'{operator}' is not supported; there are {known}", operator)
         return Symbolic(text, parse_expression(text), operator)
 

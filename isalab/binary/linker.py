@@ -1,7 +1,8 @@
 """The linker: choose the sections that the program can reach, place them, and fill in addresses.
 
 Code comes first, then constants, then variables, each on pages of its own. Within each, sections
-keep the order of the files, the user's before the library's.
+keep the order of the files, the user's before the library's. If any address is loaded from a global
+offset table (GOT), that comes ahead of the variables, within reach of _gp.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,7 +11,7 @@ from random import Random
 
 from isalab.binary.builder import set_bits
 from isalab.binary.dialect import Dialect
-from isalab.binary.executable import Executable, LineTable, Segment, Symbol
+from isalab.binary.executable import Executable, Fixed, LineTable, Segment, Symbol
 from isalab.binary.instructions import encoder_for
 from isalab.binary.objects import ABSOLUTE, Definition, Kind, ObjectFile, Section, quads
 from isalab.binary.shadowing import unshadowed
@@ -48,6 +49,7 @@ class _Linker:
         self.owners: dict[str, int] = {}  # the object whose definition of a global name counts
         self.addresses: dict[Part, int] = {}
         self.provided: dict[str, int] = {}
+        self.slots: dict[tuple[str | Part, int, int], int] = {}  # target, addend, relocation
         for index, file in enumerate(self.objects):
             for name, definition in file.definitions.items():
                 if definition.binding == "local":
@@ -116,6 +118,33 @@ class _Linker:
                     queue.append(used)
         return sorted(seen)
 
+    def make_got(self, parts: list[Part]) -> list[Part]:
+        """Add an object that holds the GOT, if one is needed. It is filled in with the rest."""
+        relocations = self.dialect.relocations_by_number
+        for part in parts:
+            for _, number, index, addend in quads(self.section(part).relocations):
+                if relocations[number].in_slot:
+                    key = self._slot_key(part, index), addend, number
+                    self.slots.setdefault(key, 8 * len(self.slots))
+        if not self.slots:
+            return []
+        got = Section(".got", "data", 16, 8 * len(self.slots), b"", b"", b"")
+        self.objects.append(ObjectFile("the GOT", [got], {}, [], frozenset(), []))
+        return [(len(self.objects) - 1, 0)]
+
+    def _slot_key(self, part: Part, index: int) -> str | Part:
+        target = self.objects[part[0]].targets[index]
+        return target if isinstance(target, str) else (part[0], target)
+
+    def _got_contents(self) -> bytes:
+        data = bytearray()
+        for target, addend, number in self.slots:
+            base = self.address(target) if isinstance(target, str) else self.address(*target[::-1])
+            in_slot = self.dialect.relocations_by_number[number].in_slot
+            assert in_slot
+            data += (in_slot(base + addend) & MASK64).to_bytes(8, "little")
+        return bytes(data)
+
     def place(self, parts: list[Part]) -> list[tuple[range, list[Part]]]:
         """Give each section an address, and return the extent and sections of each segment."""
         address, groups = self.dialect.base, []
@@ -158,19 +187,40 @@ class _Linker:
 
     def relocated(self, part: Part) -> bytes | bytearray:
         file, section = self.objects[part[0]], self.section(part)
+        if self.slots and file is self.objects[-1]:
+            return self._got_contents()
         if not section.relocations:
             return section.data
         data, start, gp = bytearray(section.data), self.addresses[part], self.provided["_gp"]
         for offset, number, index, addend in quads(section.relocations):
             relocation, target = self.dialect.relocations_by_number[number], file.targets[index]
+            address = self.address(target, part[0]) + addend
+            if relocation.in_slot:
+                got = self.addresses[len(self.objects) - 1, 0]
+                address = got + self.slots[self._slot_key(part, index), addend, number]
             try:
-                bits = relocation.bits(self.address(target, part[0]) + addend, start + offset, gp)
+                bits = relocation.bits(address, start + offset, gp)
             except EncodingError as error:
                 what = f"'{target}'" if isinstance(target, str) else "this address"
                 origin = file.origin_at(part[1], offset)
                 raise _error(origin, f"cannot reach {what} from here: {error}") from None
             set_bits(data, offset, relocation.size, bits)
         return data
+
+    def fixed(self) -> list[Fixed]:
+        found = []
+        for part, start in self.addresses.items():
+            for offset, number, index, addend in quads(self.section(part).relocations):
+                target = self.objects[part[0]].targets[index]
+                base = self.address(target, part[0])
+                home = target
+                if isinstance(target, str) and target in self.owners:
+                    home = self.locate(target)[0][1]
+                if home == ABSOLUTE or not base:
+                    found.append(Fixed(start + offset, number, None, base + addend))
+                else:
+                    found.append(Fixed(start + offset, number, base, addend))
+        return sorted(found, key=lambda each: each.place)
 
     def segment(self, extent: range, members: list[Part]) -> Segment:
         data, kind = bytearray(), self.section(members[0]).kind
@@ -197,7 +247,8 @@ class _Linker:
                 yield Symbol(name, address, 0, False, True)
 
     def link(self, roots: Iterable[Part]) -> Executable:
-        groups = self.place(self.reachable(roots))
+        parts = self.reachable(roots)
+        groups = self.place(self.make_got(parts) + parts)
         text, code = groups[0]
         placed = [(self.objects[p[0]], self.section(p), self.addresses[p]) for p in code]
         return Executable(
@@ -207,6 +258,7 @@ class _Linker:
             code=[text] if text else [],
             symbols=list(self.symbols()),
             read_lines=partial(_line_table, placed),
+            read_relocations=self.fixed,
         )
 
 

@@ -20,6 +20,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     form("-E", dest="preprocess", action="store_true", help="write preprocessed C")
     form("--dump", metavar="PASS", help="write the GIMPLE or RTL after a pass")
     form("--remarks", action="store_true", help="write what each pass did, and declined to do")
+    parser.add_argument("--emit-relocs", "-Wl,--emit-relocs", action="store_true",
+                        help="keep the relocations, which `isalab postlink` needs")  # fmt: skip
     add_compile_flags(parser)
     parser.add_argument("--machine", metavar="NAME", help="for `run`; it does not change the code")
     if "-c" in words:
@@ -28,7 +30,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     is_text = flags.dump or flags.preprocess or flags.remarks
     output = flags.output or ("-" if is_text else "a.out")
     check_output(output, flags.files, is_c=flags.preprocess)
-    write_output(output, _text(flags) if is_text else build(flags).elf)
+    write_output(output, _text(flags) if is_text else _executable(flags))
     if not is_text and output != "-" and Path(output).is_file():
         Path(output).chmod(Path(output).stat().st_mode | 0o111)
     return 0
@@ -44,6 +46,13 @@ def build(flags: Namespace) -> "Program":
     program = driver.build(files, settings)
     show_warnings(program.warnings, flags)
     return program
+
+
+def _executable(flags: Namespace) -> bytes:
+    from isalab.binary import write_elf
+
+    program = build(flags)
+    return write_elf(program.executable, program.target.dialect, flags.emit_relocs)
 
 
 def _text(flags: Namespace) -> str:

@@ -31,7 +31,7 @@ class Sym:
 
     name: str
     offset: int = 0
-    part: Literal["", "high", "low"] = ""
+    part: str = ""  # "high", "low", or another key of the instruction set's `symbol_parts`
 
 
 @dataclass(frozen=True, slots=True)

@@ -72,6 +72,10 @@ class Backend(ABC):
         """Stop the program if the divisor is zero, unless dividing does so itself."""
         return
 
+    def load_from_got(self, select: "Selector", dest: Reg, function: Sym, gp: Reg) -> None:
+        """Load a function's address from the GOT, if the target has one."""
+        raise NotImplementedError
+
     @abstractmethod
     def copy(self, select: "Selector", dest: Reg, source: Reg) -> None:
         """Copy 64 bits, within a bank or between banks."""

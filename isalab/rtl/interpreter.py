@@ -92,6 +92,8 @@ class Routine:
                 low = whole if is_in_frame(value) else signed(whole, 16)
                 if value.part == "high":
                     return [Effect(insn.defs[0], whole - low)]
+                if value.part == "call16":  # a load from the GOT, which is not made yet
+                    return [Effect(insn.defs[0], whole)]
                 operands[name] = low if value.part else whole
         return instantiate(insn.row.effects, operands, address, self.fn.backend.isa)
 

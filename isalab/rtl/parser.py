@@ -41,7 +41,7 @@ _INSN = re.compile(r"([^{]*)\{ ?([^\s;}]+)([^;}]*)(?:;([^}]*))?\}")
 _DECLARED = re.compile(rf"\(reg:({'|'.join(get_args(Mode))}) ({_DIGITS})(?: \[([^\]]*)\])?\)")
 _PSEUDO = re.compile(rf"r({_DIGITS})")
 _NUMBER = re.compile(rf"-?{_DIGITS}")
-_SYMBOL = re.compile(rf"(?:(high|low):)?([^\s\d+:,-][^\s+:,-]*)([-+]{_DIGITS})?")
+_SYMBOL = re.compile(rf"(?:(high|low|call16):)?([^\s\d+:,-][^\s+:,-]*)([-+]{_DIGITS})?")
 _KINDS = ("call", "helper", "tail", "return")
 _NOTES = (*_KINDS, "uses", "sets", "clobbers", "split", "equals")
 _MEMORY_NOTES = {name.removeprefix("is_"): name for name in Memory._fields}
@@ -186,7 +186,7 @@ class _Reader:
             return int(word)
         if not (found := _SYMBOL.fullmatch(word)):
             return None
-        symbol = Sym(found[2], int(found[3] or 0), found[1] or "")  # type: ignore[arg-type]
+        symbol = Sym(found[2], int(found[3] or 0), found[1] or "")
         if is_in_frame(symbol) and symbol.name not in (*self.fn.frame, INCOMING, ABOVE_OUTGOING):
             raise self.error(f"there is no '{symbol.name}' in the frame")
         return symbol

@@ -8,6 +8,7 @@ from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.dead_code import dead_insns
 from isalab.rtl.delay_slots import delay_slots
 from isalab.rtl.frame import lay_out_frame
+from isalab.rtl.got_calls import got_calls
 from isalab.rtl.ir import Function
 from isalab.rtl.layout import add_jumps, reorder_blocks
 from isalab.rtl.redundancy import common_subexpressions, hoist_insns
@@ -18,6 +19,7 @@ PASSES: list[Pass[Function]] = [
     hoist_insns,
     common_subexpressions,
     dead_insns,
+    got_calls,
     shrink_wrap,
     schedule,
     allocate_registers,

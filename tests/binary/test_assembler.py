@@ -23,7 +23,7 @@ LOONGSON_ERRORS = [
     ("add.d ‸$f0,$f1,$2", "these operands do not suit 'add.d fd,fs,ft'"),
     ("‸move $2,", "an operand is missing"),
     ("x: addiu $2,$2,‸x", "'x' is not a constant"),
-    ("ld $2,‸%got_disp(x)($28)", "'%got_disp' is not supported; there are %lo, %hi"),
+    ("ld $2,‸%got_hi(x)($28)", "'%got_hi' is not supported; there are %lo, %hi"),
     ("sll $2,$2,‸%lo(x)", "needs a 16-bit immediate field"),
     ("b ‸.+200000", "the target is 200000 bytes away; -131068 to 131072 is in reach"),
     ("b ‸.+2", "not a multiple of 4"),

@@ -10,3 +10,11 @@ declare(
         targets=("loongson",),
     )
 )
+declare(
+    Option(
+        "got-calls",
+        "Call as old MIPS compilers did: set up gp, load the address from the GOT, then jalr.",
+        (False,) * 4,
+        targets=("loongson",),
+    )
+)

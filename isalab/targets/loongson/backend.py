@@ -6,8 +6,8 @@ from isalab.gimple.types import Aggregate, Type
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
 from isalab.rtl.backend import Backend, registers
-from isalab.rtl.ir import INCOMING, Linkage
-from isalab.rtl.select import Selector
+from isalab.rtl.ir import INCOMING, Insn, Linkage, Operand
+from isalab.rtl.select import CONSTANT_MEMORY, Selector
 from isalab.targets.loongson.table import ISA
 
 ZERO, CONDITION = ISA.register("$0"), ISA.register("$fcc0")
@@ -78,6 +78,10 @@ class Loongson(Backend):
 
     def check_divisor(self, select: Selector, divisor: Expr) -> None:
         select.named("teq", divisor, ZERO, DIVIDED_BY_ZERO)
+
+    def load_from_got(self, select: Selector, dest: Reg, function: Sym, gp: Reg) -> None:
+        slot: dict[str, Operand] = {"rt": dest, "imm": Sym(function.name, 0, "call16"), "rs": gp}
+        select.out.append(Insn(ISA.named("ld")[0], slot, select.origin, CONSTANT_MEMORY))
 
     def copy(self, select: Selector, dest: Reg, source: Reg) -> None:
         match dest.bank, source.bank:

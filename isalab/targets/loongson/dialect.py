@@ -8,6 +8,7 @@ from functools import partial
 
 from isalab.binary.dialect import Dialect, Macro, Relocation, absolute, branch, signed_part
 from isalab.isa.evaluate import signed
+from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
 from isalab.targets.loongson.table import BRANCH, ISA, JUMP
 
@@ -250,6 +251,32 @@ def _part(number: int, index: int) -> Relocation:
     return Relocation(number, 4, lambda address, place, gp: signed_part(address, index))
 
 
+def _from_gp(address: int, place: int, gp: int) -> int:
+    if address - gp not in SIGNED:
+        raise EncodingError(f"it is {address - gp} bytes from _gp; 32 KiB either way is in reach")
+    return address - gp & 0xFFFF
+
+
+def _to_gp(last: int, index: int) -> Relocation:
+    """Part of what a function adds to its own address to find _gp: GPREL16, SUB, then `last`."""
+    number = 7 | 24 << 8 | last << 16
+    return Relocation(number, 4, lambda to, _, gp: signed_part(gp - to, index), is_biased=True)
+
+
+# What position-independent code uses. GCC's is of that kind, even in a static executable.
+_POSITION_INDEPENDENT = {
+    "%call16": Relocation(11, 4, _from_gp, in_slot=int),
+    "%got_disp": Relocation(19, 4, _from_gp, in_slot=int),
+    "%got_page": Relocation(20, 4, _from_gp, in_slot=lambda address: address + 0x8000 & ~0xFFFF),
+    "%got_ofst": _part(21, 0),
+    "%gp_rel": Relocation(7, 4, _from_gp, is_biased=True),
+    "%hi(%neg(%gp_rel": _to_gp(5, 1),
+    "%lo(%neg(%gp_rel": _to_gp(6, 0),
+    # R_MIPS_GPREL32, widened: an entry of a jump table.
+    "gpdword": Relocation(12 | 18 << 8, 8, lambda to, _, gp: to - gp & MASK64, is_biased=True),
+    "gottprel": Relocation(46, 4, _from_gp, in_slot=int),  # the slot holds a thread's offset
+}
+
 DIALECT = Dialect(
     isa=ISA,
     macros=_moves() | _arithmetic() | _control(),
@@ -262,6 +289,7 @@ DIALECT = Dialect(
         "%hi": _part(5, 1),
         "%higher": _part(28, 2),
         "%highest": _part(29, 3),
+        **_POSITION_INDEPENDENT,
     },
     word_size=4,
     machine=8,
@@ -269,4 +297,7 @@ DIALECT = Dialect(
     base=0x10000000,
     reach=0x7FFF8000 - 0x10000000,
     page_size=16384,
+    call_hint=37,  # R_MIPS_JALR
+    thread_offsets=frozenset([*range(38, 46), *range(47, 51)]),
+    has_triple_relocations=True,
 )

@@ -401,6 +401,7 @@ def _rows() -> Iterator[Row]:
 
 _N64_NAMES = """zero at v0 v1 a0 a1 a2 a3 a4 a5 a6 a7 t0 t1 t2 t3
     s0 s1 s2 s3 s4 s5 s6 s7 t8 t9 k0 k1 gp sp s8 ra"""
+_GOT_PARTS = "call16", "got_disp", "got_page", "got_ofst", "gottprel"
 _PRINTED_BY_NAME = {29: "$sp", 30: "$fp"}  # as GCC does
 
 ISA = InstructionSet(
@@ -414,5 +415,11 @@ ISA = InstructionSet(
     ],
     zero_registers=["$0"],
     default_nans=(0x7FBFFFFF, 0x7FF7FFFFFFFFFFFF),
-    symbol_parts={"high": ("%hi({})", ""), "low": ("%lo({})", "")},
+    symbol_parts={
+        "high": ("%hi({})", ""),
+        "low": ("%lo({})", ""),
+        "gp_high": ("%hi(%neg(%gp_rel({})))", ""),
+        "gp_low": ("%lo(%neg(%gp_rel({})))", ""),
+        **{part: (f"%{part}({{}})", "") for part in _GOT_PARTS},
+    },
 )
