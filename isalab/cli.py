@@ -16,6 +16,7 @@ COMMANDS = {
     "as": "assemble a file and print its machine words",
     "objdump": "disassemble an executable",
     "cache": "run a Dinero trace through a cache",
+    "input": "print the input of one of the suite's applications",
     "reproduce": "run a study of a paper, and write its tables, figures and report",
     "options": "list the targets, machines and -f options",
 }

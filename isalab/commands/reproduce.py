@@ -2,7 +2,6 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from isalab.diagnostics import printable
 
 def main(parser: ArgumentParser, words: list[str]) -> int:
     parser.usage = (
-        "isalab reproduce STUDY|all [PROGRAM...] --out DIR [OPTIONS] [-- ARG...]\n"
+        "isalab reproduce STUDY|all [PROGRAM...] --out DIR [OPTIONS]\n"
         "       isalab reproduce --check MANIFEST [--out DIR]"
     )
     add = parser.add_argument
@@ -22,14 +21,10 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     add("--no-cache", dest="cache", action="store_false", help="make every run afresh")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
-    add("--stdin", type=Path, metavar="FILE", help="the standard input of your programs")
     add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
     add("--no-output-check", action="store_true", help="for programs that print the time")
     add("--check", type=Path, metavar="MANIFEST", help="repeat a report's run, and compare")
-    end = words.index("--") if "--" in words else len(words)
-    flags, args = parser.parse_intermixed_args(words[:end]), tuple(words[end + 1 :])
-    if (args or flags.stdin) and not flags.programs:
-        parser.error("--stdin and arguments are for your own programs, and none is given")
+    flags = parser.parse_intermixed_args(words)
     how = {"scheduler": flags.scheduler, "workers": flags.workers}
     if flags.check:
         if flags.study or flags.quick or flags.no_output_check or flags.max_instructions:
@@ -43,21 +38,15 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
         parser.error("say where the report goes, with --out DIR")
     is_all = flags.study == "all"
     outs = {n: flags.out / n for n in study_names()} if is_all else {flags.study: flags.out}
-    return _reproduce(outs, flags, args, how)
+    return _reproduce(outs, flags, how)
 
 
-def _reproduce(
-    outs: dict[str, Path], flags: Namespace, args: tuple[str, ...], how: dict[str, Any]
-) -> int:
+def _reproduce(outs: dict[str, Path], flags: Namespace, how: dict[str, Any]) -> int:
     from isalab.studies.report import folder
     from isalab.studies.reproduction import reproduce
     from isalab.studies.sweeps import workloads
 
-    stdin = flags.stdin.read_bytes() if flags.stdin else None
-    own = [
-        replace(it, args=args, stdin=it.stdin if stdin is None else stdin)
-        for it in workloads(flags.programs)
-    ]
+    own = workloads(flags.programs)
     how |= {"cache": flags.cache, "quick": flags.quick, "check_output": not flags.no_output_check}
     if flags.max_instructions is not None:
         how["max_instructions"] = flags.max_instructions

@@ -77,12 +77,16 @@ class Bench:
             new = {p.workload.name: p for p in points[::-1]}
             self._sweep([point for name, point in new.items() if name not in self.workloads])
         table = self._sweep([p for p in points if p.workload.name not in self.failures])
-        table = table[~table["program"].isin(self.failures)].drop(columns="error")
-        if points and table.empty and self.failures.keys() >= self.workloads.keys():
+        table = self.without_failures(table).drop(columns="error")
+        self.runs.append(table)
+        return table
+
+    def without_failures(self, table: pd.DataFrame) -> pd.DataFrame:
+        """For rows that were measured before their program failed in a later sweep."""
+        if self.failures and self.failures.keys() >= self.workloads.keys():
             reasons = (f"{name}: {why}" for name, why in self.failures.items())
             raise InputError("\n".join(["error: no program could be measured", *reasons]))
-        self.runs.append(table)
-        return table.reset_index(drop=True)
+        return table[~table["program"].isin(self.failures)].reset_index(drop=True)
 
     def _sweep(self, points: list[Point]) -> pd.DataFrame:
         for point in points:

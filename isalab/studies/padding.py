@@ -26,6 +26,11 @@ def _is_branch(mnemonic: str, isa: InstructionSet) -> bool:
     return any(row.timing.endswith("branch") for row in isa.named(mnemonic))
 
 
+def _is_novel(line: str, familiar: set[str], isa: InstructionSet) -> bool:
+    mnemonic = line.split()[0]
+    return mnemonic not in familiar and bool(isa.named(mnemonic))
+
+
 def _anchors(lines: list[str], isa: InstructionSet) -> Iterator[_Anchor]:
     word, is_code = 0, False
     for number, line in enumerate(lines):
@@ -41,13 +46,17 @@ def _padded(old: list[str], new: list[str], isa: InstructionSet) -> str:
     """Where the new code is the longer, it runs late until later savings make up for that."""
     before, after = list(_anchors(old, isa)), list(_anchors(new, isa))
     matcher = SequenceMatcher(None, [a.name for a in before], [a.name for a in after], False)
-    lines, added = list(new), 0
+    familiar = {line.split()[0] for line in old}
+    lines, added, previous = list(new), 0, 0
     for start_before, start_after, count in matcher.get_matching_blocks():
         for step in range(count):
             was, now = before[start_before + step], after[start_after + step]
             nops = max(was.word - now.word - added, 0)
-            lines[now.line] = "\tnop\n" * nops + lines[now.line]
-            added += nops
+            # What was saved came just ahead of the new kind of instruction, so a nop goes there.
+            novel = [n for n in range(previous, now.line) if _is_novel(new[n], familiar, isa)]
+            for number in [*novel, *[now.line] * nops][:nops]:
+                lines[number] = "\tnop\n" + lines[number]
+            added, previous = added + nops, now.line
     return "\n".join([*lines, ""])
 
 

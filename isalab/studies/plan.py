@@ -1,6 +1,7 @@
 """From the points of a sweep to the runs that they need, and from their outcomes to its table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -10,10 +11,14 @@ from isalab import driver, targets
 from isalab.diagnostics import InputError
 from isalab.program import machine_for
 from isalab.sim import Machine
-from isalab.studies.points import COUNTS, Job, Outcome, Point, digest
+from isalab.studies.points import COUNTS, Job, Outcome, Point, digest, simulate
 
 # Other options must leave what a program prints as it is.
 DECIDE_OUTPUT = ("target", "defines")
+DIFFERS = (
+    "prints something else at -O0; if it prints the time, "
+    "pass check_output=False or --no-output-check"
+)
 
 
 def _normal(options: Mapping[str, Any]) -> dict[str, Any]:
@@ -78,7 +83,9 @@ class Plan:
         options, given = _normal(point.options), point.given or {}
         machine = self._machine(point) if is_point else None
         limit = self.max_instructions * (1 if is_point else 10)  # -O0 code is longer
-        return Job(point.workload, self._digest(point), options, machine, limit, point.task, given)
+        # Only a task of a study's own can want the training inputs, which may be large.
+        it = replace(point.workload, training=()) if point.task is simulate else point.workload
+        return Job(it, self._digest(point), options, machine, limit, point.task, given)
 
     def note(self, number: int, outcome: Outcome) -> None:
         self._counts[number] = outcome.counts or -1
@@ -95,7 +102,7 @@ class Plan:
         if reference in self._errors:
             return f"at -O0: {self._errors[reference]}"
         if self._outputs[number] != self._outputs[reference]:
-            return "prints something else at -O0; if it prints the time, pass check_output=False"
+            return DIFFERS
         return ""
 
     def table(self) -> pd.DataFrame:

@@ -66,7 +66,7 @@ def digest(*parts: object) -> str:
 def _content(it: object) -> object:
     if not isinstance(it, Workload):
         raise InputError(f"error: a point holds numbers, text, lists and workloads, not {it!r}")
-    return list(it.files.items()), it.args, hashlib.sha256(it.stdin).hexdigest()
+    return list(it.files.items()), it.args, hashlib.sha256(it.stdin).hexdigest(), it.training
 
 
 @dataclass(frozen=True)

@@ -53,7 +53,7 @@ def reproduce(
         "study": study,
         "simulated": True,
         "settings": {"quick": quick, **checks},
-        "own_programs": [asdict(it) | {"stdin": b64encode(it.stdin).decode()} for it in own],
+        "own_programs": [{**_run_as_json(it), "files": dict(it.files)} for it in own],
         "versions": {"python": platform.python_version(), **{n: version(n) for n in LIBRARIES}},
         "code": fingerprint(),
         "claims": digest(asdict(paper)),
@@ -83,7 +83,7 @@ def _report(paper: Paper, bench: Bench, results: Results, recipe: dict[str, Any]
     ]
     by_name = {part.name: part for part in parts}
     assert len(by_name) == len(parts) and "runs" not in by_name, "two parts would share a file"
-    runs = pd.concat([table.convert_dtypes() for table in bench.runs], ignore_index=True)
+    runs = bench.without_failures(pd.concat(table.convert_dtypes() for table in bench.runs))
     count = runs["program"].nunique()
     scope = (
         f"{'A quick run. ' if bench.quick else ''}Every figure is simulated: {len(runs):,} runs of "
@@ -114,17 +114,21 @@ def check(manifest: PathName, *, out: PathName | None = None, **how: Any) -> lis
     return [*problems, *differing, *(_causes(recorded, report.recipe) if differing else ())]
 
 
+def _run_as_json(it: Workload) -> dict[str, Any]:
+    stdin, training = b64encode(it.stdin).decode(), [*map(_run_as_json, it.training)]
+    return {"name": it.name, "args": it.args, "stdin": stdin, "training": training}
+
+
+def _run_from_json(it: Any, files: Mapping[str, str]) -> Workload:
+    files = {name: str(text) for name, text in files.items()}
+    args, stdin = tuple(map(str, it["args"])), b64decode(it["stdin"])
+    training = tuple(_run_from_json(each, files) for each in it["training"])
+    return Workload(str(it["name"]), files, args, stdin, training)
+
+
 def _recorded_run(path: Path, recorded: dict[str, Any]) -> tuple[list[Workload], dict[str, Any]]:
     try:
-        own = [
-            Workload(
-                str(it["name"]),
-                {name: str(text) for name, text in it["files"].items()},
-                tuple(map(str, it["args"])),
-                b64decode(it["stdin"]),
-            )
-            for it in recorded["own_programs"]
-        ]
+        own = [_run_from_json(it, it["files"]) for it in recorded["own_programs"]]
         kinds = {"quick": bool, "check_output": bool, "max_instructions": int}
         return own, {name: kind(recorded["settings"][name]) for name, kind in kinds.items()}
     except (KeyError, TypeError, ValueError, AttributeError) as error:

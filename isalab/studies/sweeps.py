@@ -8,6 +8,7 @@ import math
 import os
 import threading
 import warnings
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from itertools import islice, product
@@ -84,7 +85,11 @@ def workloads(programs: AnyProgram | Iterable[AnyProgram] | Mapping[str, str]) -
     if isinstance(programs, Mapping):
         return [Workload(name, {f"{name}.c": text}) for name, text in programs.items()]
     given = [programs] if isinstance(programs, Workload | str | os.PathLike) else programs
-    return [_workload(each, number) for number, each in enumerate(given, 1)]
+    found = [_workload(each, number) for number, each in enumerate(given, 1)]
+    for name, count in Counter(each.name for each in found).items():
+        if count > 1:  # their rows could not be told apart
+            raise InputError(f"error: {count} programs are named '{name}'; rename all but one")
+    return found
 
 
 def _workload(program: AnyProgram, number: int) -> Workload:
@@ -125,6 +130,8 @@ def measure(
 
     Outcomes are cached by content, so a sweep that was interrupted goes on where it was.
     """
+    if max_instructions < 1:
+        raise InputError(f"error: max_instructions must be at least 1, not {max_instructions}")
     plan = Plan(_limited(points), max_instructions, check_output)
     with ExitStack() as stack:
         store = stack.enter_context(closing(Store())) if cache else None

@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import pandas as pd
 import psutil
@@ -13,7 +14,10 @@ import pytest
 import isalab
 from isalab.diagnostics import InputError
 from isalab.studies import workers
+from isalab.studies.papers.scaled_address import count_instructions
+from isalab.studies.points import Outcome, Point
 from isalab.studies.suite import Workload
+from isalab.studies.sweeps import measure
 
 SUM = """#include <stdio.h>
 long a[64];
@@ -78,6 +82,34 @@ def test_the_cache_goes_by_content():
     assert runs_made(Workload("sum", {"sum.c": SMALL + "\n"})) == 2
     assert runs_made(Workload("sum", program.files, stdin=b"1")) == 2
     assert runs_made(Workload("sum", program.files, args=("1",))) == 2
+
+
+def test_a_task_adds_columns_and_is_cached_only_if_it_is_the_labs_own():
+    def on_other_input(job, other):
+        result = job.run(job.build(opt=1), on=other, timing=False)
+        return result, {"read": len(other.stdin), "first": result.profile.counts[:2]}
+
+    program, seen = Workload("sum", {"sum.c": SMALL}), []
+    other = Workload("other", program.files, stdin=b"abc")
+    points = [
+        Point(program),
+        Point(program, task=count_instructions),
+        Point(program, task=on_other_input, given={"other": other}),
+    ]
+    table = measure(points)
+    assert table["s8addl"][1] == 500 and (table["read"][2], table["first"][2]) == (3, [1, 1])
+    assert measure(points, progress=lambda done, total: seen.append(done)).equals(table)
+    assert len(seen) == 1
+
+
+def test_few_jobs_are_in_memory_at_once(monkeypatch):
+    monkeypatch.setattr(workers, "run_job", lambda job: Outcome())
+    made = []
+    jobs = (made.append(n) or (n, None) for n in range(10_000))
+    with ThreadPoolExecutor(2) as threads:
+        finished = workers.run_all(jobs, workers.Pool(lambda: threads, lambda: 2), None)
+        ahead = [len(made) - done for done, _ in enumerate(finished)]
+    assert len(ahead) == 10_000 and max(ahead) <= 2 * workers.JOBS_AHEAD
 
 
 def test_a_stopped_sweep_resumes():
@@ -155,6 +187,9 @@ def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster):
     programs = {"small": SMALL, "larger": SUM.replace("LIMIT", "20000")}
     local = isalab.sweep(programs, GRID, cache=False)
     assert isalab.sweep(programs, GRID, cache=False, scheduler=address).equals(local)
+
+    tasks = [Point(Workload("sum", {"sum.c": SMALL}), task=count_instructions)]
+    assert measure(tasks, cache=False, scheduler=address).equals(measure(tasks))
 
     def kill_midway(done, total):
         if done == total // 3:

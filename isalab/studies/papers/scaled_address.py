@@ -20,53 +20,37 @@ SCALED = [f"s{n}{operation}{size}" for size in "lw" for operation in ("add", "su
 READINGS = {"forwarding": False, "wait for commit": True}
 STAND_INS = {"bzip2": "blocksort", "mcf": "netflow"}  # the kernels that do their kind of work
 FLOATING_SHARE = 0.05  # of executed instructions, from which a program counts as floating-point
+UNALIGNED = 4
 ALIGNMENTS = 16, 128  # a fetch group, and a cache line
 NEGLIGIBLE = 0.01  # per cent: a smaller change is neither a gain nor a loss
 GAIN = "gain (%)"
+PAIR = ["program", "reading"]
+BUILDS = "off", "on"
 
 
 def run(bench: Bench) -> Results:
     programs = {it.name: it for it in bench.programs(QUICK)}
-    pairs = [(it, reading) for it in programs.values() for reading in READINGS]
-    plain = bench.measure(
-        _point(*pair, build, task=count_instructions) for pair in pairs for build in ("off", "on")
-    )
-    shuffled = bench.measure(
-        each
-        for pair in pairs
-        for build in ("off", "on")
-        for each in bench.conditions(_point(*pair, build))
-    )
-    plain = plain[plain["program"].isin(shuffled["program"])]
-    usage = _usage(plain)
-    gains = _gains(shuffled, ["program", "reading", "variation", "layout"])
-    gains = gains.merge(usage[["program", "kind"]])
-    means = summarise(gains[gains["variation"] == NOMINAL], ["program", "reading"], GAIN)
-    means["unshuffled"] = means.merge(_gains(plain, ["program", "reading"]), on=_PAIR)[f"{GAIN}_y"]
-    slower = means[(means["unshuffled"] < -NEGLIGIBLE) | (means["high"] < -NEGLIGIBLE)]
-    findings = [*_on_gains(gains, means), _on_usage(usage)]
-    parts: list[Table | Chart] = [
-        Chart(
-            "gains",
-            "Speed gained from scaled addressing: means over shuffled layouts, with 95% intervals.",
-            means,
-            "program",
-            GAIN,
-            series="reading",
-            interval=("low", "high"),
-        ),
-        Table("programs", "Gains in per cent, over shuffled layouts and as linked.", means),
-        Table("instructions", "How often each scaled instruction is executed.", usage),
-    ]
+    builds = [(it, r, build) for it in programs.values() for build in BUILDS for r in READINGS]
+    linked = bench.measure(_point(*each, task=count_instructions) for each in builds)
+    shuffled = bench.measure(point for each in builds for point in bench.conditions(_point(*each)))
+    means = _means(linked, shuffled)
+    slower = means[(means["as linked"] < -NEGLIGIBLE) | (means["high"] < -NEGLIGIBLE)]
     controls = bench.measure(
         point
         for name, reading in zip(slower["program"], slower["reading"], strict=True)
-        for point in _controls(programs[name], reading)
+        for point in _controls(bench, programs[name], reading)
     )
+    linked, shuffled, means = map(bench.without_failures, (linked, shuffled, means))
+    usage = _usage(linked)
+    gains = _gains(shuffled, [*PAIR, "variation", "layout"]).merge(usage[["program", "kind"]])
+    findings = [*_on_gains(gains, means), _on_usage(usage)]
+    parts = _gain_parts(means, usage)
     if controls.empty:
         findings.append("No program gets slower, so there is no loss to explain.")
     else:
-        losses, aligned = _losses(pd.concat([plain, controls]), slower, controls)
+        runs = pd.concat([linked, shuffled[shuffled["variation"] == NOMINAL], controls])
+        runs = runs.merge(controls[PAIR].drop_duplicates()).fillna({"layout": 0})
+        losses, aligned = _losses(runs, means), _aligned(runs)
         findings += _on_losses(losses, aligned)
         parts += _loss_parts(losses, aligned)
     return Results(_evidence(gains, has_stand_ins=not bench.own), findings, parts)
@@ -74,26 +58,29 @@ def run(bench: Bench) -> Results:
 
 # The runs.
 
-_PAIR = ["program", "reading"]
 
-
-def _point(program: Workload, reading: str, build: str, align: int = 4, **task: Any) -> Point:
+def _point(it: Workload, reading: str, build: str, align: int = UNALIGNED, **task: Any) -> Point:
     options = {"scaled_address": build != "off", "align_loops": align, "align_functions": align}
     machine = {"memory.wait_for_base_commit": READINGS[reading]}
     labels = {"reading": reading, "build": build, "align": align}
-    return Point(program, options, "sw3231", machine, labels, **task)
+    return Point(it, options, "sw3231", machine, labels, **task)
 
 
-def _controls(program: Workload, reading: str) -> Iterator[Point]:
+def _controls(bench: Bench, program: Workload, reading: str) -> Iterator[Point]:
     yield _point(program, reading, "held", task=hold_in_place)
     for align in ALIGNMENTS:
-        yield from (_point(program, reading, build, align) for build in ("off", "on"))
+        for build in BUILDS:
+            yield (aligned := _point(program, reading, build, align))
+            yield from bench.shuffled(aligned)
 
 
 def count_instructions(job: Job) -> tuple[Result, Mapping[str, Any]]:
     result, counts = job.run(job.build()), Counter[str]()
-    for _, mnemonic, timing, count in padding.executed(result):
-        counts["floating" if timing.startswith("f") else mnemonic] += count
+    for address, mnemonic, timing, count in padding.executed(result):
+        counts[mnemonic] += count
+        # Integer division is done in floating point, by a routine in assembly. That is not counted.
+        if timing.startswith("f") and not result.executable.origin_at(address).file.endswith(".s"):
+            counts["floating"] += count
     return result, {name: counts[name] for name in [*SCALED, "floating"]}
 
 
@@ -120,13 +107,19 @@ def _gains(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({GAIN: _gain(cycles["off"], cycles["on"])}).reset_index()
 
 
+def _means(linked: pd.DataFrame, shuffled: pd.DataFrame) -> pd.DataFrame:
+    nominal = _gains(shuffled[shuffled["variation"] == NOMINAL], [*PAIR, "layout"])
+    as_linked = _gains(linked, PAIR).rename(columns={GAIN: "as linked"})
+    return summarise(nominal, PAIR, GAIN).merge(as_linked)
+
+
 def _geometric_mean(gains: "pd.Series[float]") -> float:
     return float(100 * np.expm1(np.log1p(gains / 100).mean()))
 
 
-def _usage(plain: pd.DataFrame) -> pd.DataFrame:
-    once = plain.drop_duplicates(["program", "build"]).set_index("program")
-    off, on = (once[once["build"] == build] for build in ("off", "on"))
+def _usage(linked: pd.DataFrame) -> pd.DataFrame:
+    once = linked.drop_duplicates(["program", "build"]).set_index("program")
+    off, on = (once[once["build"] == build] for build in BUILDS)
     is_floating = on["floating"] >= FLOATING_SHARE * on["instructions"]
     columns = {
         "kind": is_floating.map({True: "floating", False: "integer"}),
@@ -152,45 +145,63 @@ def _evidence(gains: pd.DataFrame, has_stand_ins: bool) -> pd.DataFrame:
     return pd.DataFrame(rows, columns=["claim", "case", "variation", "layout", "value"])
 
 
-def _losses(
-    runs: pd.DataFrame, slower: pd.DataFrame, controls: pd.DataFrame
-) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Each loss in two parts that add up to it; and the same programs with aligned code."""
-    held = controls[controls["build"] == "held"].set_index(_PAIR)
-    cycles, misses = (
-        _by_build(runs[runs["align"] == 4], _PAIR, count).loc[held.index]
-        for count in ("cycles", "branch_mispredicts")
-    )
+def _losses(runs: pd.DataFrame, means: pd.DataFrame) -> pd.DataFrame:
+    """Each loss as linked, in two parts that add up to it."""
+    runs = runs[(runs["align"] == UNALIGNED) & (runs["layout"] == 0)]
+    cycles, misses = (_by_build(runs, PAIR, count) for count in ("cycles", "branch_mispredicts"))
     total, instructions = (_gain(cycles["off"], cycles[build]) for build in ("on", "held"))
-    moved, over_layouts = total - instructions, slower.set_index(_PAIR).loc[held.index]
-    losses = pd.DataFrame(
-        {
-            GAIN: total,
-            "instructions": instructions,
-            "moved code": moved,
-            "cause": np.where(moved < instructions, "moved code", "instructions"),
-            "branches held (%)": 100 * held["in_place"],
-            "mispredictions from moving": (misses["on"] - misses["held"]).astype(int),
-            "shuffled low": over_layouts["low"],
-            "shuffled high": over_layouts["high"],
-        }
-    )
-    aligned = pd.DataFrame({"unaligned": total})
-    for align in ALIGNMENTS:
-        both = _by_build(controls[controls["align"] == align], _PAIR)
-        aligned[f"both at {align}"] = _gain(both["off"], both["on"])
-        aligned[f"only new at {align}"] = _gain(cycles["off"], both["on"])
-    return losses.reset_index(), aligned.reset_index()
+    over_layouts = means.set_index(PAIR).loc[cycles.index]
+    columns = {
+        GAIN: total,
+        "instructions": instructions,
+        "moved code": total - instructions,
+        "branches held (%)": 100 * _by_build(runs, PAIR, "in_place")["held"],
+        "wrong guesses from moving": (misses["on"] - misses["held"]).astype(int),
+        "shuffled low": over_layouts["low"],
+        "shuffled high": over_layouts["high"],
+    }
+    losses = pd.DataFrame(columns).reset_index()
+    return losses.assign(cause=[_cause(row) for row in losses.to_dict("records")])
+
+
+def _cause(loss: Mapping[Any, Any]) -> str:
+    """Nops are not free, so a loss with them convicts the instructions only if shuffling agrees."""
+    is_lasting = loss["shuffled high"] < -NEGLIGIBLE
+    if loss["instructions"] <= loss["moved code"]:
+        return "instructions" if is_lasting else "undecided"
+    return "undecided" if is_lasting else "moved code"
+
+
+def _aligned(runs: pd.DataFrame) -> pd.DataFrame:
+    rows = []
+    for pair, group in runs[runs["build"] != "held"].groupby(PAIR, sort=False):
+        cycles = _by_build(group, ["align", "layout"])
+        for align in UNALIGNED, *ALIGNMENTS:
+            these = cycles.xs(align)
+            gains = _gain(these["off"], these["on"])
+            price = 100 * (these["on"] / cycles.xs(UNALIGNED)["on"] - 1).drop(0).mean()
+            rows.append((*pair, align, gains[0], gains.drop(0).min(), gains.drop(0).max(), price))
+    columns = ["alignment", "as linked", "worst layout", "best layout", "cycles added (%)"]
+    return pd.DataFrame(rows, columns=[*PAIR, *columns])
+
+
+def _gain_parts(means: pd.DataFrame, usage: pd.DataFrame) -> list[Table | Chart]:
+    caption = "Speed gained by scaled addressing: means over shuffled layouts, with 95% intervals."
+    return [
+        Chart("gains", caption, means, "program", GAIN, "reading", interval=("low", "high")),
+        Table("programs", "Gains in per cent, over shuffled layouts and as linked.", means),
+        Table("instructions", "How often each scaled instruction is executed.", usage),
+    ]
 
 
 def _loss_parts(losses: pd.DataFrame, aligned: pd.DataFrame) -> list[Table | Chart]:
-    split = losses.melt(_PAIR, ["instructions", "moved code"], "effect", GAIN.upper())
+    split = losses.drop(columns=GAIN).melt(PAIR, ["instructions", "moved code"], "effect", GAIN)
     return [
         Chart(
             "loss-causes",
             "The programs that get slower: the effect of the new instructions at the old "
             "addresses, and that of then closing the gaps.",
-            split.rename(columns={GAIN.upper(): GAIN}),
+            split,
             "program",
             GAIN,
             series="effect",
@@ -200,13 +211,14 @@ def _loss_parts(losses: pd.DataFrame, aligned: pd.DataFrame) -> list[Table | Cha
             "losses",
             "Each loss as linked, in per cent. The instructions' part is measured with a nop for "
             "each saved instruction, which holds branches at their old addresses; the rest comes "
-            "from removing the nops. The last columns bound the mean gain over shuffled layouts.",
+            "from removing the nops. A cause is named if it has the larger part, and if the mean "
+            "gain over shuffled layouts, bounded by low and high, agrees.",
             losses,
         ),
         Table(
             "alignment",
-            "Gains in per cent when functions and innermost loops are aligned to 16 or 128 bytes: "
-            "in both builds, or only in the one with scaled addressing.",
+            "Gains in per cent when both builds align functions and innermost loops to this many "
+            "bytes; 4 is no alignment. The last column is what aligning itself costs.",
             aligned,
         ),
     ]
@@ -241,22 +253,27 @@ def _on_usage(usage: pd.DataFrame) -> str:
 
 
 def _on_losses(losses: pd.DataFrame, aligned: pd.DataFrame) -> Iterator[str]:
-    by_moving = (losses["cause"] == "moved code").sum()
-    lasting = (losses["shuffled high"] < -NEGLIGIBLE).sum()
+    causes = losses["cause"].value_counts()
     yield (
-        f"Counting each reading, {len(losses)} of the comparisons show a loss. Moved code is the "
-        f"larger cause in {by_moving}, and the instructions in {len(losses) - by_moving}. Over "
-        f"shuffled layouts, the loss remains beyond doubt in {lasting}."
+        f"Counting each reading, a program is slower in {len(losses)} of the comparisons. The "
+        f"cause is moved code in {causes.get('moved code', 0)}, the instructions in "
+        f"{causes.get('instructions', 0)}, and undecided in {causes.get('undecided', 0)}."
     )
-    for row in losses.merge(aligned).to_dict("records"):
-        start = f"{row['program']} ({row['reading']})"
-        if row[GAIN] >= -NEGLIGIBLE:
-            yield f"{start} loses on average over shuffled layouts, but not as linked."
-            continue
-        cures = [str(n) for n in ALIGNMENTS if row[f"both at {n}"] >= -NEGLIGIBLE]
-        cure = f"to {' or '.join(cures)} bytes removes" if cures else "does not remove"
+    worst = aligned.groupby("alignment")["worst layout"].min()
+    for align in ALIGNMENTS:
+        rows = aligned[aligned["alignment"] == align]
+        is_cured = rows["as linked"] >= -NEGLIGIBLE
+        always = is_cured & (rows["worst layout"] >= -NEGLIGIBLE)
         yield (
-            f"{start} changes by {row[GAIN]:+.2f}%: {row['instructions']:+z.2f} from the "
-            f"instructions and {row['moved code']:+z.2f} from moved code. Aligning both builds "
-            f"{cure} the loss."
+            f"With both builds aligned to {align} bytes, {is_cured.sum()} of these {len(rows)} "
+            f"show no loss as linked, and {always.sum()} show none in any layout. The worst "
+            f"layout goes from {worst[UNALIGNED]:+z.2f}% to {worst[align]:+z.2f}%, and aligning "
+            f"itself changes the cycles by {rows['cycles added (%)'].mean():+z.2f}% on average."
+        )
+    for reading, rows in losses[losses[GAIN] < -NEGLIGIBLE].groupby("reading", sort=False):
+        row = rows.sort_values(GAIN, kind="stable").iloc[0]
+        yield (
+            f"The largest loss as linked under '{reading}' is {row['program']}, at "
+            f"{row[GAIN]:+.2f}%: {row['instructions']:+z.2f} from the instructions and "
+            f"{row['moved code']:+z.2f} from moved code."
         )
