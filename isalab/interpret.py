@@ -16,6 +16,7 @@ from typing import Any, BinaryIO, NamedTuple
 from isalab import cfront, manager, runtime
 from isalab.binary import Executable, assemble, link
 from isalab.binary.executable import Segment
+from isalab.binary.shadowing import ALLOCATOR
 from isalab.compiler import Settings
 from isalab.gimple import interpreter as gimple_interpreter
 from isalab.gimple import ir as gimple
@@ -134,9 +135,25 @@ class _Process(World):
 class _WithLongJumps(gimple_interpreter.Interpreter):
     """Adds `setjmp` and `longjmp`, the rest of what the library has in assembly."""
 
-    def __init__(self, units: Sequence[gimple.Unit], world: World, max_steps: int) -> None:
-        super().__init__(units, world, max_steps)
+    def __init__(
+        self, library: list[gimple.Unit], units: list[gimple.Unit], world: World, max_steps: int
+    ) -> None:
+        self._library = library
+        self._library_scopes: list[dict[str, int]] = []
+        super().__init__([*library, *units], world, max_steps)
         self._marks: dict[Number, tuple[int, gimple_interpreter.Frame, gimple.Call, int]] = {}
+
+    def _place(self, unit: gimple.Unit) -> dict[str, int]:
+        """As the linker does, keep the library on its own functions, whatever the program has."""
+        symbols = super()._place(unit)
+        if len(scopes := self._library_scopes) < len(self._library):
+            scopes.append(symbols)
+        if unit is self._library[-1]:
+            exported = self.exported.items()
+            functions = {n: at for n, at in exported if at in self._code and n not in ALLOCATOR}
+            for scope in scopes:
+                scope.update(functions | scope)
+        return symbols
 
     def _call(self, call: gimple.Call, args: list[Number]) -> Number | None:
         frames, callee = self._frames, self._code.get(int(args[0]))
@@ -167,7 +184,7 @@ def _library_units(target: Target) -> list[gimple.Unit]:
 
 def _run_gimple(units: list[gimple.Unit], target: Target, inputs: Inputs, limit: int) -> Outcome:
     process = _Process(target, Executable(0, 0, [STATIC_AREA], [], [], list), inputs)
-    interpreter = _WithLongJumps([*_library_units(target), *units], process, limit)
+    interpreter = _WithLongJumps(_library_units(target), units, process, limit)
     return process.outcome(
         lambda: interpreter.call("__start_main", process.stack_pointer), lambda: interpreter.steps
     )

@@ -170,3 +170,10 @@ def test_the_command(insert, tmp_path, capsys, monkeypatch):
     insert(rtl_pipeline, 0, lambda fn, context: change_constants(fn, 77, 78))
     assert main(["blame", str(source)]) == 3
     assert "first changes at 'wrong'; after 'expand'" in capsys.readouterr().out
+
+
+def test_every_stage_keeps_the_program_s_names_from_the_library():
+    source = """int puts(const char *), exit = 4;
+                int strlen(const char *text) { return 1; }
+                int main(void) { puts("abc"); return exit; }"""
+    assert "exit status 4, 4 bytes of output" in isalab.blame(source, opt=0).message

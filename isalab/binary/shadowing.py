@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 from isalab.binary.objects import ABSOLUTE, ObjectFile
 
-_ALLOCATOR = {"malloc", "calloc", "realloc", "free", "aligned_alloc"}
+ALLOCATOR = {"malloc", "calloc", "realloc", "free", "aligned_alloc"}
 
 
 def _functions(files: Sequence[ObjectFile], names: set[str]) -> set[str]:
@@ -26,7 +26,7 @@ def _functions(files: Sequence[ObjectFile], names: set[str]) -> set[str]:
 def unshadowed(library: Sequence[ObjectFile], objects: Sequence[ObjectFile]) -> list[ObjectFile]:
     """The library, with another name for each of its functions that the program's names hide."""
     own = {name for f in objects for name, it in f.definitions.items() if it.binding != "local"}
-    hidden = _functions(library, own) - _functions(objects, _ALLOCATOR)
+    hidden = _functions(library, own) - _functions(objects, ALLOCATOR)
     if not hidden:
         return list(library)
     names = {name: f"__library_{name}" for name in hidden}
