@@ -2,7 +2,7 @@
 
 It shares no timing code with the engine. It is given only the references that a run made, and works
 out each instruction's registers from the table. Unlike the engine, it issues from real queues, lets
-caches see accesses in the order of time, and gives a free miss entry to whoever asks first. Like
+caches see accesses in the order of time, and gives a free miss entry to the oldest that waits. Like
 it, it sends operations that are not pipelined to their units in program order. Random replacement
 cannot be matched draw for draw, so its caches are LRU.
 """
@@ -40,6 +40,13 @@ class Instruction:
     done: float = inf
     committed: float = inf
     written: float = inf
+
+
+@dataclass(eq=False)
+class Miss:
+    delay: int
+    arrival: float = inf  # known once it has an entry
+    waiting: list = field(default_factory=list)
 
 
 def registers_in(expr):
@@ -174,7 +181,8 @@ class CycleModel:
         self.classes = {}
         self.held = Counter()  # entries in use, by the name of their queue or bank
         self.rings = defaultdict(deque)  # the load, store and branch queues, which empty in order
-        self.writers, self.unit_free, self.arrivals = {}, Counter(), {}
+        self.writers, self.unit_free, self.fills = {}, Counter(), {}
+        self.requests, self.renamed = [], 0
         self.misses = [0] * machine["memory.misses"]
         self.cycle = self.fetch_from = self.mispredicts = 0
         self.branch = self.mispredicted = self.barrier = None
@@ -185,6 +193,7 @@ class CycleModel:
             self.rename()
             self.fetch()
             self.issue()
+            self.start_misses()
             self.commit()
             self.cycle += 1
         return self.cycle
@@ -273,7 +282,8 @@ class CycleModel:
                     return
                 self.rings[ring].append(instruction)
             self.held.update(needs)
-            instruction.renamed = self.cycle
+            self.renamed += 1
+            instruction.renamed, instruction.number = self.cycle, self.renamed
             instruction.producers = [
                 self.writers[r] for r in instruction.reads if r in self.writers
             ]
@@ -352,13 +362,23 @@ class CycleModel:
         address = instruction.data[0]
         line = address // self.p["l1d.block"]
         if not self.caches["l1d"].access(address):
+            self.fills[line] = Miss(self.miss_delay(address))
+            self.requests.append(self.fills[line])
+        miss = self.fills[line]
+        instruction.addressed, instruction.arrival = self.cycle, max(self.cycle, miss.arrival)
+        if miss.arrival == inf:
+            miss.waiting.append(instruction)
+
+    def start_misses(self):
+        while self.requests and min(self.misses) <= self.cycle:
+            miss = min(self.requests, key=lambda miss: min(i.number for i in miss.waiting))
+            self.requests.remove(miss)
             self.misses.sort()
-            self.misses[0] = max(self.misses[0], self.cycle) + self.miss_delay(address)
-            self.arrivals[line] = self.misses[0]
-        instruction.addressed, instruction.arrival = (
-            self.cycle,
-            max(self.cycle, self.arrivals[line]),
-        )
+            self.misses[0] = miss.arrival = self.cycle + miss.delay
+            for instruction in miss.waiting:
+                instruction.arrival = miss.arrival
+                if not instruction.is_store:
+                    instruction.done = miss.arrival + self.class_of(instruction)[0]
 
     def commit(self):
         for _ in range(self.p["core.commit_width"]):

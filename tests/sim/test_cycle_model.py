@@ -103,6 +103,4 @@ def test_random_programs(target, machine, seed):
     changes = random_changes(rng) if seed else {}
     result = run(target, random_program(rng, target), machine, QUICK | changes)
     assert result.exit_code == 0, result.fault
-    # One pass cannot let a younger miss take the last entry from an older one, and of the
-    # out-of-order machines only this one has so few (two) that it shows.
-    assert_agrees(result, 0.04 if machine == "godson2c" else 0.02)
+    assert_agrees(result)
