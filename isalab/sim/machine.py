@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from isalab.cache.config import check_geometry
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.paths import DATA, read_source
-from isalab.sim.parameters import CACHES, FIELDS, MAX_PORTS, TIMINGS, Value
+from isalab.sim.parameters import CACHES, FIELDS, MAX_PORTS, SPECIAL_CASES, TIMINGS, Value
 
 FORMAT = 1
 MACHINES = DATA / "machines"
@@ -73,8 +73,11 @@ class Machine:
 
     def timing(self, name: str) -> ClassTiming:
         """How the instructions of one timing class run."""
-        ports = tuple(self[f"ports.{name}"].split())
-        return ClassTiming(self[f"latency.{name}"], self[f"repeat.{name}"], ports)
+        general = SPECIAL_CASES.get(name, name)
+        latency, repeat = (
+            self[f"{key}.{name}"] or self[f"{key}.{general}"] for key in ("latency", "repeat")
+        )
+        return ClassTiming(latency, repeat, tuple(self[f"ports.{general}"].split()))
 
     def issue_queue(self, timing: str) -> str:
         """Where the instructions of a class wait to issue: integer, float or memory."""

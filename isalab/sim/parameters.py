@@ -8,7 +8,9 @@ from isalab.isa.table import Timing
 
 Value = int | bool | str
 
-TIMINGS: tuple[str, ...] = get_args(Timing)
+# Classes that most machines time as they do a more general one, whose ports they always share.
+SPECIAL_CASES = {"mul64_hilo": "mul_hilo", "fmul32": "fmul"}
+TIMINGS: tuple[str, ...] = tuple(dict.fromkeys([*get_args(Timing), *SPECIAL_CASES]))
 CACHES = ("l1i", "l1d", "l2", "l3")
 MAX_PORTS = 8  # one cycle's bookings are one byte
 MAX_QUEUE = 512
@@ -73,6 +75,9 @@ def _cache_fields(name: str) -> dict[str, Field]:
 
 
 def _timing_fields(name: str) -> dict[str, Field]:
+    if name in SPECIAL_CASES:
+        help = f"cycles; 0 is as for {SPECIAL_CASES[name]}"
+        return {f"{key}.{name}": _number(0, MAX_LATENCY, help, 0) for key in ("latency", "repeat")}
     return {
         f"latency.{name}": _number(1, MAX_LATENCY, "cycles from issue to a dependent's issue"),
         f"repeat.{name}": _number(1, MAX_LATENCY, "cycles until the unit takes another", 1),
