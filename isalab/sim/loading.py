@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from isalab import cache
 from isalab.binary.executable import Executable, Segment
 from isalab.isa.linux import LinuxAbi
 from isalab.isa.table import InstructionSet
@@ -40,3 +41,5 @@ def load_all() -> None:
     part = Slice(process, next(process.slices()), 0)
     part.executed()
     Core(machine).time(process.code, part.trace, 0, np.zeros(1, EVENT))
+    cache.simulate([0], size=4, block=4, ways=1)
+    cache.sweep([0], sizes=[4], blocks=[4], ways=[1])

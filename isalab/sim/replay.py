@@ -3,6 +3,7 @@
 A run is deterministic given its journal, so nothing about single instructions need be kept.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -36,6 +37,10 @@ class Slice(NamedTuple):
         rows, data = np.empty((2, self.process.instructions - self.start), np.int64)
         _unroll(code.blocks.rows, code.instructions.rows, self.trace, rows, data)
         return rows, data
+
+    def runs_of(self, address: int) -> int:
+        """From the start of the run to the end of this part."""
+        return int(self.process.counts()[self.process.code.addresses() == address].sum())
 
 
 @kernel
@@ -79,13 +84,19 @@ def references(launch: Launch, limit: int, watch: Watch) -> Iterator[References]
         yield References(kind, address, size, pc)
 
 
+def count(launch: Launch, limit: int, address: int, watch: Watch) -> int:
+    """How often the instruction at an address runs, up to the limit."""
+    last = deque(slices(launch, limit, watch), maxlen=1)
+    return sum(part.runs_of(address) for part in last)
+
+
 def find(launch: Launch, limit: int, address: int, skip: int, watch: Watch) -> int | None:
     """The number of the instruction at an address, when it has run `skip` times before."""
     seen = 0
     for part in slices(launch, limit, watch):
-        is_wanted = part.process.code.addresses() == address
-        before, seen = seen, int(part.process.counts()[is_wanted].sum())
+        before, seen = seen, part.runs_of(address)
         if seen > skip:
+            is_wanted = part.process.code.addresses() == address
             return part.start + int(np.flatnonzero(is_wanted[part.executed()[0]])[skip - before])
     return None
 

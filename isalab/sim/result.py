@@ -140,6 +140,20 @@ class Result:
         address = int(profile.addresses[row])
         return replay.find(self.launch, self.instructions, address, n, Watch(progress, stop))
 
+    def runs_before(
+        self,
+        address: int,
+        number: int,
+        *,
+        progress: Progress | None = None,
+        stop: Event | None = None,
+    ) -> int:
+        """How often the instruction at an address has run before that of this number."""
+        from isalab.sim import replay
+
+        limit = min(number, self.instructions)
+        return replay.count(self.launch, limit, address, Watch(progress, stop))
+
     def references(
         self, *, progress: Progress | None = None, stop: Event | None = None
     ) -> Iterator[References]:

@@ -106,6 +106,7 @@ def test_finding_an_execution_and_listing_references():
     line = result.executable.origin_at(hottest)[:2]
     for n in (0, 1, len(numbers) - 1):
         assert result.find(hottest, n) == result.find(line, n) == numbers[n]
+        assert [result.runs_before(hottest, numbers[n] + past) for past in (0, 1)] == [n, n + 1]
     assert result.find(hottest, len(numbers)) is None
     assert result.find(("other.c", 1)) is None
     window = result.window(0, 5000)

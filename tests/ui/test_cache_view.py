@@ -67,7 +67,8 @@ def test_every_page_draws_and_keeps_the_users_text_as_text(result, side):
     for page in PAGES:
         view.page.value = page
         view.work.wait()
-        assert (view.plot.figure is None) == (page == "step")
+        shown = [plot for plot in view._plots.values() if plot.layout.display != "none"]
+        assert len(shown) == (page != "step")
         assert ("&lt;img src=x&gt;" in view.text.value) == (page == "step")
     assert side == "l1d" or any("(line " in name for name in view.report.regions.names)
 

@@ -163,5 +163,6 @@ def test_in_the_browser_with_a_cache_view_linked_to_it(lab):
     expect(caches.get_by_text("Hit", exact=True)).to_be_visible()
     lab.reload()
     expect(pipeline.locator(".isalab-plot[data-drawn]")).to_be_visible()
+    expect(caches.locator(".isalab-plot:visible")).to_have_count(0)
     expect(caches.get_by_text("Hit", exact=True)).to_be_visible()
     assert max(file.stat().st_size for file in lab.folder.glob("notebooks/test-*")) < 200_000

@@ -1,10 +1,15 @@
-"""The cache view's figures. Each comes with what a tap on it means."""
+"""The cache view's figures. Each comes with what a tap on it means.
+
+Building a figure takes far longer than changing its data. So each is built empty, once, and a
+`Chart` says how to make it show a report.
+"""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from bokeh.core.properties import field
 from bokeh.layouts import row
 from bokeh.models import ColumnDataSource, FixedTicker, NumeralTickFormatter
 
@@ -31,6 +36,7 @@ ROWS = 12
 ROW_HEIGHT = 19
 LABEL_WIDTH = 52
 LIGHT = 0.25  # the opacity of the band behind what is selected
+MARKERS = ("circle", "square", "triangle", "diamond", "hex")
 COLOURS = dict(zip(MISSES, (theme.SKY, theme.ORANGE, theme.VERMILION), strict=True))
 MISS_HELP = {
     "compulsory": "the block had never been used before",
@@ -49,15 +55,14 @@ SHADES = {
 class Chart(NamedTuple):
     figure: Any
     pick: Callable[[str, float, float], Origin | Config | None]
-    changes: Changes | None = None
+    changes: Changes
 
 
 class Ranking:
-    """The groups that miss most, as bars of the three Cs. Three pages share this one figure, since
-    changing its data is much quicker than building it."""
+    """The groups that miss most, as bars of the three Cs. Three pages share this one figure."""
 
     def __init__(self) -> None:
-        self.plot = plot = rows_figure([""] * ROWS, (0, 1), "misses (simulated)")
+        self.plot = plot = rows_figure("misses (simulated)")
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
         plot.xaxis.ticker.min_interval = 1
         self.rows = rows = empty_source(f"y width light total count tip {' '.join(MISSES)}")
@@ -85,11 +90,10 @@ class Ranking:
             total, *kinds = (int(part[column].sum()) for column in ["misses", *MISSES])
             story = f"{name}\n{tip(report, part, 'owner' if page == 'lines' else 'line')}"
             rows.append((y, width, LIGHT * (name in lit), total, f" {total:,}", story, *kinds))
-        labels = [shorten(name, LABEL_WIDTH) for name in names] + [""] * (ROWS - len(names))
         changes = [
             *filled(self.rows, rows),
             (self.plot.x_range, "end", width),
-            (self.plot.yaxis[0], "major_label_overrides", row_labels(labels)),
+            row_names(self.plot, names),
         ]
         return Chart(self.plot, lambda _, x, y: worst_line(report, parts, y), changes)
 
@@ -106,43 +110,76 @@ def tip(report: Report, part: pd.DataFrame, detail: str) -> str:
     return "\n".join(lines)
 
 
-def set_map(report: Report, selected: Origin) -> Chart:
+class SetMap:
     """Which sets each owner's blocks fall in, shaded by how often they miss there.
 
     Those that the selected line does not use are paler.
     """
-    table, sets = report.references, report.config.sets
-    is_selected = report.rows_of(table, selected)
-    # Rivals for a set matter most, and among those that never miss, the busiest.
-    ranked = table.assign(rank=table["misses"] + table["references"] / 100)
-    names, lit = leaders(ranked, table["owner"], "rank", is_selected)
-    shown = table[table["owner"].isin(names)]
-    cells = shown.groupby(["owner", "set"], as_index=False)[["references", "misses", *MISSES]].sum()
-    width = report.sets_per_column
-    cells["x"], cells["last"] = cells["set"] + (width - 1) / 2, cells["set"] + width - 1
-    cells["y"] = cells["owner"].map(names.index)
-    touched = is_selected.groupby([shown["owner"], shown["set"]]).any().to_numpy()
-    cells["opacity"] = np.where(touched | (not touched.any()), 1, 0.3)
+
+    def __init__(self) -> None:
+        self.plot = plot = rows_figure("set")
+        plot.xaxis.ticker = FixedTicker()
+        self.bands = empty_source("y right")
+        plot.hbar(
+            "y", 1, "right", -1, source=self.bands, color=theme.SELECTED, alpha=LIGHT, line_width=0
+        )
+        counts = f"references misses {' '.join(MISSES)}"
+        self.cells = empty_source(f"x y width colour opacity owner place {counts}")
+        look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
+        cells = plot.rect("x", "y", "width", 0.75, source=self.cells, **look)
+        kinds = ", ".join(f"@{kind}{{0,0}} {kind}" for kind in MISSES)
+        story = f"@owner in @place\n@misses{{0,0}} of @references{{0,0}} references miss\n{kinds}"
+        explain(plot, [cells], story, limit=1)
+        shades = ColumnDataSource({"name": [*SHADES], "colour": [c for _, c in SHADES.values()]})
+        keys = plot.rect(0, -9, 1, 1, source=shades, color="colour")  # they lie out of sight
+        legend_by_column(plot, "name", keys, "misses")
+
+    def chart(self, report: Report, selected: Origin) -> Chart:
+        table, sets = report.references, report.config.sets
+        is_selected = report.rows_of(table, selected)
+        # Rivals for a set matter most, and among those that never miss, the busiest.
+        ranked = table.assign(rank=table["misses"] + table["references"] / 100)
+        names, lit = leaders(ranked, table["owner"], "rank", is_selected)
+        shown = table.assign(touched=is_selected)[table["owner"].isin(names)]
+        cells = map_cells(report, shown, names)
+        axis = self.plot.xaxis[0]
+        changes = [
+            (self.cells, "data", {name: cells[name].tolist() for name in self.cells.data}),
+            *filled(self.bands, [(y, sets) for y, name in enumerate(names) if name in lit]),
+            (self.plot.x_range, "start", -0.5),
+            (self.plot.x_range, "end", sets - 0.5),
+            (axis, "axis_label", f"set (of {sets:,})"),
+            (axis.ticker, "ticks", list(range(0, sets, max(1, sets // 16)))),
+            row_names(self.plot, names),
+        ]
+
+        def pick(name: str, x: float, y: float) -> Origin | None:
+            return worst_line(report, [shown[shown["owner"] == owner] for owner in names], y)
+
+        return Chart(self.plot, pick, changes)
+
+
+def map_cells(report: Report, table: pd.DataFrame, owners: list[str]) -> pd.DataFrame:
+    """A row for each owner and column of the map."""
+    counts = ["references", "misses", "touched", *MISSES]
+    cells = table.groupby(["owner", "set"], as_index=False)[counts].sum()
+    width, touched = report.sets_per_column, cells["touched"] > 0
     limits, colours = zip(*SHADES.values(), strict=True)
     shades = np.searchsorted(limits, cells["misses"] / cells["references"])
-    cells["colour"] = [colours[shade] for shade in shades]
+    return cells.assign(
+        x=cells["set"] + (width - 1) / 2,
+        y=cells["owner"].map(owners.index),
+        width=width * (0.9 if report.config.sets <= 64 else 1),
+        colour=np.array(colours)[shades],
+        opacity=np.where(touched | (not touched.any()), 1, 0.3),
+        place=[f"set {n}" if width == 1 else f"sets {n} to {n + width - 1}" for n in cells["set"]],
+    )
 
-    labels = [shorten(name, LABEL_WIDTH) for name in names]
-    plot = rows_figure(labels, (-0.5, sets - 0.5), f"set (of {sets:,})")
-    plot.xaxis.ticker = FixedTicker(ticks=list(range(0, sets, max(1, sets // 16))))
-    bands = [y for y, name in enumerate(names) if name in lit]
-    plot.hbar(bands, 1, sets, -1, color=theme.SELECTED, alpha=LIGHT, line_width=0)
-    source = ColumnDataSource({str(name): cells[name].to_numpy() for name in cells})
-    look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
-    rects = plot.rect("x", "y", width * (0.9 if sets <= 64 else 1), 0.75, source=source, **look)
-    keys = {name: [plot.rect(0, -9, 1, 1, color=colour)] for name, (_, colour) in SHADES.items()}
-    add_legend(plot, keys, "misses")  # the keys themselves lie out of sight
-    place = "set @set" if width == 1 else "sets @set to @last"
-    kinds = ", ".join(f"@{kind}{{0,0}} {kind}" for kind in MISSES)
-    counts = f"@misses{{0,0}} of @references{{0,0}} references miss\n{kinds}"
-    explain(plot, [rects], f"@owner in {place}\n{counts}", limit=1)
-    parts = [shown[shown["owner"] == name] for name in names]
-    return Chart(plot, lambda _, x, y: worst_line(report, parts, y))
+
+def legend_by_column(plot: Any, column: str, glyphs: Any, title: str | None = None) -> None:
+    """The page makes an entry for each value in the column, so the legend follows the data."""
+    add_legend(plot, {column: [glyphs]}, title)
+    plot.legend.items[0].label = field(column)
 
 
 def leaders(
@@ -156,11 +193,15 @@ def leaders(
     return [name for name in order.index if name in kept[:ROWS]], lit
 
 
-def rows_figure(labels: list[str], x_range: tuple[float, float], x_label: str) -> Any:
-    rows = max(len(labels), 6)  # the legend needs some height
-    plot = new_figure(rows * ROW_HEIGHT, x_label, "", x_range=x_range, y_range=(rows - 0.5, -0.5))
-    label_rows(plot, labels)
+def rows_figure(x_label: str) -> Any:
+    plot = new_figure(ROWS * ROW_HEIGHT, x_label, "", x_range=(0, 1), y_range=(ROWS - 0.5, -0.5))
+    label_rows(plot, [""] * ROWS)
     return plot
+
+
+def row_names(plot: Any, names: list[str]) -> tuple[Any, str, Any]:
+    labels = [shorten(name, LABEL_WIDTH) for name in names] + [""] * (ROWS - len(names))
+    return plot.yaxis[0], "major_label_overrides", row_labels(labels)
 
 
 def worst_line(report: Report, parts: list[pd.DataFrame], y: float) -> Origin | None:
@@ -168,56 +209,78 @@ def worst_line(report: Report, parts: list[pd.DataFrame], y: float) -> Origin | 
     return report.worst_line(parts[round(y)]) if 0 <= round(y) < len(parts) else None
 
 
-def curves(ratios: dict[Config, float], current: Config) -> Chart:
+class Curves:
     """Miss ratio against size at the current block size, and against block size at its size."""
-    fixed = {"size": "block", "block": "size"}
-    labels = {
-        "size": f"cache size, with {current.block} B blocks",
-        "block": f"block size, in a cache of {size_text(current.size)}",
-    }
-    points = {
-        axis: [c for c in ratios if getattr(c, other) == getattr(current, other)]
-        for axis, other in fixed.items()
-    }
-    plots = [curve(ratios, points[axis], axis, labels[axis], current) for axis in fixed]
 
-    def nearest(axis: str, x: float, y: float) -> Config:
-        def distance(config: Config) -> tuple[float, float]:
-            return abs(log2(getattr(config, axis)) - round(x)), abs(ratios[config] - y)
+    def __init__(self) -> None:
+        self.by_size, self.by_block = Curve("size"), Curve("block")
+        legend_by_column(self.by_block.plot, "ways", self.by_block.dots)
+        self.layout = row(self.by_size.plot, self.by_block.plot, sizing_mode="stretch_width")
 
-        return min(points[axis], key=distance)
-
-    return Chart(row(plots, sizing_mode="stretch_width"), nearest)
-
-
-def curve(
-    ratios: dict[Config, float], configs: list[Config], axis: str, label: str, current: Config
-) -> Any:
-    top = max(ratios[config] for config in configs) * 1.08 or 1
-    height = ROWS * ROW_HEIGHT
-    plot = new_figure(height, label, "miss ratio (simulated, LRU)", name=axis, y_range=(0, top))
-    ticks = {log2(getattr(c, axis)): size_text(getattr(c, axis)) for c in configs}
-    plot.xaxis.ticker = FixedTicker(ticks=sorted(ticks)[:: 1 + len(ticks) // 8])
-    plot.xaxis.major_label_overrides = ticks
-    plot.yaxis.formatter = NumeralTickFormatter(format="0.[000]%")
-    plot.vspan([log2(getattr(current, axis))], color=theme.SELECTED, alpha=LIGHT, line_width=14)
-    markers = ("circle", "square", "triangle", "diamond", "hex")
-    legend = {}
-    for i, ways in enumerate(sorted({config.ways for config in ratios})):
-        line = sorted((c for c in configs if c.ways == ways), key=lambda c: getattr(c, axis))
-        source = ColumnDataSource(
-            {
-                "x": [log2(getattr(config, axis)) for config in line],
-                "y": [ratios[config] for config in line],
-                "tip": [f"{config}: {ratios[config]:.3%} miss" for config in line],
-            }
-        )
-        style = {"source": source, "color": theme.PALETTE[i]}
-        legend[f"{ways}-way"] = [
-            plot.line("x", "y", line_width=2, **style),
-            plot.scatter("x", "y", size=8, marker=markers[i], **style),
+    def chart(self, ratios: dict[Config, float], current: Config) -> Chart:
+        points = {
+            "size": {c: ratio for c, ratio in ratios.items() if c.block == current.block},
+            "block": {c: ratio for c, ratio in ratios.items() if c.size == current.size},
+        }
+        ways = sorted({config.ways for config in ratios})
+        size_label = f"cache size, with {current.block} B blocks"
+        block_label = f"block size, in a cache of {size_text(current.size)}"
+        changes = [
+            *self.by_size.changes(points["size"], ways, current, size_label),
+            *self.by_block.changes(points["block"], ways, current, block_label),
         ]
-    explain(plot, [dots for _, dots in legend.values()])
-    if axis == "block":
-        add_legend(plot, legend)
-    return plot
+
+        def nearest(axis: str, x: float, y: float) -> Config:
+            def distance(config: Config) -> tuple[float, float]:
+                return abs(log2(getattr(config, axis)) - round(x)), abs(ratios[config] - y)
+
+            return min(points[axis], key=distance)
+
+        return Chart(self.layout, nearest, changes)
+
+
+class Curve:
+    """A line for each number of ways. x is the logarithm of one field of a Config."""
+
+    def __init__(self, axis: str) -> None:
+        self.axis, ranges = axis, {"x_range": (0, 1), "y_range": (0, 1)}
+        label = "miss ratio (simulated, LRU)"
+        self.plot = plot = new_figure(ROWS * ROW_HEIGHT, axis, label, name=axis, **ranges)
+        plot.xaxis.ticker = FixedTicker()
+        plot.yaxis.formatter = NumeralTickFormatter(format="0.[000]%")
+        self.mark, self.lines = empty_source("x"), empty_source("xs ys colour")
+        self.points = empty_source("x y colour marker ways tip")
+        plot.vspan("x", source=self.mark, color=theme.SELECTED, alpha=LIGHT, line_width=14)
+        plot.multi_line("xs", "ys", source=self.lines, color="colour", line_width=2)
+        look = {"size": 8, "marker": "marker", "color": "colour"}
+        self.dots = plot.scatter("x", "y", source=self.points, **look)
+        explain(plot, [self.dots])
+
+    def x_of(self, config: Config) -> int:
+        return log2(getattr(config, self.axis))
+
+    def changes(
+        self, ratios: dict[Config, float], all_ways: list[int], current: Config, label: str
+    ) -> Changes:
+        lines, points = [], []
+        for ways, colour, marker in zip(all_ways, theme.PALETTE, MARKERS, strict=False):
+            line = sorted((config for config in ratios if config.ways == ways), key=self.x_of)
+            lines.append(([self.x_of(c) for c in line], [ratios[c] for c in line], colour))
+            for config in line:
+                story = f"{config}: {ratios[config]:.3%} miss"
+                points.append(
+                    (self.x_of(config), ratios[config], colour, marker, f"{ways}-way", story)
+                )
+        ticks = {self.x_of(config): size_text(getattr(config, self.axis)) for config in ratios}
+        plot, axis = self.plot, self.plot.xaxis[0]
+        return [
+            *filled(self.lines, lines),
+            *filled(self.points, points),
+            *filled(self.mark, [(self.x_of(current),)]),
+            (plot.x_range, "start", min(ticks) - 0.5),
+            (plot.x_range, "end", max(ticks) + 0.5),
+            (plot.y_range, "end", max(ratios.values()) * 1.08 or 1),
+            (axis, "axis_label", label),
+            (axis, "major_label_overrides", ticks),
+            (axis.ticker, "ticks", sorted(ticks)[:: 1 + len(ticks) // 8]),
+        ]

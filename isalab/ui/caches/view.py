@@ -4,6 +4,7 @@ Every change starts one job, which reads the controls, replays the run if the ca
 draws. So there is one thread that touches the report, and the newest request always wins.
 """
 
+from functools import cached_property
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -22,7 +23,7 @@ from isalab.diagnostics import InputError, Origin
 from isalab.sim import Result
 from isalab.ui import theme
 from isalab.ui.caches import charts
-from isalab.ui.caches.replay import stoppable
+from isalab.ui.caches.replay import Quiet, stoppable
 from isalab.ui.caches.report import BLOCKS, SIDES, SIZES, Report, miss_ratios, trace
 from isalab.ui.caches.step import step_html
 from isalab.ui.plot import Plot, button
@@ -78,18 +79,24 @@ class CacheView(theme.Panel):
         self.selection = selection or Selection()
         self.result: Result | None = None
         self.report: Report | None = None
-        self.work, self.plot = Work(), Plot(self._tapped)
+        self.work = Work()
+        # Each figure keeps its own widget, hidden when it is not wanted, so it is drawn only once.
+        self._plots: dict[Any, Plot] = {}
+        self._shelf = ipywidgets.VBox()
         self._changes: dict[str, dict[str, Any]] = {"l1d": {}, "l1i": {}, side: settings}
         self._chart: charts.Chart | None = None
-        self._ranking = charts.Ranking()
         self._request: object = None  # what the report was made for
         self._has_stepped = False
-        self._is_quiet = False  # while the view sets its own controls
+        self._quiet = Quiet()
         style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
-        super().__init__([style, *self._controls(side, page), self.work, self.plot, self.text])
+        super().__init__([style, *self._controls(side, page), self.work, self._shelf, self.text])
         self.selection.observe(self._redraw, "origin")
         if result:
             self.show(result)
+
+    _ranking = cached_property(lambda _: charts.Ranking())
+    _set_map = cached_property(lambda _: charts.SetMap())
+    _curves = cached_property(lambda _: charts.Curves())
 
     def _controls(self, side: str, page: str) -> list[ipywidgets.Widget]:
         def toggles(options: dict[str, str], value: str, **more: Any) -> ipywidgets.ToggleButtons:
@@ -149,7 +156,7 @@ class CacheView(theme.Panel):
         return {name: getattr(level, name) for name in OFFERED}
 
     def _setting_changed(self, change: Any) -> None:
-        if not self._is_quiet:
+        if not self._quiet:
             self._try(self._changes[self.side.value] | {change.owner.description: change.new})
 
     def _try(self, changes: dict[str, Any]) -> None:
@@ -193,15 +200,13 @@ class CacheView(theme.Panel):
         return report
 
     def _show_settings(self, settings: dict[str, Any]) -> None:
-        self._is_quiet = True
         self._reset.disabled = settings == self._machines_cache()
         for name, dropdown in self.settings.items():
             label = size_text if name in ("size", "block") else str
             values = sorted({*OFFERED[name], settings[name]})
-            with dropdown.hold_sync():
+            with self._quiet, dropdown.hold_sync():
                 dropdown.options = [(label(value), value) for value in values]
                 dropdown.value = settings[name]
-        self._is_quiet = False
         self.by_block.layout.display = None if self.side.value == "l1i" else "none"
 
     def _summary_html(self, report: Report) -> str:
@@ -245,9 +250,9 @@ class CacheView(theme.Panel):
             self._ratios = self._ratios or miss_ratios(
                 report.result, report.side, report.config, job
             )
-            self._show_body(charts.curves(self._ratios, report.config))
+            self._show_body(self._curves.chart(self._ratios, report.config))
         elif page == "map":
-            self._show_body(charts.set_map(report, self.selection.origin))
+            self._show_body(self._set_map.chart(report, self.selection.origin))
         elif page == "evictions" and report.evictions.empty:
             self._show_body("No block was needed again after it had been evicted.")
         else:
@@ -257,16 +262,23 @@ class CacheView(theme.Panel):
         """A chart or some HTML. With None, what is there fades until it is replaced."""
         (self.add_class if body is None else self.remove_class)("isalab-caches-stale")
         self._chart = body if isinstance(body, charts.Chart) else None
-        if body is not None:
-            self.text.value = body if isinstance(body, str) else ""
-            chart = self._chart
-            self.plot.show(chart and chart.figure, chart.changes if chart else None)
+        if body is None:
+            return
+        self.text.value = body if isinstance(body, str) else ""
+        figure = self._chart and self._chart.figure
+        if self._chart:
+            if figure not in self._plots:
+                self._plots[figure] = Plot(self._tapped)
+            self._plots[figure].show(figure, self._chart.changes)
+        for its_figure, plot in self._plots.items():
+            plot.layout.display = "grid" if its_figure is figure else "none"
+        self._shelf.children = [*self._plots.values()]
 
     def _step(self, by: int) -> None:
         self.number.value += by  # so that quick clicks add up
 
     def _number_changed(self, change: object) -> None:
-        if not self._is_quiet:
+        if not self._quiet:
             self._has_stepped = True
             self._redraw()
 
@@ -288,9 +300,9 @@ class CacheView(theme.Panel):
             self.caption.value = "There is no later one."
         elif not job.is_replaced:
             self._show_body(step_html(report, step))
-            self._has_stepped = self._is_quiet = True
-            self.number.value = step.number
-            self._is_quiet = False
+            self._has_stepped = True
+            with self._quiet:
+                self.number.value = step.number
 
 
 def is_among(pcs: Addresses) -> Wanted:

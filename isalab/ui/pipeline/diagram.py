@@ -15,7 +15,7 @@ from isalab.ui.caches.replay import line_at, line_label
 
 
 class Stage(NamedTuple):
-    letter: str
+    letter: str  # in Kanata, whose viewer draws dependences only to stages with an X in the name
     name: str
     colour: str
     opacity: float
@@ -25,8 +25,8 @@ class Stage(NamedTuple):
 FETCH = Stage("F", "fetch", theme.SKY, 0.85, "being fetched and decoded, or held before rename")
 WAIT = Stage("W", "wait", theme.ORANGE, 0.9, "renamed, and in a queue until it can issue")
 EXECUTE = Stage("X", "execute", theme.BLUE, 1, "issued to a port, and its result is not ready yet")
-MISS = Stage("M", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
-LATE = Stage("L", "late hit", theme.PURPLE, 1, "its block is on the way, after an earlier miss")
+MISS = Stage("Xm", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
+LATE = Stage("Xl", "late hit", theme.PURPLE, 1, "its block is on the way, after an earlier miss")
 DONE = Stage("D", "done", theme.GREY, 0.35, "finished, and waiting to commit in program order")
 COMMIT = Stage("C", "commit", theme.GREEN, 1, "leaving the pipeline")
 STAGES = (FETCH, WAIT, EXECUTE, MISS, LATE, DONE, COMMIT)

@@ -1,7 +1,7 @@
 """The pipeline view's figures. Those with cycles along x count them from the diagram's first.
 
-Building a figure takes far longer than changing its data. So each is built empty, for one machine
-and one number of rows, and `changes` says how to make it show a diagram.
+Building a figure takes far longer than changing its data. So each is built empty, for one machine,
+and `changes` says how to make it show a diagram.
 """
 
 import math
@@ -78,10 +78,8 @@ class Timeline:
 class Stages:
     """The diagram itself. A row is labelled with its C line and its instruction."""
 
-    def __init__(self, diagram: Diagram, name: str, x_range: Range1d) -> None:
-        self.plot = plot = rows_figure(
-            [""] * len(diagram.rows), "C line, instruction", x_range, name=name
-        )
+    def __init__(self, name: str, x_range: Range1d) -> None:
+        self.plot = plot = rows_figure([""], "C line, instruction", x_range, name=name)
         self.rows = empty_source("y width end note tip light")
         self.bars = empty_source("y left right colour opacity")
         self.arrows = empty_source("x_start y_start x_end y_end opacity")
@@ -113,6 +111,9 @@ class Stages:
             *filled(self.rows, rows),
             *filled(self.bars, bars),
             *filled(self.arrows, lines),
+            (self.plot, "frame_height", len(rows) * ROW_HEIGHT),
+            (self.plot.y_range, "start", len(rows) - 0.5),
+            (self.plot.yaxis.ticker, "ticks", list(labels)),
             (self.plot.yaxis[0], "major_label_overrides", labels),
             (self.plot.xaxis[0], "axis_label", f"cycles after cycle {zero:,}"),
         ]
@@ -164,13 +165,20 @@ class Queues:
 class Figures:
     """A column of figures for each run, all to one scale."""
 
-    def __init__(self, diagrams: list[Diagram], with_units: bool) -> None:
+    def __init__(self, diagrams: list[Diagram]) -> None:
         self.x_range = x_range = Range1d()
         self.timelines = [Timeline(d, f"timeline {run}") for run, d in enumerate(diagrams)]
-        self.stages = [Stages(d, f"stages {run}", x_range) for run, d in enumerate(diagrams)]
+        self.stages = [Stages(f"stages {run}", x_range) for run in range(len(diagrams))]
         self.units: list[list[Any]] = []
-        if with_units:
-            self.units = [[unit(d, x_range) for d in diagrams] for unit in (Ports, Queues)]
+        self._lay_out()
+
+    def show_units(self, diagrams: list[Diagram], is_wanted: bool) -> None:
+        if is_wanted != bool(self.units):
+            kinds = (Ports, Queues) if is_wanted else ()
+            self.units = [[kind(d, self.x_range) for d in diagrams] for kind in kinds]
+            self._lay_out()
+
+    def _lay_out(self) -> None:
         rows: list[list[Any]] = [self.timelines, self.stages, *self.units]
         plots = [[part.plot for part in row] for row in rows]
         self.layout = gridplot(plots, toolbar_location=None, sizing_mode="stretch_width")

@@ -1,8 +1,5 @@
 """Finding a place in a run: by number, by C line, or to match a place in another run."""
 
-import numpy as np
-
-from isalab.cache.trace import FETCH
 from isalab.diagnostics import Origin
 from isalab.sim import Result, Window
 from isalab.ui.caches.replay import line_at, watched
@@ -10,9 +7,10 @@ from isalab.ui.pipeline.diagram import Diagram
 from isalab.ui.work import Job
 
 # Instructions kept on each side of a diagram. They share its cycles, so ports and queues need
-# them, and paging through them needs no replay.
+# them.
 CONTEXT = 512
-SPARE = 512
+# More are kept for paging through: as many as add little to the time that the replay takes.
+SPARE_SHARE, MAX_SPARE = 1 / 5000, 10_000
 
 
 class Reader:
@@ -34,7 +32,8 @@ class Reader:
         shown = range(start, min(start + rows, total))
         first, last = max(0, start - CONTEXT), min(shown.stop + CONTEXT, total) - 1
         if not (self._window and first in self._held and last in self._held):
-            held = range(max(0, first - SPARE), min(last + 1 + SPARE, total))
+            spare = min(CONTEXT + int(start * SPARE_SHARE), MAX_SPARE)
+            held = range(max(0, first - spare), min(last + 1 + spare, total))
             window = self.result.window(held.start, len(held), **watched(job, held.stop))
             self._window, self._held = window, held
         offset = self._held.start
@@ -57,7 +56,7 @@ class Reader:
             if counts := self.counts.get(line_at(theirs, row.address)):
                 total = int(theirs.profile.counts[theirs.profile.addresses == row.address][0])
                 address = self._counterpart(counts, row.origin, total)
-                done = executions_before(theirs, row.address, row.number, job)
+                done = theirs.runs_before(row.address, row.number, **watched(job, row.number))
                 self._go_to(address, done * counts[address] // total, job)
                 self.start -= place
                 return
@@ -76,15 +75,3 @@ class Reader:
         number = self.result.find(address, execution, **watched(job, self.result.instructions))
         assert number is not None
         self.start = number
-
-
-def executions_before(result: Result, address: int, number: int, job: Job) -> int:
-    """How often the instruction at an address has run before instruction `number` of the run."""
-    count = 0
-    for piece in result.references(**watched(job, number)):
-        fetched = piece.address[piece.kind == FETCH]
-        count += int(np.count_nonzero(fetched[:number] == address))
-        number -= len(fetched)
-        if number <= 0:
-            break
-    return count

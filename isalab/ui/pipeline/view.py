@@ -14,7 +14,7 @@ import ipywidgets
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.sim import Result
 from isalab.ui import theme
-from isalab.ui.caches.replay import line_label, stoppable
+from isalab.ui.caches.replay import Quiet, line_label, stoppable
 from isalab.ui.pipeline import export
 from isalab.ui.pipeline.diagram import STAGES, Diagram
 from isalab.ui.pipeline.figures import Figures
@@ -47,9 +47,9 @@ class PipelineView(theme.Panel):
         self.work, self.plot = Work(), Plot(self._tapped)
         self.diagrams: list[Diagram] = []
         self._readers: list[Reader] = []
-        self._shape: object = None  # what the figures were built for
+        self._machines: object = None  # what the figures were built for
         self._move: Move | None = None
-        self._is_quiet = False  # while the view sets its own controls
+        self._quiet = Quiet()
         above, below = self._controls(rows)
         super().__init__([above, self.work, self.plot, below])
         self.selection.observe(self._selected, "origin")
@@ -142,13 +142,12 @@ class PipelineView(theme.Panel):
         return lines
 
     def _quietly(self, control: ipywidgets.Widget, **traits: Any) -> None:
-        self._is_quiet = True
-        for name, value in traits.items():
-            setattr(control, name, value)
-        self._is_quiet = False
+        with self._quiet:
+            for name, value in traits.items():
+                setattr(control, name, value)
 
     def _line_chosen(self, change: Any) -> None:
-        if not self._is_quiet and change.new.line:
+        if not self._quiet and change.new.line:
             self.selection.origin = change.new
             self._go_to_line(change.new)
 
@@ -168,7 +167,7 @@ class PipelineView(theme.Panel):
             self._start(move if line in self._readers[0].counts else None)
 
     def _number_typed(self, change: Any) -> None:
-        if not self._is_quiet:
+        if not self._quiet:
             self._go_to(0, change.new)
 
     def _go_to(self, run: int, number: int) -> None:
@@ -224,10 +223,10 @@ class PipelineView(theme.Panel):
         self._quietly(self.number, value=diagrams[0].rows[0].number)
 
     def _show_figures(self) -> None:
-        shapes = [(diagram.window.machine, len(diagram.rows)) for diagram in self.diagrams]
-        if self._shape != (shapes, self.units.value):
-            self._shape = shapes, self.units.value
-            self._figures = Figures(self.diagrams, self.units.value)
+        machines = [diagram.window.machine for diagram in self.diagrams]
+        if self._machines != machines:
+            self._machines, self._figures = machines, Figures(self.diagrams)
+        self._figures.show_units(self.diagrams, self.units.value)
         changes = self._figures.changes(self.diagrams, self.selection, self.arrows.value)
         self.plot.show(self._figures.layout, changes)
 
