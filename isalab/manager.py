@@ -20,6 +20,7 @@ from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl import printer as rtl_printer
 from isalab.rtl import verify as rtl_verify
 from isalab.rtl.backend import Backend
+from isalab.sim.machine import load_machine
 
 VERIFY = declare(
     Option("verify", "Check the IR after every pass, and the register allocation.", (False,) * 4)
@@ -67,7 +68,7 @@ def _check(verify: Callable[[Function], None], fn: Function, stage: str, options
 
 def optimise(unit: gimple.Unit, options: Options, record: Record) -> Iterator[str]:
     """Run the GIMPLE passes over a unit, pausing with the name of each stage that is reached."""
-    context = Context(options, record.remarks)
+    context = Context(options, record.remarks, load_machine)
 
     def reached(stage: str, help: str) -> str:
         for fn in unit.functions.values():

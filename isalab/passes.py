@@ -2,12 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from isalab.options import Option, Options, declare, from_level
 from isalab.remarks import Remarks
 
 Subject = TypeVar("Subject")
+
+
+class Machine(Protocol):
+    """A machine's parameters, by key."""
+
+    def __getitem__(self, key: str) -> Any: ...
 
 
 @dataclass(frozen=True)
@@ -16,6 +22,7 @@ class Context:
 
     options: Options
     remarks: Remarks
+    load_machine: Callable[[str], Machine] | None = None  # for a pass that weighs its gain
 
 
 @dataclass(frozen=True)

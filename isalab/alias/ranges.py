@@ -88,6 +88,17 @@ def _collisions(
     return [_meeting(load, store, *sorted((-ages[0] * step, -ages[-1] * step)))]
 
 
+def equations(accesses: Sequence[Access], step: int, iterations: int, method: str) -> list[str]:
+    """What a method asks of each load's bytes and each store's, counting from a2."""
+    texts = []
+    for load, store, is_first in pairs(merge(accesses)):
+        last = load.offset + load.size - 1
+        read = f"[{minus('d', -load.offset)}, {minus('d', -last)}]"
+        for low, high in _collisions(load, store, is_first, step, iterations, method):
+            texts.append(f"{read} must miss [{low + last}, {high + load.offset}]")
+    return texts
+
+
 def unsafe_intervals(
     accesses: Sequence[Access],
     step: int,

@@ -3,7 +3,8 @@
 Each pointer is traced to its root, which is the object or the parameter that it was computed from.
 Two places are apart if their roots are different objects, if one is in an object whose address
 has not escaped and the other is not, if they lie at different offsets from one pointer, if C's
-type rule says so, or if one is reached through a `restrict` parameter.
+type rule says so, or if one is reached through a `restrict` parameter. Those are proofs. The other
+source of answers is a run-time check, which leaves its mark on the accesses that it has cleared.
 """
 
 from typing import NamedTuple
@@ -56,6 +57,7 @@ class Place(NamedTuple):
     size: int
     root: Root
     alias_class: str
+    cleared: str = ""  # a load's mark; it holds for the stores above the load in its block
 
 
 class Aliases:
@@ -76,11 +78,11 @@ class Aliases:
         access, base = stmt.access, stmt.args[0]
         index = stmt.args[1] if access.scale else None
         kind = access.alias_class if self._trusts_types else ""
-        size = access.type.size
+        size, mark = access.type.size, access.cleared if stmt.result else ""
         if isinstance(base, Address):
             offset = base.offset + access.offset
-            return Place(base.of, index, access.scale, offset, size, base.of, kind)
-        return Place(base, index, access.scale, access.offset, size, self.root(base), kind)
+            return Place(base.of, index, access.scale, offset, size, base.of, kind, mark)
+        return Place(base, index, access.scale, access.offset, size, self.root(base), kind, mark)
 
     def area(self, pointer: Value, size: int) -> Place:
         if isinstance(pointer, Address):
@@ -97,10 +99,12 @@ class Aliases:
             return not _in_different_columns(a, b)
         return self.may_share_object(a.root, b.root)
 
-    def never_meet(self, one: Load | Store, other: Load | Store) -> bool:
+    def never_meet(self, load: Load | Store, store: Load | Store) -> bool:
         """Whether they are apart whatever values their variables have, as on different trips."""
-        a, b = self.place(one), self.place(other)
-        return _types_differ(a, b) or not self.may_share_object(a.root, b.root)
+        a, b = self.place(load), self.place(store)
+        return (
+            self.is_constant(a) or _types_differ(a, b) or not self.may_share_object(a.root, b.root)
+        )
 
     def may_share_object(self, a: Root, b: Root) -> bool:
         if a is None or b is None:
@@ -122,6 +126,11 @@ class Aliases:
     def is_constant(self, place: Place) -> bool:
         variable = self._facts.globals.get(place.root) if isinstance(place.root, str) else None
         return variable is not None and variable.is_readonly
+
+    def size_of(self, root: Root) -> int:
+        """That of an object; 0 if it is unknown."""
+        known = self._facts.globals.get(root) if isinstance(root, str) else root
+        return known.size if isinstance(known, Slot | Global) else 0
 
     def cannot_fault(self, place: Place) -> bool:
         """Whether the place is plainly inside an object, so that it is safe to read at any time."""
@@ -163,6 +172,8 @@ class Aliases:
         return any(self.may_share_object(root, name) for name in only)
 
     def may_write(self, stmt: Stmt, place: Place) -> bool:
+        if place.cleared and isinstance(stmt, Store) and stmt.access.cleared == place.cleared:
+            return False
         if (target := self.written(stmt)) and self.overlap(target, place):
             return True
         does = effects(self._facts.effects, stmt)

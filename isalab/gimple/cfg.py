@@ -12,7 +12,19 @@ from typing import TypeVar
 from weakref import WeakKeyDictionary
 
 from isalab.flow import Dominators, Loop, Loops
-from isalab.gimple.ir import Assign, Block, Function, Goto, Phi, Stmt, Terminator, Value, Var
+from isalab.gimple.ir import (
+    Assign,
+    Block,
+    Function,
+    Goto,
+    Load,
+    Phi,
+    Stmt,
+    Store,
+    Terminator,
+    Value,
+    Var,
+)
 
 S = TypeVar("S", bound=Stmt)
 Predecessors = dict[Block, dict[Block, None]]
@@ -178,6 +190,8 @@ def copy_stmt(stmt: S) -> S:
         twin.sources = list(twin.sources)
     elif isinstance(twin, Terminator):
         twin.targets = list(twin.targets)
+    elif isinstance(twin, Load | Store) and twin.access.cleared:
+        twin.access = replace(twin.access, cleared="")
     return twin
 
 

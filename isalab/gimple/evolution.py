@@ -10,7 +10,19 @@ from typing import NamedTuple
 from isalab.flow import Loop
 from isalab.gimple.build import Builder, constant, integer, is_power_of_two
 from isalab.gimple.cfg import Flow, definitions, exits, homes, incoming
-from isalab.gimple.ir import Address, Assign, Block, Branch, Call, Function, Load, Store, Value, Var
+from isalab.gimple.ir import (
+    Address,
+    Assign,
+    Block,
+    Branch,
+    Call,
+    Function,
+    Load,
+    Phi,
+    Store,
+    Value,
+    Var,
+)
 from isalab.gimple.polynomial import Atom, Polynomial, Product
 from isalab.gimple.ranges import (
     SWAPPED,
@@ -36,7 +48,7 @@ class Count(NamedTuple):
 
     tested: Var
     bound: Value
-    step: int
+    step: int  # with `!=`, a factor that this shares with the distance may have been cancelled
     distance: Polynomial  # positive, from one step before the first value that is tested
 
     @property
@@ -97,18 +109,30 @@ class Evolution:
         """The header's phis that grow by the same amount on every trip."""
         if loop not in self._inductions:
             found = self._inductions[loop] = {}
-            for phi in loop.header.phis:
-                if phi.result.type.is_float:
-                    continue
-                step = self.polynomial(incoming(phi, loop.latches[0])) - Polynomial.of(phi.result)
-                if all(
-                    self.is_invariant(a, loop) and a.type is not Type.PTR
-                    for p in step.terms
-                    for a in p
-                ):
-                    start = self.polynomial(incoming(phi, self.flow.preheader(loop)))
-                    found[phi.result] = Progression(start, step)
+            entry, latch = self.flow.preheader(loop), loop.latches[0]
+            phis = [phi for phi in loop.header.phis if not phi.result.type.is_float]
+            for phi in phis:
+                step = self._step(phi, loop)
+                atoms = (atom for product in step.terms for atom in product)
+                if all(self.is_invariant(a, loop) and a.type is not Type.PTR for a in atoms):
+                    found[phi.result] = Progression(self.polynomial(incoming(phi, entry)), step)
+            # In `while (n--)`, the n that the body sees follows one trip behind the counter.
+            for phi in (each for each in phis if each.result not in found):
+                start = self.polynomial(incoming(phi, entry))
+                ahead = self.progression(self.polynomial(incoming(phi, latch)), loop)
+                if ahead and ahead.step.number and ahead.start - ahead.step == start:
+                    found[phi.result] = Progression(start, ahead.step)
         return self._inductions[loop]
+
+    def _step(self, phi: Phi, loop: Loop[Block]) -> Polynomial:
+        now, latch = Polynomial.of(phi.result), loop.latches[0]
+        # An unsigned counter that is tested before it is decreased wraps only as the loop ends.
+        goes_on = edge_condition(latch, loop.header) if phi.result.type is Type.U32 else None
+        if goes_on == ("ne", phi.result, constant(0, Type.U32)):
+            step = self.polynomial(incoming(phi, latch), low_half=True) - now
+            if step.number == -1:
+                return step
+        return self.polynomial(incoming(phi, latch)) - now
 
     def progression(self, polynomial: Polynomial, loop: Loop[Block]) -> Progression | None:
         """Its value on the first trip and its growth on each, if it is linear in the trip."""
@@ -146,7 +170,7 @@ class Evolution:
         distance = (self.polynomial(bound) - before) * (1 if step > 0 else -1)
         count = Count(tested, bound, step, distance + (op in ("le", "ge")))
         if op == "ne":
-            return count if self._meets_bound(count, loop) else None
+            return _without_odd_factor(count) if self._meets_bound(count, loop) else None
         if op not in (("lt", "le") if step > 0 else ("gt", "ge")):
             return None
         if self._may_wrap(tested):
@@ -177,19 +201,20 @@ class Evolution:
             return (
                 constant(number, type) if type.size == 8 or fits((number, number), type) else None
             )
-        starts = (incoming(phi, self.flow.preheader(loop)) for phi in loop.header.phis)
+        starts = [incoming(phi, self.flow.preheader(loop)) for phi in loop.header.phis]
+        starts += [atom for product in wanted.terms for atom in product]
         return next((s for s in starts if s.type is type and self.polynomial(s) == wanted), None)
 
     def trips(self, count: Count, code: Builder) -> Polynomial:
-        """The number of trips, for which `code` may get a shift. The count must be cheap."""
+        """The number of trips, for which `code` may get a shift or a division."""
         if count.trips is not None:
             return Polynomial.of(count.trips)
         if abs(count.step) == 1:
             return count.distance
         short = self.compute(count.distance - 1, Type.U64, code)
-        return (
-            Polynomial.of(code.emit("shr", Type.U64, short, abs(count.step).bit_length() - 1)) + 1
-        )
+        step = abs(count.step)
+        op, by = ("shr", step.bit_length() - 1) if is_power_of_two(step) else ("div", step)
+        return Polynomial.of(code.emit(op, Type.U64, short, by)) + 1
 
     def compute(self, polynomial: Polynomial, type: Type, code: Builder) -> Value:
         """Write code for a polynomial, in unsigned arithmetic, which cannot overflow."""
@@ -216,6 +241,15 @@ class Evolution:
     def _depth(self, product: Product) -> int:
         blocks = [self.homes[atom] for atom in product if atom in self.homes]
         return max(map(self.flow.loops.depth, blocks), default=0)
+
+
+def _without_odd_factor(count: Count) -> Count:
+    """A pointer that goes exactly 12 * n bytes, 12 at a time, is counted with no division."""
+    odd, terms = abs(count.step // (count.step & -count.step)), count.distance.terms
+    if any(factor % odd for factor in terms.values()):
+        return count
+    distance = Polynomial({product: factor // odd for product, factor in terms.items()})
+    return count._replace(step=count.step // odd, distance=distance)
 
 
 def runs_to_its_end(loop: Loop[Block]) -> bool:

@@ -107,9 +107,9 @@ class Access:
     # Accesses of two different classes never overlap (C's aliasing rule). "" overlaps anything.
     alias_class: str = ""
     member: str = ""  # the struct member's name, for dumps
-    # Unless 0: a load reads nothing that an earlier store with the same mark wrote in the same run
-    # of their block. A run-time check, or a proof, has cleared them; a copy of either is unmarked.
-    cleared: int = 0
+    # A load reads nothing that an earlier store with the same mark wrote in the same run of their
+    # block. The mark says what has cleared them, as in "check3" or "proof5". A copy is unmarked.
+    cleared: str = ""
 
 
 @dataclass(eq=False, slots=True)

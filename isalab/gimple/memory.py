@@ -61,6 +61,8 @@ class Memory:
                 found[block] = value
                 continue
             preds = self._predecessors[block]
+            if place.cleared:
+                place = place._replace(cleared="")  # the mark says nothing of other turns
             if not preds or len(preds) > budget:
                 return Search({})
             for pred in preds:

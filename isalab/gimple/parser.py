@@ -134,7 +134,8 @@ class Cursor:
         key = self.need(
             "align|offset|scale|alias|cleared", "align, offset, scale, alias or cleared"
         )
-        return key, self.need(_STRING, "a string")[1:-1] if key == "alias" else str(self.integer())
+        is_text = key in ("alias", "cleared")
+        return key, self.need(_STRING, "a string")[1:-1] if is_text else str(self.integer())
 
     def type(self) -> Type | Aggregate | None:
         if self.take(r"void\b"):
@@ -410,7 +411,7 @@ class Body:
     ) -> Access:
         (args, shape), notes = place, self.line.notes()
         kind = notes.get("alias", usual_alias_class(type))
-        cleared = int(notes.get("cleared", 0))
+        cleared = notes.get("cleared", "")
         if isinstance(shape, Access):
             return Access(type, shape.offset, shape.scale, is_volatile, kind, "", cleared)
         offset, scale = int(notes.get("offset", 0)), int(notes.get("scale", type.size))

@@ -22,6 +22,7 @@ from isalab.gimple.passes.sink import sink
 from isalab.gimple.passes.symbols import learn_facts, remove_unused
 from isalab.gimple.passes.tables import look_up_switches
 from isalab.gimple.passes.unroll import unroll_completely, unroll_loops
+from isalab.gimple.passes.versioning import version_loops
 from isalab.gimple.ssa import into_ssa
 from isalab.passes import Pass
 
@@ -37,7 +38,8 @@ PASSES: list[Pass[Any]] = [
     *(rotate_loops, unroll_completely, number_values, remove_dead_code, clean_up),
     *(replace_scalars, merge_tests, convert_ifs, move_invariants, call_library),
     # Make what is left cheaper.
-    *(reduce_strength, unroll_loops, divide_by_constants, share_divisions, reassociate),
+    *(reduce_strength, version_loops, unroll_loops),
+    *(divide_by_constants, share_divisions, reassociate),
     # Clear up after all that.
     *(number_values, remove_dead_stores, remove_dead_code, move_invariants),
     *(remove_partial_loads, thread_jumps, sink, clean_up, remove_unused),

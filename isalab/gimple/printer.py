@@ -165,7 +165,7 @@ class Printer:
         if access.alias_class != usual_alias_class(access.type):
             notes.append(f'alias "{access.alias_class}"')
         if access.cleared:
-            notes.append(f"cleared {access.cleared}")
+            notes.append(f'cleared "{access.cleared}"')
         if isinstance(stmt, Load):
             left, right = local_name(stmt.result), place
         else:

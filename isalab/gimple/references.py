@@ -58,6 +58,10 @@ class Pair:
         """Whether d is the same on every trip."""
         return self.source.step == self.sink.step
 
+    @property
+    def is_known(self) -> bool:
+        return self.is_steady and self.distance.number is not None
+
 
 class References:
     """Those of one innermost, normalised loop."""
@@ -81,8 +85,11 @@ class References:
         return reference
 
     def are_apart(self, load: Reference, store: Reference) -> bool:
-        """Whether the load provably reads nothing that the store writes, on any trip."""
-        return self._aliases.never_meet(load.stmt, store.stmt)
+        """Whether the load provably reads nothing that the store writes, in two trips or more."""
+        # A pointer that walks along an array is not in a variable too small for two elements.
+        room = self._aliases.size_of(self._aliases.root(load.stmt.args[0]))
+        walk = abs(store.stream.step) + store.access.size if store.stream else 0
+        return 0 < room < walk or self._aliases.never_meet(load.stmt, store.stmt)
 
     def pairs(self) -> Iterator[Pair]:
         for source, sink in product(self._streams.values(), repeat=2):

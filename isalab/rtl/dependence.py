@@ -29,6 +29,8 @@ def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:
         return True
     if not (a.shape.stores or b.shape.stores) or one.is_constant or other.is_constant:
         return False
+    if one.cleared and one.cleared == other.cleared and not b.shape.stores:
+        return False
     if one.object != other.object:
         # No pointer leads to a spill slot or a saved register.
         private = any(m.object.startswith(("@spill", "@saved")) for m in (one, other))

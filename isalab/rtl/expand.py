@@ -202,7 +202,8 @@ class _Expansion:
             address = Sym(base.name, base.offset + access.offset)
         name = base.name if isinstance(base, Sym) else ""
         alias_class = access.alias_class if self.options[STRICT_ALIASING.name] else ""
-        return address, Memory(name, alias_class, access.is_volatile)
+        cleared = str(access.cleared or "")
+        return address, Memory(name, alias_class, access.is_volatile, cleared=cleared)
 
     def load(self, stmt: gimple.Load) -> None:
         var, type = stmt.result, stmt.access.type

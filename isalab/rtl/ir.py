@@ -90,6 +90,7 @@ class Memory(NamedTuple):
     alias_class: str = ""  # as in GIMPLE
     is_volatile: bool = False
     is_constant: bool = False
+    cleared: str = ""  # as in GIMPLE
 
 
 UNKNOWN_MEMORY = Memory()
@@ -163,7 +164,8 @@ class Insn:
         self._find_registers()
 
     def copy(self) -> "Insn":
-        twin = Insn(self.row, dict(self.operands), self.origin, self.memory, self.linkage)
+        memory = self.memory._replace(cleared="") if self.memory.cleared else self.memory
+        twin = Insn(self.row, dict(self.operands), self.origin, memory, self.linkage)
         twin.is_move = self.is_move
         return twin
 

@@ -9,8 +9,9 @@ from isalab.gimple.world import World
 from isalab.options import Options
 from isalab.passes import Context
 from isalab.remarks import Remarks
+from isalab.sim.machine import load_machine
 
-SWITCHES = sorted({each.name for each in PASSES if each.optional})
+SWITCHES = sorted({each.name for each in PASSES if each.optional} - {"runtime-alias"})
 
 
 def translate(source):
@@ -22,7 +23,7 @@ def text_of(unit):
 
 
 def context_for(level=2, **chosen):
-    return Context(Options("", level, chosen), Remarks())
+    return Context(Options("", level, chosen), Remarks(), load_machine)
 
 
 def run_passes(unit, passes, context):

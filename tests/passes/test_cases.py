@@ -17,6 +17,7 @@ from tests.passes.runner import check, directives
 HERE = Path(__file__).parent
 CASES = sorted(HERE.glob("*/*.ssa"))
 BY_NAME = {each.name: each for each in PASSES}
+SETTINGS = {"runtime-alias": "pairwise"}  # the other passes are just on
 
 
 @pytest.mark.parametrize("path", CASES, ids=lambda path: f"{path.parent.name}/{path.stem}")
@@ -28,7 +29,8 @@ def test_case(path):
     before, unit = (parse_unit(source, path.name, is_ssa=names[0] != "ssa") for _ in range(2))
     for fn in before.functions.values():
         verify(fn)
-    context = context_for(2, **{name: True for name in names if name != "ssa"})
+    switches = {name: SETTINGS.get(name, True) for name in names if name != "ssa"}
+    context = context_for(2, **switches)
     list(run_passes(unit, [BY_NAME[name] for name in names], context))
     dumps = {fn.name: print_function(fn) for fn in unit.functions.values()}
     starts = {fn.name: fn.origin.line for fn in before.functions.values()}

@@ -166,7 +166,7 @@ class Mover:
         elif isinstance(stmt, Load) and not stmt.access.is_volatile:
             place = self.aliases.place(stmt)
             if not self.aliases.is_constant(place) and (writer := writes.rival(place)):
-                if not isinstance(writer, Store) or self.aliases.place(writer) != place:
+                if not isinstance(writer, Store) or self.aliases.place(writer)[:5] != place[:5]:
                     message = "{} stays in the loop: {} may change what it reads"
                     self.notes.missed(stmt.origin, message, stmt, writer)
                 return False

@@ -133,7 +133,7 @@ class Eliminator:
         step = self.definitions.get(args[0]) if isinstance(args[0], Var) else None
         if isinstance(step, Assign) and step.op == "add" and (amount := integer(step.args[1])):
             args[0], offset = step.args[0], offset + signed_step(amount, Type.U64)
-        return Load(load.result, args, load.origin, replace(load.access, offset=offset))
+        return Load(load.result, args, load.origin, replace(load.access, offset=offset, cleared=""))
 
     def finish(self) -> None:
         for (source, target), loads in self.on_edges.items():

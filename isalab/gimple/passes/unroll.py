@@ -1,6 +1,7 @@
 """Loop unrolling: several copies of the body in a row, with one test for them all, or none."""
 
 from isalab.flow import Loop
+from isalab.gimple.alias import Aliases
 from isalab.gimple.build import Builder, constant
 from isalab.gimple.cfg import (
     Flow,
@@ -15,9 +16,11 @@ from isalab.gimple.cfg import (
     results,
     size,
 )
+from isalab.gimple.clearance import clear, is_marked
 from isalab.gimple.evaluate import evaluate
-from isalab.gimple.evolution import Evolution
+from isalab.gimple.evolution import Count, Evolution
 from isalab.gimple.ir import Assign, Block, Branch, Call, Const, Function, Phi, Value, Var
+from isalab.gimple.references import References
 from isalab.gimple.ssa import rename
 from isalab.gimple.types import Type
 from isalab.options import Option, declare
@@ -31,6 +34,7 @@ FACTOR = declare(
         choices=("2", "4", "8", "16"),
     )
 )
+ODD = "__odd"  # counts the trips that do not fill a turn; C reserves such names
 MAX_BODY = 32  # statements of a loop that is unrolled in part
 MAX_TRIPS = 16  # of a loop that is unrolled completely
 MAX_FLAT = (32, 32, 32, 200)  # and its statements afterwards, at each level
@@ -129,8 +133,11 @@ def unroll_loops(fn: Function, context: Context) -> None:
     if not inner:
         return
     evolution, times = Evolution(fn, flow), int(context.options[FACTOR.name])
+    aliases = Aliases(fn, context)
     for loop in inner:
         count, test = evolution.counts.get(loop), loop.latches[0].terminator
+        if _is_unrolled(loop):
+            continue
         if not (count and count.is_cheap):
             context.remarks.missed(test.origin, "not unrolled: its trips cannot be counted first")
         elif size(loop.blocks) > MAX_BODY:
@@ -140,17 +147,34 @@ def unroll_loops(fn: Function, context: Context) -> None:
         else:
             context.remarks.applied(test.origin, f"this loop now does {times} trips for each test")
             copied += results(loop.blocks)
-            if count.trips is None or count.trips % times:
-                code = Builder(fn, test.origin)
-                trips = evolution.compute(evolution.trips(count, code), Type.U64, code)
-                odd = code.emit("and", Type.U64, trips, times - 1)
-                code.append_to(flow.preheader(loop))
-                _peel_odd_trips(fn, loop, flow.preheader(loop), odd)
-            again = test.targets.index(loop.header)
-            for latch in unroll(fn, loop, times)[:-1]:
-                jump(latch, latch.successors[again])
+            proved = clear(References(loop, evolution, aliases), times - 1)
+            latches = unroll_counted(fn, loop, flow.preheader(loop), count, times, evolution)
+            if len(loop.blocks) == 1 and proved.loads and proved.stores:
+                proved.mark(latches)  # or the scheduler would see only pointers
     if copied:
         rename(fn, copied)
+
+
+def _is_unrolled(loop: Loop[Block]) -> bool:
+    """Whether an earlier pass has unrolled it, or made it to do the trips that are left over."""
+    return is_marked(loop.header) or any(phi.result.name == ODD for phi in loop.header.phis)
+
+
+def unroll_counted(
+    fn: Function, loop: Loop[Block], entry: Block, count: Count, times: int, evolution: Evolution
+) -> list[Block]:
+    """As `unroll`, but with one test for all the copies. `entry` is the loop's preheader."""
+    test = loop.latches[0].terminator
+    if count.trips is None or count.trips % times:
+        code = Builder(fn, test.origin)
+        trips = evolution.compute(evolution.trips(count, code), Type.U64, code)
+        odd = code.emit("and", Type.U64, trips, times - 1)
+        code.append_to(entry)
+        _peel_odd_trips(fn, loop, entry, odd)
+    again, latches = test.targets.index(loop.header), unroll(fn, loop, times)
+    for latch in latches[:-1]:
+        jump(latch, latch.successors[again])
+    return latches
 
 
 def _peel_odd_trips(fn: Function, loop: Loop[Block], preheader: Block, odd: Var) -> None:
@@ -160,7 +184,7 @@ def _peel_odd_trips(fn: Function, loop: Loop[Block], preheader: Block, odd: Var)
     copy = copy_blocks(fn, loop.blocks)
     preheader.stmts[-1] = Branch(None, [odd, zero], origin, [copy[header], header], "ne")
     counter = funnel(fn, [copy[latch]], copy[header])
-    left, fewer = fn.new_var(odd.type, "odd"), fn.new_var(odd.type, "odd")
+    left, fewer = fn.new_var(odd.type, ODD), fn.new_var(odd.type, ODD)
     copy[header].phis.append(Phi(left, [odd, fewer], origin, [preheader, counter]))
     counter.stmts = [
         Assign(fewer, [left, constant(-1, odd.type)], origin, "add"),
