@@ -50,7 +50,7 @@ class Files:
         self._streams = streams
         self._open: dict[int, BinaryIO] = dict(enumerate(streams))
         self._folder = Path.cwd()
-        self._writable = [_resolve(Path(path)) for path in writable]
+        self._writable = [Path(os.path.realpath(path)) for path in writable]
         self._visible = list(self._writable)
         for path in map(Path, readable):
             if not path.exists():
@@ -154,7 +154,10 @@ class Files:
 
 
 def _resolve(path: Path) -> Path:
-    return Path(os.path.realpath(path))
+    resolved = os.path.realpath(path)
+    if resolved != os.path.realpath(resolved):  # it gave up at a loop, and left later links alone
+        raise failure(errno.ELOOP)
+    return Path(resolved)
 
 
 class Journal:

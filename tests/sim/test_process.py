@@ -63,7 +63,7 @@ int main(int argc, char **argv) {
     return fclose(file);
 }
 """
-ENOENT, EACCES, EISDIR, EROFS = 2, 13, 21, 30
+ENOENT, EACCES, EISDIR, EROFS, ELOOP = 2, 13, 21, 30, 62
 
 
 @cache
@@ -261,6 +261,14 @@ def test_it_sees_nothing_else(folder, name):
         assert attempt(mode, name, writable=["given"]) == ENOENT
     attempt("remove", name, writable=["given"])
     attempt("rename", "given/inside.txt", name, writable=["given"])
+    assert (folder / "given-not.txt").read_text() == "private"
+
+
+def test_a_loop_of_links_hides_no_way_out(folder):
+    (folder / "given/loop").symlink_to("loop")
+    for mode in ("r", "w"):
+        assert attempt(mode, "given/loop/../up/given-not.txt", writable=["given"]) == ELOOP
+    assert attempt("remove", "given/loop/../up/given-not.txt", writable=["given"]) == ELOOP
     assert (folder / "given-not.txt").read_text() == "private"
 
 
