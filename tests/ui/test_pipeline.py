@@ -148,8 +148,18 @@ def test_in_the_browser_with_a_cache_view_linked_to_it(lab):
     expect(pipeline.locator("option:checked").first).to_contain_text("main.c:5")
     number = pipeline.get_by_label("from")
     before = int(number.input_value())
+    plot = pipeline.locator(".isalab-plot")
+    for change in (
+        lambda: pipeline.get_by_label("ports, queues").check(),
+        lambda: pipeline.get_by_label("rows", exact=True).select_option("40"),
+    ):
+        height = plot.evaluate("plot => plot.offsetHeight")
+        change()
+        lab.page.wait_for_function(
+            "([p, h]) => p.offsetHeight > h", arg=[plot.element_handle(), height]
+        )
     pipeline.get_by_role("button", name="Later").click()
-    expect(number).to_have_value(str(before + 10))
+    expect(number).to_have_value(str(before + 20))
     pipeline.locator(".isalab-plot").hover(position={"x": 500, "y": 150})
     expect(lab.page.get_by_text("Cycles charged to it")).to_be_visible()
     with lab.page.expect_download() as download:

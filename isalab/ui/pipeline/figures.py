@@ -45,7 +45,7 @@ class Timeline:
     def __init__(self, diagram: Diagram, name: str) -> None:
         label = f"instructions ({diagram.title})"
         self.plot = plot = new_figure(36, label, "IPC", name=name, x_range=(0, 1), y_range=(0, 1))
-        plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
+        plot.xaxis.formatter = NumeralTickFormatter(format="0.[00]a")  # as 1.5m
         plot.xaxis.ticker.desired_num_ticks = 3
         plot.yaxis.ticker = [0, 1]
         plot.grid.visible = False
@@ -165,20 +165,13 @@ class Queues:
 class Figures:
     """A column of figures for each run, all to one scale."""
 
-    def __init__(self, diagrams: list[Diagram]) -> None:
+    def __init__(self, diagrams: list[Diagram], with_units: bool) -> None:
         self.x_range = x_range = Range1d()
         self.timelines = [Timeline(d, f"timeline {run}") for run, d in enumerate(diagrams)]
         self.stages = [Stages(f"stages {run}", x_range) for run in range(len(diagrams))]
         self.units: list[list[Any]] = []
-        self._lay_out()
-
-    def show_units(self, diagrams: list[Diagram], is_wanted: bool) -> None:
-        if is_wanted != bool(self.units):
-            kinds = (Ports, Queues) if is_wanted else ()
-            self.units = [[kind(d, self.x_range) for d in diagrams] for kind in kinds]
-            self._lay_out()
-
-    def _lay_out(self) -> None:
+        if with_units:
+            self.units = [[unit(d, x_range) for d in diagrams] for unit in (Ports, Queues)]
         rows: list[list[Any]] = [self.timelines, self.stages, *self.units]
         plots = [[part.plot for part in row] for row in rows]
         self.layout = gridplot(plots, toolbar_location=None, sizing_mode="stretch_width")

@@ -47,7 +47,7 @@ class PipelineView(theme.Panel):
         self.work, self.plot = Work(), Plot(self._tapped)
         self.diagrams: list[Diagram] = []
         self._readers: list[Reader] = []
-        self._machines: object = None  # what the figures were built for
+        self._shape: object = None  # what the figures were built for
         self._move: Move | None = None
         self._quiet = Quiet()
         above, below = self._controls(rows)
@@ -60,7 +60,7 @@ class PipelineView(theme.Panel):
         self.line = ipywidgets.Dropdown(tooltip="Go to a C line; the costliest come first")
         self.line.layout.max_width = "200px"
         self.number = ipywidgets.IntText(description="from", tooltip="The first instruction shown")
-        self.number.layout.max_width = "135px"
+        self.number.layout.max_width = "155px"
         self.rows = ipywidgets.Dropdown(
             description="rows", options=sorted({20, 40, 80, 160, rows}), value=rows
         )
@@ -195,6 +195,7 @@ class PipelineView(theme.Panel):
             self.legend.value = "Stopped before the place was reached."
             for reader, diagram in zip(self._readers, self.diagrams, strict=False):
                 reader.start, self._move = diagram.rows[0].number, None
+                self._quietly(self.number, value=self.diagrams[0].rows[0].number)
 
         self._move = move or self._move
         if self._move or self.diagrams:
@@ -223,10 +224,9 @@ class PipelineView(theme.Panel):
         self._quietly(self.number, value=diagrams[0].rows[0].number)
 
     def _show_figures(self) -> None:
-        machines = [diagram.window.machine for diagram in self.diagrams]
-        if self._machines != machines:
-            self._machines, self._figures = machines, Figures(self.diagrams)
-        self._figures.show_units(self.diagrams, self.units.value)
+        shape = [diagram.window.machine for diagram in self.diagrams], self.units.value
+        if self._shape != shape:
+            self._shape, self._figures = shape, Figures(self.diagrams, shape[1])
         changes = self._figures.changes(self.diagrams, self.selection, self.arrows.value)
         self.plot.show(self._figures.layout, changes)
 
