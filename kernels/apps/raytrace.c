@@ -182,7 +182,8 @@ static struct transform invert(const struct transform *t)
 static vec rotate(vec v, vec axis, double angle)
 {
     vec along = scale(axis, dot(v, axis));
-    return add_scaled(add_scaled(along, subtract(v, along), cos(angle)), cross(axis, v), sin(angle));
+    vec shrunk = add_scaled(along, subtract(v, along), cos(angle));
+    return add_scaled(shrunk, cross(axis, v), sin(angle));
 }
 
 /* ---- The scene ---- */
