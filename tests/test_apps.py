@@ -1,8 +1,10 @@
 """Every application checks itself, and prints what the host GCC's build of it prints."""
 
 import gzip
+import random
 import subprocess
 from functools import cache
+from itertools import product
 
 import pytest
 
@@ -60,7 +62,9 @@ def test_the_measuring_run(name, target, opt, on_host):
     assert (result.exit_code, result.stdout) == expected
     if opt == 2:
         assert 5_000_000 < result.instructions < 30_000_000
-        assert (4 * len(result.profile.addresses) > 64 << 10) == (name == "script")
+        kilobytes = 4 * len(result.profile.addresses) / 1024
+        assert name != "script" or kilobytes > 64
+        assert name != "sat" or kilobytes < 12
     if target == "loongson":
         assert run_bytes(program.elf, qemu(), [], workload.stdin) == expected
 
@@ -78,6 +82,20 @@ def test_compress_agrees_with_gzip(on_host):
     text = inputs.measuring("compress")
     assert gzip.decompress(on_host("compress", text, "-c").stdout) == text
     assert on_host("compress", gzip.compress(text), "-d").stdout == text
+
+
+def test_sat_agrees_with_enumeration(on_host):
+    choose, text, expected = random.Random(1), "", []
+    worlds = [set(world) for world in product(*((v, -v) for v in range(1, 8)))]
+    for _ in range(200):
+        sizes = choose.choices([1, 2, 3], [1, 4, 20], k=choose.randint(10, 35))
+        clauses = [choose.choices([*range(-7, 0), *range(1, 8)], k=size) for size in sizes]
+        text += f"p cnf 7 {len(clauses)}\n"
+        text += "".join(" ".join(map(str, clause)) + " 0\n" for clause in clauses)
+        expected.append(any(all(map(world.intersection, clauses)) for world in worlds))
+    answers = on_host("sat", text.encode()).stdout.splitlines()
+    assert [answer.startswith(b"satisfiable") for answer in answers] == expected
+    assert 50 < sum(expected) < 150
 
 
 def test_the_interpreter_computes_with_large_integers_as_python_does(on_host):

@@ -29,7 +29,7 @@ def generate(dice: Dice, scale: int) -> str:
     code = dict(section.split("\n", 1) for section in sections)
     writer, out = Writer(dice), []
     chores = dice.shuffled(_CHORES)
-    for turn in range(4 * scale):
+    for turn in range(3 * scale):
         chore = chores[turn % len(chores)]
         name, (arguments, answer) = chore.__name__[1:], chore(writer)
         call = f"{name}({', '.join(map(_literal, arguments))})"
