@@ -76,6 +76,10 @@ def save_around_calls(fn: Function, nodes: list[Node], registers: dict[int, Reg]
             for reg in insn.defs:
                 if reg in saved_when_set:
                     select.store("mem64", slots[reg], reg, Memory(slots[reg].name))
+            restored: dict[Reg, Reg] = {}  # a copy may share its source's register
             for reg in crossing.get(insn, ()):
-                select.load(reg, "mem64", slots[reg], Memory(slots[reg].name))
+                if (twin := restored.setdefault(registers[reg.number], reg)) is reg:
+                    select.load(reg, "mem64", slots[reg], Memory(slots[reg].name))
+                else:
+                    select.set(reg, twin)
         block.insns = select.take()
