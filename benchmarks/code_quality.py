@@ -17,6 +17,7 @@ from isalab.compiler import HEADERS
 from isalab.paths import KERNELS
 
 GCC_FLAGS = "-O2 -march=mips64r2 -mtune=gs464 -mno-abicalls -fno-pic -msym32 -G0 -w -S -nostdinc"
+GCC_FLAGS += " -fno-builtin-sin -fno-builtin-cos"  # or it would call sincos, a GNU function
 
 
 def by_gcc(files):

@@ -16,8 +16,9 @@ from collections import Counter
 from pathlib import Path
 
 import isalab
-from isalab import compiler, targets
+from isalab import compiler, profiles, targets
 from isalab.diagnostics import InputError
+from isalab.gimple.feedback import key_of
 from isalab.options import LEVELS, REGISTRY
 
 HEADERS = "/usr/include/csmith"
@@ -60,7 +61,27 @@ def random_settings(seed):
     flipped = {o.name: not o.defaults[level] for o in switches(target) if choose.random() < share}
     if share:
         flipped |= {name: choose.choice(values) for name, values in VALUES.items()}
-    return {"target": target, "arch": arch, "opt": level, **flipped}
+    if choose.random() < 0.25:
+        flipped |= {name.replace("_", "-"): True for name in profiles.GUIDED}
+        flipped |= {"profile": choose.choice(["true", "unrelated", "unrelated", ""])}
+    return {"target": target, "arch": arch, "opt": level, "verify": seed % 4 == 0, **flipped}
+
+
+def profile_for(source, kind, target):
+    """A true profile, or one that fits the program but has counts that no run could give."""
+    if not kind:
+        return ()
+    program = isalab.compile(source, target, 0, includes=[HEADERS])
+    if kind == "true":
+        return isalab.record_profile(program, program.run(timing=False))
+    choose, functions = random.Random(source.name), {}
+    for fn in program.functions("gimple").values():
+        counted = functions[key_of(fn)] = profiles.tables("functions")
+        counted["blocks"][0,] = choose.choice([0, 100, 10_000])
+        for index, block in enumerate(fn.blocks):
+            for way in range(len(block.successors)):
+                counted["edges"][index, way] = choose.choice([0, 1, 2, 10, 1000])
+    return profiles.ExecutionProfile(1, functions)
 
 
 def each_switch_off(seed):
@@ -70,7 +91,7 @@ def each_switch_off(seed):
 
 def as_flags(settings):
     def flag(name, value):
-        if name in ("target", "arch"):
+        if name in ("target", "arch", "profile"):
             return f"--{name} {value}"
         if isinstance(value, bool):
             return f"-f{name}" if value else f"-fno-{name}"
@@ -82,7 +103,9 @@ def as_flags(settings):
 def check(source, expected, settings):
     """What is wrong with the lab's build of a program; empty if nothing is."""
     try:
-        program = isalab.compile(source, includes=[HEADERS], verify=True, **settings)
+        profile = profile_for(source, settings.get("profile"), settings.get("target", "sw64"))
+        settings = {"verify": True, **settings, "profile": profile}
+        program = isalab.compile(source, includes=[HEADERS], **settings)
     except InputError as error:
         return f"refused: {error}"
     except Exception as error:  # a crash of the compiler is a finding like any other

@@ -42,7 +42,7 @@ def _as_written(name: str, text: str) -> CompiledFile:
         if _PREPROCESSOR_LINE.match(line):  # the assembler would take it for a comment
             message = "assembly files are not preprocessed; use .set for constants"
             raise CompileError(Diagnostic(origin, "error", message, line))
-    return CompiledFile(lines, [], [], [], {name: text})
+    return CompiledFile(lines, [], [], [], {name: text}, {})
 
 
 class Compilation:
@@ -60,6 +60,7 @@ class Compilation:
         compiled = self._compiled.values()
         self.warnings = [warning for each in compiled for warning in each.warnings]
         self.remarks = RemarkList(remark for each in compiled for remark in each.remarks)
+        self.usage = {name: it for each in compiled for name, it in each.usage.items()}
         # The user's own text: not the library's headers, nor what is read ahead of every file.
         self.sources = dict(files) | {
             name: text

@@ -64,6 +64,7 @@ class CompiledFile(NamedTuple):
     remarks: list[Remark]
     snapshots: list[Listing]  # those of the whole unit, then those of each function
     sources: Mapping[str, str]
+    usage: Mapping[str, rtl.Usage]  # of the functions that are placed
 
 
 class _Optimised(NamedTuple):
@@ -76,6 +77,7 @@ class _Generated(NamedTuple):
     lines: list[Line]
     pool: list[str]
     record: Record
+    usage: rtl.Usage | None
 
 
 _UNITS: Memo[_Optimised] = Memo(capacity=16)
@@ -106,6 +108,7 @@ def compile_file(name: str, text: str, settings: Settings, snapshots: bool = Fal
         [remark for each in records for remark in each.distinct_remarks()],
         [snapshot for each in records for snapshot in each.snapshots],
         translation.sources,
+        {name: it.usage for name, it in zip(unit.functions, functions, strict=True) if it.usage},
     )
 
 
@@ -175,6 +178,7 @@ def _generated(
             assembly.function_lines(source, fn, function_alignment(options)),
             assembly.pooled_constants(fn),
             record,
+            fn.usage,
         )
 
     key = text, backend.patterns, backend.core, snapshots, tuple(rtl_pipeline.PASSES)

@@ -7,12 +7,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from isalab import profiles, runtime, targets
-from isalab.binary import link, read_elf
+from isalab.binary import ObjectFile, link, read_elf
+from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings
 from isalab.diagnostics import CompileError, InputError
 from isalab.gimple.feedback import Feedback
 from isalab.options import Option, Options, Setting, declare
+from isalab.ordering import section_order
 from isalab.paths import read_source
 from isalab.program import Program, Runnable
 
@@ -89,11 +91,22 @@ def link_program(code: Compilation) -> Program:
     library, started = runtime.library(target), time.perf_counter()
     try:
         with collector_paused():
-            executable = link(code.objects(), library, target.dialect, seed)
+            objects = code.objects()
+            order = _section_order(code, [*objects, *library])
+            executable = link(objects, library, target.dialect, seed, order)
     except CompileError as error:
         raise _with_source_line(error, code.sources) from None
+    executable.uninline = Inlining(code.functions, code.sources)
     seconds = code.seconds + time.perf_counter() - started
     return Program(target, executable, code.sources, code, seconds)
+
+
+def _section_order(code: Compilation, objects: list[ObjectFile]) -> list[str]:
+    if not code.usage:
+        return []
+    feedback = code.settings.prepare
+    profile = feedback.profile if isinstance(feedback, Feedback) else None
+    return section_order(code.usage, profile, objects, code.settings.target.isa)
 
 
 def _with_source_line(error: CompileError, sources: dict[str, str]) -> CompileError:

@@ -4,10 +4,11 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
-from isalab.options import Option, Options, declare, from_level
+from isalab.options import LEVELS, Option, Options, declare, from_level
 from isalab.remarks import Remarks
 
 Subject = TypeVar("Subject")
+NO_LEVEL = LEVELS.stop  # for a pass that is off until it is asked for
 
 
 class Machine(Protocol):

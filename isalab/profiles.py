@@ -20,6 +20,10 @@ from isalab.diagnostics import InputError
 FORMAT, VERSION = "isalab profile", 1
 MAX_BYTES = 256 << 20
 MAX_COUNT = 1 << 64
+# The passes that a profile guides, as keywords for `isalab.compile`.
+GUIDED = dict.fromkeys(
+    ["place", "inline_hot", "superblocks", "unroll", "peel", "expand_targets"], True
+)
 
 Table = Counter[tuple[Any, ...]]
 Tables = dict[str, Table]

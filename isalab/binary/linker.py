@@ -43,8 +43,9 @@ class _Linker:
         library: Sequence[ObjectFile],
         dialect: Dialect,
         layout_seed: int = 0,
+        order: Sequence[str] = (),
     ) -> None:
-        self.layout_seed = layout_seed
+        self.layout_seed, self.ranks = layout_seed, {name: n for n, name in enumerate(order)}
         self.objects, self.user_count, self.dialect = [*objects, *library], len(objects), dialect
         self.owners: dict[str, int] = {}  # the object whose definition of a global name counts
         self.addresses: dict[Part, int] = {}
@@ -152,8 +153,9 @@ class _Linker:
             start = address = _round_up(address, self.dialect.page_size)
             members = [part for kind in kinds for part in parts if self.section(part).kind == kind]
             gaps = self.shuffle(members) if self.layout_seed and "text" in kinds else {}
+            members.sort(key=lambda part: self.ranks.get(self.section(part).name, len(self.ranks)))
             for part in members:
-                address += gaps.get(part, 0)
+                address += 0 if self.section(part).name in self.ranks else gaps.get(part, 0)
                 self.addresses[part] = _round_up(address, self.section(part).alignment)
                 address = self.addresses[part] + self.section(part).size
             groups.append((range(start, address), members))
@@ -279,12 +281,14 @@ def link(
     library: Sequence[ObjectFile],
     dialect: Dialect,
     layout_seed: int = 0,
+    order: Sequence[str] = (),
 ) -> Executable:
     """Make a program that starts at `_start`. The library supplies what `objects` do not.
 
-    Functions keep their order, unless a `layout_seed` shuffles them.
+    Functions keep their order, unless a `layout_seed` shuffles them. The sections that are
+    named in `order` come first, in that order.
     """
-    linker = _Linker(objects, unshadowed(library, objects), dialect, layout_seed)
+    linker = _Linker(objects, unshadowed(library, objects), dialect, layout_seed, order)
     if ENTRY not in linker.owners:
         raise linker.undefined(ENTRY, None)
     executable = linker.link([linker.locate(ENTRY)[0]])

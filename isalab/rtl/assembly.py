@@ -5,14 +5,17 @@ Each function and variable has a section of its own, so the linker can leave out
 
 import struct
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from isalab.diagnostics import NOWHERE, Origin
 from isalab.gimple import ir as gimple
 from isalab.isa.expr import Sym
 from isalab.listing import Line
-from isalab.rtl.ir import POOL_PREFIX, Function
+from isalab.rtl.ir import POOL_PREFIX, Block, Function
+from isalab.rtl.select import Selector
 
 HELP = "Write the finished instructions and the data as assembly."
+TEXT_PREFIX, COLD_SUFFIX = ".text.", ".cold"
 _STRUCT_CODES = {2: "h", 4: "i", 8: "q"}
 _TEXT = frozenset(b"\t\n\r\x1b" + bytes(range(0x20, 0x7F)))
 _ESCAPES = {byte: f"\\{byte:03o}" for byte in range(256) if not 0x20 <= byte < 0x7F}
@@ -35,18 +38,34 @@ def _opening(symbol: gimple.Function | gimple.Global, section: str, align: int) 
 
 
 def function_lines(source: gimple.Function, fn: Function, align: int = 4) -> list[Line]:
-    isa, lines = fn.backend.isa, list(_opening(source, "text", align))
-    named = _symbols(fn) | {s.label for block in fn.blocks if block.table for s in block.successors}
-    for block in fn.blocks:
-        if block.label in named:
-            lines.append(Line(f"{block.label}:"))
-        lines += [Line("\t" + isa.format(i.row, i.operands), i.origin) for i in block.insns]
-    lines.append(Line(f"\t.size {fn.name}, .-{fn.name}"))
-    for block in fn.blocks:
-        if block.table:
-            lines += _constant_opening(block.table, 8)
-            lines += [Line(f"\t.8byte {successor.label}") for successor in block.successors]
+    tables = {block.table: block.successors for block in fn.blocks if block.table}
+    named = _symbols(fn) | {entry.label for entries in tables.values() for entry in entries}
+    split = next((n for n, block in enumerate(fn.blocks) if block.is_cold), len(fn.blocks))
+    lines = list(_code(source, fn.blocks[:split], named, fn, align))
+    if cold := fn.blocks[split:]:
+        part = replace(source, name=source.name + COLD_SUFFIX, is_exported=False)
+        lines += _code(part, cold, named, fn, 4)
+    for table, entries in tables.items():
+        lines += _constant_opening(table, 8)
+        lines += [Line(f"\t.8byte {entry.label}") for entry in entries]
     return lines
+
+
+def _code(
+    symbol: gimple.Function, blocks: list[Block], named: set[str], fn: Function, align: int
+) -> Iterator[Line]:
+    select = Selector(fn, fn.origin)
+    fn.backend.nop(select)
+    nop = select.out[0]
+    yield from _opening(symbol, "text", align)
+    for block in blocks:
+        if block.label in named:
+            yield Line(f"{block.label}:")
+        for insn in block.insns:
+            is_nop = insn.row is nop.row and insn.operands == nop.operands
+            text = "nop" if is_nop else fn.backend.isa.format(insn.row, insn.operands)
+            yield Line("\t" + text, insn.origin)
+    yield Line(f"\t.size {symbol.name}, .-{symbol.name}")
 
 
 def _symbols(fn: Function) -> set[str]:

@@ -194,6 +194,7 @@ class Block:
     successors: list["Block"] = field(default_factory=list)
     table: str = ""  # if it ends in a jump through a table, its label; the entries are `successors`
     weights: Sequence[float] = ()  # how often a profile saw each successor follow, if it is known
+    is_cold: bool = False  # from the first such block on, the function is in a section of its own
 
     @property
     def exit(self) -> Insn | None:
@@ -227,6 +228,13 @@ class Home(NamedTuple):
     register: Reg | None = None
 
 
+class Usage(NamedTuple):
+    """What a function does over a whole run, for the order of functions."""
+
+    insns: float
+    calls: Mapping[str, float]
+
+
 INCOMING = "@incoming"  # the arguments that the caller left on the stack
 ABOVE_OUTGOING = "@above_outgoing"  # the end of those that this function leaves for its callees
 
@@ -246,6 +254,7 @@ class Function:
     varargs_size: int = 0  # where register arguments are saved, just below the incoming ones
     has_alloca: bool = False
     count: int | None = None  # its calls, if a profile tells
+    usage: Usage | None = None  # once it is placed
     constants: dict[Reg, Expr] = field(default_factory=dict)  # pseudos that are cheap to recompute
     splits: set[Insn] = field(default_factory=set)  # copies that cut a live range on purpose
     homes: dict[int, Home] = field(default_factory=dict)  # by pseudo, once they are allocated

@@ -18,7 +18,7 @@ COLD = 0.01  # of the function's calls
 LONGEST_RETURN_COPIED = 4
 
 
-def _skip_empty_blocks(fn: Function) -> None:
+def skip_empty_blocks(fn: Function) -> None:
     def destination(block: Block) -> Block:
         seen = set()
         while not block.insns and len(block.successors) == 1 and block not in seen:
@@ -37,11 +37,11 @@ def _skip_empty_blocks(fn: Function) -> None:
 @register("reorder-blocks", level=1)
 def reorder_blocks(fn: Function, context: Context) -> None:
     """Order the blocks so that the likely path falls through, with rare ones at the end."""
-    _skip_empty_blocks(fn)
+    skip_empty_blocks(fn)
     _copy_before_branching(fn)
     frequencies = Frequencies(fn, use_profile=False)  # that is for -fplace
     position = {block: index for index, block in enumerate(frequencies.dominators.order)}
-    chains = _chains(frequencies)
+    chains = block_chains(frequencies.dominators.order, fall_through_gains(frequencies))
 
     def rank(chain: list[Block]) -> tuple[bool, int]:
         is_cold = max(frequencies.of_block[block] for block in chain) < COLD
@@ -73,12 +73,12 @@ def _copy_before_branching(fn: Function) -> None:
         if is_closing and is_harmless and dominators.predecessors[edge] == [block]:
             block.append(edge.insns)
             live[edge], edge.insns = live[edge.successors[0]], []
-    _skip_empty_blocks(fn)
+    skip_empty_blocks(fn)
 
 
-def _chains(frequencies: Frequencies) -> list[list[Block]]:
-    """Join blocks along the most frequent edges first, as Pettis and Hansen do."""
-    gains = {
+def fall_through_gains(frequencies: Frequencies) -> dict[tuple[Block, Block], float]:
+    """What it is worth for each edge's target to follow its source."""
+    return {
         # Falling through saves a branch being taken, but it saves a jump altogether.
         (source, target): flow * (2 if len(source.successors) == 1 else 1)
         for (source, target), flow in frequencies.of_edge.items()
@@ -86,7 +86,6 @@ def _chains(frequencies: Frequencies) -> list[list[Block]]:
         if not source.table
         and not (len(source.successors) > 1 and frequencies.dominators.dominates(target, source))
     }
-    return block_chains(frequencies.dominators.order, gains)
 
 
 @cache
@@ -113,16 +112,20 @@ def _is_branch(block: Block) -> bool:
 @register("jumps", level=None)
 def add_jumps(fn: Function, context: Context) -> None:
     """Make each block fall into the next where it can, and jump where it cannot."""
-    _skip_empty_blocks(fn)
+    skip_empty_blocks(fn)
     select, blocks = Selector(fn, fn.origin), []
     position = {block: index for index, block in enumerate(fn.blocks)}
     for block, following in zip(fn.blocks, [*fn.blocks[1:], None], strict=True):
         blocks.append(block)
+        if following and following.is_cold != block.is_cold:
+            following = None  # the linker puts it elsewhere
         select.origin = block.insns[-1].origin if block.insns else select.origin
         if _is_branch(block):
             taken, other = block.successors
-            loops_back = other is not following and position[other] <= position[block]
-            if taken is following or (loops_back and position[taken] > position[block]):
+            is_other_likelier = position[other] <= position[block] < position[taken]  # a loop
+            if any(block.weights):
+                is_other_likelier = block.weights[1] > block.weights[0]
+            if taken is following or (other is not following and is_other_likelier):
                 _invert(block, fn.backend.isa)
             if block.successors[1] is not following:
                 blocks.append(_jump_instead(block, select))

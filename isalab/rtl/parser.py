@@ -34,7 +34,7 @@ from isalab.rtl.select import Selector
 _DIGITS = r"\d{1,20}"
 _FUNCTION = re.compile(r";; Function (\S+)")
 _FRAME = re.compile(rf";; frame (@\S+) size ({_DIGITS}) align ([1-9]\d{{0,9}})")
-_SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca) ({_DIGITS})")
+_SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca|count) ({_DIGITS})")
 _COUNTS = r"(?: counts((?: \d+(?:\.\d+)?(?:e[-+]\d+)?)+))?"
 _LABEL = re.compile(r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?" + _COUNTS + ")?")
 _INSN = re.compile(r"([^{]*)\{ ?([^\s;}]+)([^;}]*)(?:;([^}]*))?\}")
@@ -87,7 +87,7 @@ class _Reader:
             if found := _FRAME.fullmatch(code):
                 fn.frame[found[1]] = FrameObject(int(found[2]), int(found[3]))
             elif found := _SETTING.fullmatch(code):
-                setattr(fn, found[1], type(getattr(fn, found[1]))(int(found[2])))
+                setattr(fn, found[1], (bool if found[1] == "has_alloca" else int)(int(found[2])))
             elif found := _LABEL.fullmatch(code):
                 fn.blocks.append(block := self.blocks[found[1]])
                 block.successors = [self.block(label) for label in (found[2] or "").split()]

@@ -161,6 +161,8 @@ def print_function(fn: Function) -> list[Line]:
     for name in "outgoing_size", "varargs_size", "has_alloca":
         if value := getattr(fn, name):
             lines.append(Line(f";; {name} {value:d}"))
+    if fn.count is not None:
+        lines.append(Line(f";; count {fn.count}"))
     printed = _PRINTED.setdefault(fn, {})
     for block in fn.blocks:
         lines.append(Line(_label_text(block)))

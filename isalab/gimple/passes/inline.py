@@ -10,6 +10,7 @@ from functools import cache
 from isalab.gimple.build import constant
 from isalab.gimple.calls import CallGraph, callee_name
 from isalab.gimple.cfg import copy_blocks, flow_of, jump, replace_source, size, tidy
+from isalab.gimple.heat import Frequencies
 from isalab.gimple.ir import (
     Address,
     Assign,
@@ -58,11 +59,12 @@ class Inliner:
         self.limit = int(context.options[LIMIT.name])
         self.sizes: dict[Function, int] = {}  # of the functions that are finished
         self.recursive: set[Function] = set()
-        self.obstacle = cache(_obstacle)
+        self.obstacle = cache(obstacle_to)
 
     def inline_into(self, caller: Function) -> None:
         flow = flow_of(caller)
         room = MAX_GROWTH + 3 * size(caller.blocks)
+        runs = Frequencies(caller).of_block if caller.count else {}
         for block in flow.order:
             chosen: dict[Call, Function] = {}
             for call in block.stmts:
@@ -74,10 +76,11 @@ class Inliner:
                         self.remarks.applied(call.origin, f"`{callee.name}` is inlined: {why}")
                         chosen[call] = callee
                         room -= self.sizes[callee]
+                        hand_over(callee, runs.get(block, 0) * (caller.count or 0))
                     else:
                         self.remarks.missed(call.origin, f"`{callee.name}` is not inlined: {why}")
             if chosen:
-                _expand_calls(caller, block, chosen)
+                expand_calls(caller, block, chosen)
         if not flow.describes(caller):
             tidy(caller)
         self._inline_into_itself(caller)
@@ -93,13 +96,13 @@ class Inliner:
         }
         if calls:
             self.recursive.add(fn)
-        if len(calls) != 1 or size(fn.blocks) > self.limit or fn.slots or _obstacle(fn):
+        if len(calls) != 1 or size(fn.blocks) > self.limit or fn.slots or obstacle_to(fn):
             return
         ((call, block),) = calls.items()
         if call.signature == fn.signature:
             self.remarks.applied(call.origin, f"`{fn.name}` is inlined into itself, once")
             before = replace(fn, blocks=list(copy_blocks(fn, fn.blocks).values()))
-            _expand_calls(fn, block, {call: before})
+            expand_calls(fn, block, {call: before})
             tidy(fn)
 
     def _judge(self, call: Call, callee: Function, depth: int, room: int) -> tuple[bool, str]:
@@ -124,7 +127,13 @@ class Inliner:
         return count <= limit, f"its size is {count} statements, and the limit here is {limit}"
 
 
-def _obstacle(callee: Function) -> str:
+def hand_over(callee: Function, calls: float) -> None:
+    """Take the calls that are inlined off a function's count."""
+    if callee.count:
+        callee.count = max(callee.count - round(calls), 0)
+
+
+def obstacle_to(callee: Function) -> str:
     """Why a function can never be inlined; empty if it can."""
     if callee.inlining == "never":
         return "it is marked noinline"
@@ -138,7 +147,7 @@ def _obstacle(callee: Function) -> str:
     return ""
 
 
-def _expand_calls(caller: Function, first: Block, chosen: dict[Call, Function]) -> None:
+def expand_calls(caller: Function, first: Block, chosen: dict[Call, Function]) -> None:
     """Cut a block at each chosen call, and put the callee's blocks in the gap."""
     block, stmts = first, first.stmts
     block.stmts = []

@@ -136,7 +136,7 @@ def unroll_loops(fn: Function, context: Context) -> None:
     aliases = Aliases(fn, context)
     for loop in inner:
         count, test = evolution.counts.get(loop), loop.latches[0].terminator
-        if _is_unrolled(loop):
+        if is_unrolled(loop):
             continue
         if not (count and count.is_cheap):
             context.remarks.missed(test.origin, "not unrolled: its trips cannot be counted first")
@@ -155,7 +155,7 @@ def unroll_loops(fn: Function, context: Context) -> None:
         rename(fn, copied)
 
 
-def _is_unrolled(loop: Loop[Block]) -> bool:
+def is_unrolled(loop: Loop[Block]) -> bool:
     """Whether an earlier pass has unrolled it, or made it to do the trips that are left over."""
     return is_marked(loop.header) or any(phi.result.name == ODD for phi in loop.header.phis)
 
@@ -170,14 +170,18 @@ def unroll_counted(
         trips = evolution.compute(evolution.trips(count, code), Type.U64, code)
         odd = code.emit("and", Type.U64, trips, times - 1)
         code.append_to(entry)
-        _peel_odd_trips(fn, loop, entry, odd)
-    again, latches = test.targets.index(loop.header), unroll(fn, loop, times)
+        _peel_odd_trips(fn, loop, entry, odd, times)
+    again = test.targets.index(loop.header)
+    test.weights = tuple(n // times if way == again else n for way, n in enumerate(test.weights))
+    latches = unroll(fn, loop, times)
     for latch in latches[:-1]:
         jump(latch, latch.successors[again])
     return latches
 
 
-def _peel_odd_trips(fn: Function, loop: Loop[Block], preheader: Block, odd: Var) -> None:
+def _peel_odd_trips(
+    fn: Function, loop: Loop[Block], preheader: Block, odd: Var, times: int
+) -> None:
     """Put a copy of the loop in front of it, which stops after `odd` trips."""
     header, latch = loop.header, loop.latches[0]
     origin, zero = latch.terminator.origin, constant(0, odd.type)
@@ -186,8 +190,9 @@ def _peel_odd_trips(fn: Function, loop: Loop[Block], preheader: Block, odd: Var)
     counter = funnel(fn, [copy[latch]], copy[header])
     left, fewer = fn.new_var(odd.type, ODD), fn.new_var(odd.type, ODD)
     copy[header].phis.append(Phi(left, [odd, fewer], origin, [preheader, counter]))
+    weights = (times - 2, 2) if latch.terminator.weights else ()  # half of `times`, on average
     counter.stmts = [
         Assign(fewer, [left, constant(-1, odd.type)], origin, "add"),
-        Branch(None, [fewer, zero], origin, [copy[header], header], "ne"),
+        Branch(None, [fewer, zero], origin, [copy[header], header], "ne", weights=weights),
     ]
     enter_like(header, latch, counter)

@@ -1,0 +1,123 @@
+"""Inlining by profile: the calls that run most for the code that they would add go first."""
+
+from isalab.gimple.calls import callee_name
+from isalab.gimple.cfg import replace_source, size, tidy
+from isalab.gimple.heat import Budget, Heat, growth_option
+from isalab.gimple.ir import Address, Block, Branch, Call, Function, Goto, Phi, Unit, Value
+from isalab.gimple.passes.inline import MAX_FRAME, expand_calls, hand_over, obstacle_to
+from isalab.passes import NO_LEVEL, Context, register
+
+GROWTH = growth_option("inline-hot", 40)
+MAX_CALLEE = 300  # statements; the call is a small part of a longer one
+DOMINANT = 0.5  # the share of a call by pointer that makes one callee worth testing for
+
+
+@register("inline-hot", level=NO_LEVEL, whole_unit=True)
+def inline_hot(unit: Unit, context: Context) -> None:
+    """Inline the calls that run most often, even of large functions or through a pointer."""
+    for fn in unit.functions.values():
+        context.remarks.function = fn.name
+        _promote_calls(fn, unit, context)
+    heat = Heat(unit)
+    chosen, budget = _choose(unit, heat, context), Budget(unit, GROWTH, context)
+    for caller in heat.graph.callees_first():
+        context.remarks.function = caller.name
+        for block in heat.frequencies[caller].dominators.order:
+            calls = {}
+            for call in [stmt for stmt in block.stmts if isinstance(stmt, Call) and stmt in chosen]:
+                callee = chosen[call]  # which may have grown since it was chosen
+                if budget.spend(_cost(call, callee, heat)):
+                    message = f"`{callee.name}` is inlined: {_times(block, caller, heat)}"
+                    context.remarks.applied(call.origin, message)
+                    calls[call] = callee
+                    hand_over(callee, heat.counts[block])
+                else:
+                    context.remarks.missed(call.origin, _declined(callee, budget.excuse))
+            if calls:
+                expand_calls(caller, block, calls)
+        tidy(caller)
+
+
+def _cost(call: Call, callee: Function, heat: Heat) -> int:
+    """A function is removed once its only call is inlined."""
+    return 0 if heat.graph.all_calls(callee) == [call] else size(callee.blocks)
+
+
+def _times(block: Block, caller: Function, heat: Heat) -> str:
+    verb = "should run" if caller.count is None else "runs"
+    return f"this call {verb} about {heat.counts[block]:,.0f} times"
+
+
+def _declined(callee: Function, why: str) -> str:
+    return f"`{callee.name}` is not inlined: {why}"
+
+
+def _choose(unit: Unit, heat: Heat, context: Context) -> dict[Call, Function]:
+    rank = {fn: index for index, fn in enumerate(heat.graph.callees_first())}
+    sizes = {fn: size(fn.blocks) for fn in rank}
+    sites = [
+        (caller, block, call, callee)
+        for caller in rank
+        for block in heat.frequencies[caller].dominators.order
+        for call in block.stmts
+        if isinstance(call, Call) and (callee := unit.functions.get(callee_name(call)))
+    ]
+    sites.sort(key=lambda site: -heat.counts[site[1]] / (sizes[site[3]] + 1))
+    chosen, budget = {}, Budget(unit, GROWTH, context)
+    for caller, block, call, callee in sites:
+        if not heat.is_hot(block):
+            why = f"{_times(block, caller, heat)}, which is not hot"
+        elif rank[callee] >= rank[caller]:
+            why = "it is recursive"
+        elif sizes[callee] > MAX_CALLEE:
+            why = f"its size is {sizes[callee]} statements, and the limit is {MAX_CALLEE}"
+        elif not (why := _obstacle(call, callee)):
+            why = "" if budget.spend(_cost(call, callee, heat)) else budget.excuse
+        if why:
+            context.remarks.function = caller.name
+            context.remarks.missed(call.origin, _declined(callee, why))
+        else:
+            chosen[call] = callee
+    return chosen
+
+
+def _obstacle(call: Call, callee: Function) -> str:
+    if call.signature != callee.signature:
+        return "the call does not match its definition"
+    if sum(slot.size for slot in callee.slots) > MAX_FRAME:
+        return "it would add too much to the caller's stack frame"
+    return obstacle_to(callee)
+
+
+def _promote_calls(fn: Function, unit: Unit, context: Context) -> None:
+    """`p(x)` becomes `p == f ? f(x) : p(x)`, if the profile says that p is mostly f."""
+    for block in list(fn.blocks):
+        calls = [s for s in block.stmts if isinstance(s, Call) and s.callees and not callee_name(s)]
+        for call in reversed(calls):
+            (name, count), total = call.callees[0], sum(count for _, count in call.callees)
+            callee = unit.functions.get(name)
+            if callee and count > DOMINANT * total and not _obstacle(call, callee):
+                message = (
+                    f"this calls `{name}` {count / total:.0%} of the time, so it tests for that"
+                )
+                context.remarks.applied(call.origin, message)
+                _test_for(fn, block, call, Address(name), (count, total - count))
+    tidy(fn)
+
+
+def _test_for(
+    fn: Function, block: Block, call: Call, callee: Address, weights: tuple[int, int]
+) -> None:
+    at, origin, result = block.stmts.index(call), call.origin, call.result
+    direct, indirect, after = fn.new_block(), fn.new_block(), fn.new_block()
+    after.stmts = block.stmts[at + 1 :]
+    replace_source(block, after)
+    test = Branch(None, [call.args[0], callee], origin, [direct, indirect], "eq", weights=weights)
+    block.stmts[at:] = [test]
+    results: list[Value] = []
+    for way, address in (direct, callee), (indirect, call.args[0]):
+        own = result and fn.new_var(result.type, result.name)
+        results += [own] if own else []
+        twin = Call(own, [address, *call.args[1:]], origin, call.signature)
+        way.stmts = [twin, Goto(None, [], origin, [after])]
+    after.phis = [Phi(result, results, origin, [direct, indirect])] if result else []
