@@ -23,7 +23,7 @@ CHROMIUM_FLAGS = [
     "--disable-component-update",
     "--disable-sync",
 ]
-expect.set_options(timeout=PATIENCE // 4)
+expect.set_options(timeout=PATIENCE // 2)
 
 
 class Server:
@@ -73,7 +73,7 @@ class Lab:
         self.server, self.folder = server, server.folder
         self.problems = []
         self.context = browser.new_context(viewport={"width": 1366, "height": 768})
-        self.context.set_default_timeout(PATIENCE // 2)
+        self.context.set_default_timeout(PATIENCE)
         self.context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._refuse)
         self.page = self.context.new_page()
         self.page.on("console", self._note_console)

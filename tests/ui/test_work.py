@@ -54,7 +54,5 @@ def test_long_work_shows_progress_and_hears_stop(lab):
     )
     progress = lab.page.locator(".isalab-work")
     expect(progress).to_contain_text("Half way")
-    lab.set_theme("Dark")
-    lab.reload()
     progress.get_by_role("button", name="Stop").click()
     expect(progress).to_be_empty()

@@ -10,6 +10,7 @@ from isalab.gimple import pipeline as gimple_pipeline
 from isalab.options import REGISTRY, Option
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.ui.explorer.trial import Setup, flag
+from isalab.ui.explorer.widgets import text
 
 CHOSEN = "isalab-chosen"
 
@@ -51,7 +52,7 @@ class Switchboard(ipywidgets.VBox):  # type: ignore[misc]
         self.search.add_class("isalab-search").observe(lambda _: self._list(), "value")
         self._reset = ipywidgets.Button(description="Back to this level's defaults")
         self._reset.on_click(lambda _: reset())
-        self._flags = ipywidgets.Label()
+        self._flags = ipywidgets.HTML()  # a Label would read `$` as mathematics
         self._nothing = ipywidgets.Label("No switch of this target fits those words.")
         self.listed = ipywidgets.Box().add_class("isalab-groups")
         top = ipywidgets.HBox([self.search, self._reset, self._flags]).add_class("isalab-controls")
@@ -59,7 +60,7 @@ class Switchboard(ipywidgets.VBox):  # type: ignore[misc]
 
     def show(self, setup: Setup) -> None:
         chosen = {name: value for name, value in setup.switches.items() if name in setup.options}
-        self._flags.value = " ".join([f"-O{setup.opt}", *map(flag, chosen, chosen.values())])
+        self._flags.value = text(" ".join([f"-O{setup.opt}", *map(flag, chosen, chosen.values())]))
         self._reset.disabled = not setup.switches
         for name, switch in self._switches.items():
             (switch.add_class if name in chosen else switch.remove_class)(CHOSEN)
@@ -67,7 +68,8 @@ class Switchboard(ipywidgets.VBox):  # type: ignore[misc]
         self._list()
 
     def _list(self) -> None:
-        words, shown = self.search.value.lower().split(), []
+        words = self.search.value.lower().split()
+        shown: list[ipywidgets.Widget] = []
         for heading, names in self._groups.items():
             about = {name: f"{heading} {name} {REGISTRY[name].help}".lower() for name in names}
             if found := [name for name in names if all(word in about[name] for word in words)]:

@@ -64,11 +64,11 @@ function coloured(tokens) {
   return tokens.map(([kind, text]) => (kind ? make("span", `isalab-${kind}`, text) : text));
 }
 
-function heatCell(heat) {
-  const cell = make("span", "isalab-heat", heat?.label ?? "");
-  cell.style.setProperty("--share", heat?.share ?? 0);
-  cell.title = heat?.title ?? "";
-  return cell;
+function showHeat(cell, heat) {
+  const { label = "", share = 0, title = "" } = heat ?? {};
+  if (cell.title === title && (cell.share ?? 0) === share) return;
+  Object.assign(cell, { textContent: label, title, share });
+  cell.style.setProperty("--share", share);
 }
 
 // Scroll one box, never the notebook, until the span from `first` to `last` can be seen.

@@ -39,7 +39,8 @@ function render({ model, el }) {
       if (old?.key === key) return;
       const row = Object.assign(make("div", "", ...coloured(tokens)), { key });
       old ? old.replaceWith(row) : text.append(row);
-      if (!old) gutter.append(make("div", "", heatCell(), make("span", "isalab-line", index + 1)));
+      if (old) return;
+      gutter.append(make("div", "", make("span", "isalab-heat"), make("span", "isalab-line", index + 1)));
     });
     for (const list of [text, gutter])
       while (list.childElementCount > lines.length) list.lastChild.remove();
@@ -62,8 +63,8 @@ function render({ model, el }) {
     const { heat, flags, spans, reveal: wanted } = model.get("marks");
     [...gutter.children].forEach((row, index) => {
       const flag = flags[index + 1];
-      if (heat[index + 1] || row.firstChild.title)
-        row.firstChild.replaceWith(heatCell(heat[index + 1]));
+      showHeat(row.firstChild, heat[index + 1]);
+      if (!flag && !row.lastChild.title) return;
       row.lastChild.className = `isalab-line isalab-flag-${flag?.kind ?? "none"}`;
       row.lastChild.title = flag?.title ?? "";
     });

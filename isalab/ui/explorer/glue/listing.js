@@ -1,4 +1,4 @@
-const CHUNK = 100; // rows are made a chunk at a time, as they come near the window
+const CHUNK = 20; // rows are made a chunk at a time, as they come near the window
 const MARKS = { "+": "isalab-added", "-": "isalab-removed", "~": "isalab-renamed" };
 
 function render({ model, el }) {
@@ -16,18 +16,19 @@ function render({ model, el }) {
     row.classList.toggle("isalab-related", strength === 1);
     row.classList.toggle("isalab-exact", strength === 2);
     row.classList.toggle("isalab-cursor", model.get("lit").cursor === index);
-    if (model.get("has_heat")) row.firstChild.replaceWith(heatCell(model.get("heat")[index]));
+    if (model.get("has_heat")) showHeat(row.firstChild, model.get("heat")[index]);
   }
 
   function fill(chunk) {
-    if (chunk.childElementCount) return;
+    if (!chunk || chunk.childElementCount) return;
     const { lines, marks, grammar } = model.get("content");
     lines.slice(chunk.start, chunk.start + CHUNK).forEach((line, offset) => {
       const index = chunk.start + offset;
       const text = make("span", "isalab-text", ...coloured(tokenize(line, grammar)[0]));
       text.style.setProperty("--indent", line.search(/\S|$/));
       const mark = make("span", "isalab-sign", marks[index].replace("-", "\u2212"));
-      const row = make("div", `isalab-row ${MARKS[marks[index]] ?? ""}`, make("span"), mark, text);
+      const margin = make("span", model.get("has_heat") ? "isalab-heat" : "");
+      const row = make("div", `isalab-row ${MARKS[marks[index]] ?? ""}`, margin, mark, text);
       row.dataset.index = index;
       decorate(row, index);
       chunk.append((rows[index] = row));
@@ -37,7 +38,7 @@ function render({ model, el }) {
 
   const nearing = new IntersectionObserver(
     (entries) => entries.forEach((entry) => entry.isIntersecting && fill(entry.target)),
-    { root: body, rootMargin: "600px" },
+    { root: body, rootMargin: "100px" },
   );
   const rowAt = (index) => (fill(body.children[Math.floor(index / CHUNK)]), rows[index]);
 
@@ -48,18 +49,25 @@ function render({ model, el }) {
 
   function drawContent() {
     const count = model.get("content").lines.length;
-    const scrolled = body.scrollTop;
+    const [scrolled, tall] = [body.scrollTop, body.clientHeight];
+    const heights = [...body.children].map((chunk) => chunk.offsetHeight); // lines may wrap
     const chunks = [];
     nearing.disconnect();
     for (let start = 0; start < count; start += CHUNK) {
       const chunk = Object.assign(make("div"), { start });
-      chunk.style.minHeight = `${Math.min(CHUNK, count - start)}lh`;
+      const known = start + CHUNK < count && heights[chunks.length];
+      chunk.style.minHeight = known ? `${known}px` : `${Math.min(CHUNK, count - start)}lh`;
       nearing.observe(chunk);
       chunks.push(chunk);
     }
     rows = [];
     body.replaceChildren(...chunks);
-    chunks.slice(0, 2).forEach(fill);
+    let top = 0;
+    chunks.slice(0, heights.length || 2).forEach((chunk, index) => {
+      const height = heights[index] ?? 0;
+      if (top <= scrolled + tall && top + height >= scrolled) fill(chunk);
+      top += height;
+    });
     body.scrollTop = scrolled;
   }
 
@@ -70,7 +78,10 @@ function render({ model, el }) {
     if (changed.has("content")) drawContent();
     else rows.forEach(decorate);
     const isMoved = changed.has("content") || changed.has("lit");
-    if (isMoved && lit.reveal) reveal(body, ...lit.reveal.map(rowAt));
+    if (isMoved && lit.reveal) {
+      for (const around of [lit.reveal[0] - CHUNK / 2, lit.reveal[1] + CHUNK / 2]) rowAt(around);
+      reveal(body, ...lit.reveal.map(rowAt));
+    }
     showTip(lit.cursor);
   });
 
