@@ -7,7 +7,7 @@ type. What C notation would hide follows the statement in brackets: `x_2 = p_1->
 import math
 import re
 from collections.abc import Iterator, Sequence
-from textwrap import wrap
+from weakref import WeakKeyDictionary
 
 from isalab.gimple.ir import (
     COMPARISONS,
@@ -50,6 +50,8 @@ SUFFIXES = dict(zip(Type, ("c", "uc", "s", "us", "i", "u", "l", "ul", "B", "f", 
 SYMBOL = r"\.?[^\W\d][\w$]*(?:\.\d+)*"
 # A symbol that could be taken for one of these words, or for a local, is printed as @"name".
 _RESERVED = re.compile(r"MEM|PHI|Inf|NaN|\w+_EXPR|\.[A-Z_]+|u?(char|short|int|long)|ptr|slot")
+_ROW = re.compile(r"(\S.{0,63}$|\S.{0,62}|\S+)(?:, |$)")  # as many names as fit a line
+_PRINTED: WeakKeyDictionary[Function, tuple[list[object], list[Line]]] = WeakKeyDictionary()
 
 
 def print_unit(unit: Unit) -> list[Line]:
@@ -60,6 +62,38 @@ def print_unit(unit: Unit) -> list[Line]:
 
 
 def print_function(fn: Function) -> list[Line]:
+    """The explorer prints every stage, so a function that a pass left alone keeps its lines."""
+    state = _state(fn)
+    if fn not in _PRINTED or _PRINTED[fn][0] != state:
+        _PRINTED[fn] = state, _function_lines(fn)
+    return [*_PRINTED[fn][1]]
+
+
+def _state(fn: Function) -> list[object]:
+    """All that a function's text depends on, which is far quicker to compare than to print."""
+    state: list[object] = [_heading(fn), fn.origin]
+    state += [(slot, slot.size, slot.align) for slot in fn.slots]
+    for block in fn.blocks:
+        state.append(block.number)
+        for stmt in (*block.phis, *block.stmts):
+            state += stmt.origin, *stmt.args, type(stmt)
+            if var := stmt.result:
+                state += var, var.number, var.name, var.type
+            if isinstance(stmt, Assign):
+                state.append(stmt.op)
+            elif isinstance(stmt, (Load, Store)):
+                state.append(stmt.access)
+            elif isinstance(stmt, Phi):
+                state += [source.number for source in stmt.sources]
+            elif isinstance(stmt, (Goto, Branch)):
+                state += [getattr(stmt, "op", ""), *[target.number for target in stmt.targets]]
+                state.append(stmt.weights)
+            else:
+                state.append(Printer().statement(stmt))
+    return state
+
+
+def _function_lines(fn: Function) -> list[Line]:
     variables = _variables(fn)
     printer = Printer(frozenset(map(local_name, [*variables, *fn.params, *fn.slots])), fn)
     lines = [Line(_heading(fn), fn.origin), Line("{")]
@@ -293,8 +327,8 @@ def _declarations(fn: Function, variables: list[Var]) -> Iterator[str]:
     for slot in fn.slots:
         yield f"slot {local_name(slot)}[{slot.size}]; [align {slot.align}]"
     for type in Type:
-        names = ", ".join(local_name(var) for var in variables if var.type is type)
-        yield from (f"{type} {row.removesuffix(',')};" for row in wrap(names, 64))
+        if names := ", ".join([local_name(var) for var in variables if var.type is type]):
+            yield from (f"{type} {row};" for row in _ROW.findall(names))
 
 
 def _global(variable: Global) -> str:
