@@ -5,6 +5,7 @@ whole `Union`, sympy tries every piece with every other; sorted, only neighbours
 """
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 import sympy
 from sympy import Expr, Interval, oo
@@ -15,6 +16,7 @@ from isalab.alias.equations import h, k
 Pieces = list[Interval]
 
 
+@lru_cache(16)
 def everything(modulus: Expr | None) -> Interval:
     return Interval(-oo, oo) if modulus is None else Interval.Ropen(0, modulus)
 
@@ -48,7 +50,7 @@ def _arc(start: Expr, length: Expr, modulus: Expr | None) -> Pieces:
         start %= modulus
         if start + length > modulus:  # it goes past the ring's end, and on from 0
             turns = (Interval.Ropen(low, low + length) for low in (start, start - modulus))
-            return [turn.intersect(everything(modulus)) for turn in turns]
+            return [_overlap(turn, everything(modulus)) for turn in turns]
     return [Interval.Ropen(start, start + length)]
 
 
@@ -62,12 +64,17 @@ def intersection(sets: Sequence[Pieces], modulus: Expr | None) -> Pieces:
 def _common(left: Pieces, right: Pieces) -> Iterator[Interval]:
     i = j = 0
     while i < len(left) and j < len(right):
-        if not (both := left[i].intersect(right[j])).is_empty:
-            yield both
+        if left[i].start < right[j].end and right[j].start < left[i].end:
+            yield _overlap(left[i], right[j])
         if left[i].end < right[j].end:
             i += 1
         else:
             j += 1
+
+
+@lru_cache(4096)  # methods often agree, and a slider leaves most pairs as they were
+def _overlap(left: Interval, right: Interval) -> Interval:
+    return left.intersect(right)
 
 
 def inclusive(pieces: Pieces) -> list[tuple[float, float]]:

@@ -125,7 +125,7 @@ def test_a_bad_value_is_explained_and_can_be_mended(field, typed, said):
 def test_in_a_browser(lab):
     lab.run("import isalab", "isalab.disambiguate()")
     view = lab.page.locator(".isalab-alias")
-    answer, verdict = view.locator("tr", has_text="The answer"), view.locator("p[role=status]")
+    answer, verdict = view.locator(".isalab-alias-pinned"), view.locator("p[role=status]")
     expect(answer).to_contain_text("[0,4084]")
     view.evaluate("view => view.scrollIntoView()")
     assert view.bounding_box()["height"] < 650

@@ -19,7 +19,7 @@ COST_HELP = (
     "Operations of the cheapest check, from the two bases on. "
     "A target may need more, to load constants that do not fit in an instruction."
 )
-MAX_STEPS = 160  # a browser lays out more too slowly to follow a slider
+MAX_STEPS = 160  # more could not follow a slider
 
 
 class Outcome(NamedTuple):
@@ -84,18 +84,16 @@ def summary_html(outcomes: list[Outcome], chosen: str, d: int) -> str:
 
 @lru_cache(16)
 def derivation_html(problem: Problem) -> str:
-    sections = list(solved(problem).steps.sections())
-    rows = [
-        f'<tr class="{"isalab-first" * bool(heading)}"><th>{text(heading)}</th>'
-        f"<td>{text(step.sentence)}</td><td>{step.mathml}</td></tr>"
-        for heading, step in _abridged(sections)
-    ]
-    if (more := len(sections) - MAX_STEPS) > 0:
+    solution = solved(problem)
+    *working, last = solution.steps.sections()
+    if (more := len(working) - MAX_STEPS) > 0:
         note = f"{more:,} more steps are left out here. The view's .solution has them all."
-        rows.insert(-1, f'<tr class="isalab-first"><th></th><td colspan="2">{note}</td></tr>')
-    has_one_answer = len(solved(problem).cases) == 1  # if so, it stays in sight
-    return f'<table class="{"isalab-answered" * has_one_answer}">{"".join(rows)}</table>'
+        working[MAX_STEPS:] = [("…", Step("", note, ()))]
+    has_one_answer = len(solution.cases) == 1  # if so, it stays in sight
+    return "".join(_row(*each) for each in working) + _row(*last, is_pinned=has_one_answer)
 
 
-def _abridged(sections: list[tuple[str, Step]]) -> list[tuple[str, Step]]:
-    return sections[:-1][: MAX_STEPS - 1] + sections[-1:]
+def _row(heading: str, step: Step, is_pinned: bool = False) -> str:
+    kinds = "isalab-alias-first " * bool(heading) + "isalab-alias-pinned" * is_pinned
+    cells = f"<b>{text(heading)}</b><div>{text(step.sentence)}</div><div>{step.mathml}</div>"
+    return f'<div class="{kinds}">{cells}</div>'

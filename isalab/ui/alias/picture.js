@@ -17,7 +17,18 @@ function render({ model, el }) {
     pick(event);
   };
   el.onpointermove = (event) => el.hasPointerCapture(event.pointerId) && pick(event);
-  follow(model, ["html"], () => (el.innerHTML = model.get("html")));
+
+  // Parts that stay are not laid out again, and keep the place that the user has scrolled to.
+  follow(model, ["html"], () => {
+    const parts = [...Object.assign(make("template"), { innerHTML: model.get("html") }).content.children];
+    parts.forEach((part, index) => {
+      const old = el.children[index];
+      if (!old) el.append(part);
+      else if (!old.cloneNode().isEqualNode(part.cloneNode())) old.replaceWith(part);
+      else if (!old.isEqualNode(part)) old.replaceChildren(...part.childNodes);
+    });
+    while (el.childElementCount > parts.length) el.lastChild.remove();
+  });
 }
 
 export default { render };
