@@ -3,7 +3,8 @@
     python benchmarks/alias.py [--moves N]
 
 Each move gives a problem that has not been solved before. The clock stops at the first frame that
-is painted after the last picture to change has reached the page.
+is painted after the last picture to change has reached the page. On a busy computer, go by
+the CPU time, which adds up all processes and threads.
 """
 
 import argparse
@@ -12,6 +13,8 @@ import statistics
 import sys
 import tempfile
 from pathlib import Path
+
+import psutil
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
@@ -45,22 +48,28 @@ WATCH = """(handle, picture) => {
 }"""
 
 
-def measure(lab, arguments, moves):
-    lab.run("import isalab\nfrom isalab.alias import *", f"isalab.disambiguate({arguments})")
-    view = lab.page.locator(".isalab-alias")
-    expect(view).to_contain_text("The fast copy may run")
-    view.evaluate("view => view.scrollIntoView()")
+def cpu_milliseconds():
+    """Of the browser, the server and the kernel, and of the driver that presses the keys."""
+    return 1000 * sum(sum(each.cpu_times()[:2]) for each in psutil.Process().children(True))
+
+
+def measure(page, view, moves):
     for name, (selector, picture) in SLIDERS.items():
         field = view.locator(selector).first
         if field.locator("input").input_value().isalpha():
             continue  # moving it would replace the symbol
-        handle, times = field.get_by_role("slider"), []
+        handle = field.get_by_role("slider").element_handle()
+        handle.focus()
+        page.wait_for_timeout(1000)
+        times, before = [], cpu_milliseconds()
         for _ in range(moves):
-            lab.page.wait_for_timeout(200)
             handle.evaluate(WATCH, picture)
-            handle.press("ArrowRight")
-            times.append(lab.page.evaluate("window.timed"))
-        yield name, times
+            page.keyboard.press("ArrowRight")
+            times.append(page.evaluate("window.timed"))
+            page.wait_for_timeout(200)
+        cpu = (cpu_milliseconds() - before) / moves
+        median = statistics.median(times)
+        yield f"{name}: median {median:.0f} ms, most {max(times):.0f}; CPU {cpu:.0f} ms a move"
 
 
 def main():
@@ -73,12 +82,16 @@ def main():
         jupyterlab(Path(scratch)) as server,
         chromium(path) as browser,
     ):
-        for loop, arguments in LOOPS.items():
-            lab = Lab(browser, server)
-            for slider, times in measure(lab, arguments, moves):
-                median = statistics.median(times)
-                print(f"{loop}, {slider}: median {median:.0f} ms, most {max(times):.0f}")
-            lab.close()
+        lab = Lab(browser, server)
+        cells = [f"isalab.disambiguate({arguments})" for arguments in LOOPS.values()]
+        lab.run("import isalab\nfrom isalab.alias import Load, Store", *cells)
+        for number, loop in enumerate(LOOPS, 1):
+            cell = lab.page.locator(".jp-Cell").nth(number)
+            cell.evaluate("cell => cell.scrollIntoView()")
+            expect(cell).to_contain_text("The fast copy may run")
+            for line in measure(lab.page, cell, moves):
+                print(f"{loop}, {line}", flush=True)
+        lab.close()
 
 
 if __name__ == "__main__":
