@@ -43,7 +43,7 @@ WATCH = """(handle, picture) => {
       watcher.disconnect();
       requestAnimationFrame(() => setTimeout(() => resolve(performance.now() - start)));
     });
-    watcher.observe(target, { childList: true });
+    watcher.observe(target, { childList: true, subtree: true });
   });
 }"""
 
