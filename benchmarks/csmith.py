@@ -29,6 +29,8 @@ VALUES = {
     "unroll-factor": ["2", "4", "8", "16"],
     "align-loops": [4, 4, 16, 64],
     "layout-seed": [0, 1, 2],
+    "runtime-alias": ["off", "distance", "pairwise", "exact", "range"],
+    "alias-modulus": ["4096", "none"],
     "tune": ["", "inorder4"],
 }
 

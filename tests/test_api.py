@@ -150,3 +150,14 @@ def test_remembered_results_equal_fresh_ones(target):
     for options, result in zip(changes, remembered, strict=True):
         compiler.forget()
         assert everything(options) == result, options
+
+
+@pytest.mark.parametrize("opt", [0, 2])
+def test_a_fault_s_stack_has_the_functions_that_were_inlined(opt):
+    source = """int *volatile nowhere;
+        static int get(int *p) { return *p; }
+        static int twice(int *p) { return 2 * get(p); }
+        int main(void) { return twice(nowhere) + 1; }"""
+    stack = isalab.compile(source, opt=opt).run(timing=False).fault.stack
+    places = [(frame.function, frame.origin.line) for frame in stack]
+    assert places == [("get", 2), ("twice", 3), ("main", 4)]

@@ -18,9 +18,9 @@ from isalab.isa.meaning import parse_condition, parse_meaning
 # A machine file gives each class a latency and ports.
 Timing = Literal[
     "alu", "shift", "select", "count", "mul", "div32", "div64",
-    "mul_hilo", "div32_hilo", "div64_hilo", "move_hilo",
+    "mul_hilo", "mul64_hilo", "div32_hilo", "div64_hilo", "move_hilo",
     "load", "store", "fload", "fstore", "prefetch", "branch", "fbranch", "system",
-    "fadd", "fmul", "fma", "fmove", "fcompare", "fconvert", "fselect", "transfer",
+    "fadd", "fmul32", "fmul", "fma", "fmove", "fcompare", "fconvert", "fselect", "transfer",
     "fdiv32", "fdiv64", "fsqrt32", "fsqrt64",
 ]  # fmt: skip
 

@@ -74,7 +74,7 @@ TABLES = {
         "alu=.5 load=.5 store=.5 mul=.5 fma=.5",
     ),
     "mips5kc": (
-        "alu=1 load=2 mul=4 hilo=4 div32=34 div64=66 fadd=4 fmul=5 fmove=4 fconvert=4 "
+        "alu=1 load=2 mul=4 hilo=11 div32=34 div64=66 fadd=4 fmul=5 fmove=4 fconvert=4 "
         "fdiv32=17 fdiv64=32 fsqrt32=17 fsqrt64=32",
         "alu=1 load=1 mul=2 fadd=1 fmul=2",
     ),

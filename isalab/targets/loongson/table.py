@@ -139,7 +139,7 @@ def _multiplies_and_divides() -> Iterator[Row]:
         ddiv, dmod = f"{u}div(rs, rt)", f"{u}mod(rs, rt)"
         product = f"lo = rs * rt; hi = {high}(rs, rt)"
         yield _special(f"mult{u} rs,rt", 0x18 + fn, "mul_hilo", f"x = {a} * {b}; {halves}")
-        yield _special(f"dmult{u} rs,rt", 0x1C + fn, "mul_hilo", product)
+        yield _special(f"dmult{u} rs,rt", 0x1C + fn, "mul64_hilo", product)
         # GNU as takes a divide without the $0 for a macro, which checks the divisor.
         yield _special(f"div{u} $0,rs,rt", 0x1A + fn, "div32_hilo", f"lo = {div}; hi = {mod}")
         yield _special(f"ddiv{u} $0,rs,rt", 0x1E + fn, "div64_hilo", f"lo = {ddiv}; hi = {dmod}")
@@ -330,7 +330,7 @@ def _float_arithmetic(s: str, fmt: int, n: int) -> Iterator[Row]:
     one = "0x3F800000" if n == 32 else "1.0"
     yield _float(f"add.{s}", fmt, 0x00, "fadd", f"fd = fadd{n}(fs, ft)")
     yield _float(f"sub.{s}", fmt, 0x01, "fadd", f"fd = fsub{n}(fs, ft)")
-    yield _float(f"mul.{s}", fmt, 0x02, "fmul", f"fd = fmul{n}(fs, ft)")
+    yield _float(f"mul.{s}", fmt, 0x02, "fmul32" if n == 32 else "fmul", f"fd = fmul{n}(fs, ft)")
     yield _float(f"div.{s}", fmt, 0x03, divide, f"fd = fdiv{n}(fs, ft)")
     yield _float(f"sqrt.{s}", fmt, 0x04, root, f"fd = fsqrt{n}(fs)")
     yield _float(f"abs.{s}", fmt, 0x05, "fmove", f"fd = fabs{n}(fs)")

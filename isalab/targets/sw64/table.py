@@ -168,7 +168,7 @@ def _floating() -> Iterator[Row]:
     yield _float("faddd", 0x01, "fadd", "fadd64(fa, fb)")
     yield _float("fsubs", 0x02, "fadd", "fsub32(fa, fb)")
     yield _float("fsubd", 0x03, "fadd", "fsub64(fa, fb)")
-    yield _float("fmuls", 0x04, "fmul", "fmul32(fa, fb)")
+    yield _float("fmuls", 0x04, "fmul32", "fmul32(fa, fb)")
     yield _float("fmuld", 0x05, "fmul", "fmul64(fa, fb)")
     yield _float("fdivs", 0x06, "fdiv32", "fdiv32(fa, fb)")
     yield _float("fdivd", 0x07, "fdiv64", "fdiv64(fa, fb)")
