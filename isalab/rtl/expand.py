@@ -269,7 +269,7 @@ class _Expansion:
             why = "the callee might use this function's frame"
         elif calls.place_arguments(backend, stmt.signature)[1] > len(backend.arguments["int"]):
             why = "some of its arguments go on the stack"
-        elif isinstance(stmt.signature.result, Aggregate):
+        elif isinstance(stmt.signature.result, Aggregate) or self.source.returns_aggregate:
             why = "it returns a struct"
         else:
             self.remarks.applied(stmt.origin, "the call became a jump: nothing is left to do here")
