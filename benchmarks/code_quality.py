@@ -33,7 +33,7 @@ def main():
     ratios = {}
     print(f"{'program':18}{'cycles':>12}{'GCC':>12}{'ratio':>7}{'instructions':>14}")
     for name, files in find_programs(parser.parse_args().folders or [KERNELS]).items():
-        stdin = input_for(files)
+        stdin = input_for(name, files)
         ours = isalab.compile(files, target="loongson", arch="mips64r2").run("gs464", (), stdin)
         theirs = by_gcc(files).run("gs464", (), stdin)
         if ours.exit_code != theirs.exit_code or ours.fault:

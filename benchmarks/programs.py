@@ -19,16 +19,16 @@ def find_programs(folders):
         for entry in entries:
             files = sorted(entry.glob("*.c")) if entry.is_dir() else [entry]
             if sum(bool(MAIN.search(file.read_bytes())) for file in files if entry.is_dir()) > 1:
-                found |= find_programs(files)
+                found |= find_programs([entry])
             elif files and files[0].suffix == ".c":
                 found[entry.stem] = files
     return found
 
 
-def input_for(files):
+def input_for(name, files):
     """An application of the suite reads its measuring input; any other program reads nothing."""
-    is_application = files[0].resolve().parent == suite.APPLICATIONS.resolve()
-    return suite.by_name(files[0].stem).stdin if is_application else b""
+    is_application = files[0].resolve().is_relative_to(suite.APPLICATIONS.resolve())
+    return suite.by_name(name).stdin if is_application else b""
 
 
 def summary(ratios):

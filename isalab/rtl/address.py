@@ -114,6 +114,9 @@ class AddressCheck:
                 return self._to_register(in_frame, 1), Sym(name, offset, "low")
             case Op("plus", (rest, Sym(name, offset))) if offset and _fits(offset):
                 return self._check(op("plus", op("plus", rest, Sym(name)), offset))
+            case Op("plus", (Op("plus", (Op("mult") as product, base)), int(offset))):
+                # The base and the constant are likelier to stay the same throughout a loop.
+                address = op("plus", product, op("plus", base, offset))
         return self._to_register(address, 0), 0
 
     def _to_register(self, expr: Expr, depth: int) -> Reg:

@@ -97,6 +97,12 @@ class Backend(ABC):
         """Go to the label if the comparison's outcome equals `sense`."""
 
     @abstractmethod
+    def choose_on_floats(
+        self, select: "Selector", dest: Reg, test: Op, yes: Expr, no: Expr
+    ) -> bool:
+        """Set a register to one of two values by a comparison's outcome. False to decline."""
+
+    @abstractmethod
     def jump(self, select: "Selector", to: Sym | Reg, linkage: Linkage | None = None) -> None:
         """Go to a label or an address. A call, by its linkage, also sets the return address."""
 

@@ -11,7 +11,7 @@ from isalab.gimple.types import Aggregate, Signature, Type
 from isalab.isa.expr import Bank, Expr, Reg, Sym, op
 from isalab.rtl.arithmetic import MODES, extension, memory_code
 from isalab.rtl.backend import Backend
-from isalab.rtl.ir import INCOMING, UNKNOWN_MEMORY, Linkage, Memory
+from isalab.rtl.ir import INCOMING, UNKNOWN_MEMORY, Linkage, Memory, is_in_frame
 from isalab.rtl.select import Selector
 from isalab.rtl.structs import MOST_PIECES, Part, pack, piece_size
 
@@ -93,6 +93,8 @@ def _read_parts(
     select: Selector, address: Expr, type: Aggregate, parts: list[Part]
 ) -> dict[Reg, Expr]:
     """The value for each register that a struct goes in."""
+    if not is_in_frame(address):  # then it is unlikely to have just been stored, member by member
+        type = Aggregate(type.size, type.align)
     is_split = any(part.is_float and part.size > type.align for _, part, _ in parts)
     if is_split or piece_size(type) < 8 // MOST_PIECES:  # then a copy can be read in whole slots
         copy = _slots_for(select, type)

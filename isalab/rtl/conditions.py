@@ -94,13 +94,20 @@ def _against_zero(select: "Selector", test: Op) -> Op:
     return op("ne" if by_row[1] else "eq", flag, 0)
 
 
+def _of_floats(select: "Selector", test: Op) -> Op | None:
+    """The comparison of floats whose outcome this test compares with zero, if that is what it is."""
+    inner = select.see(test.args[0])
+    is_outcome = test.code in ("eq", "ne") and test.args[1] == 0
+    return (
+        inner if is_outcome and isinstance(inner, Op) and inner.code in FLOAT_COMPARISONS else None
+    )
+
+
 def branch(select: "Selector", test: Op, label: Sym) -> None:
     """Go to the label if a comparison holds."""
     test = _as_test(select, test)
-    inner = select.see(test.args[0])
-    is_float = isinstance(inner, Op) and inner.code in FLOAT_COMPARISONS
-    if isinstance(inner, Op) and is_float and test.code in ("eq", "ne") and test.args[1] == 0:
-        select.backend.branch_on_floats(select, inner, test.code == "ne", label)
+    if floats := _of_floats(select, test):
+        select.backend.branch_on_floats(select, floats, test.code == "ne", label)
         return
     forms = (form for form, sense in _forms(test) if sense)
     direct = _cheapest((select.match(None, op("branch", form)), True) for form in forms)
@@ -140,6 +147,10 @@ def set_choice(select: "Selector", dest: Reg, condition: Expr, yes: Expr, no: Ex
         return _cheapest((found, True) for found in matches)
 
     test = _as_test(select, condition)
+    if floats := _of_floats(select, test):
+        values = (yes, no) if test.code == "ne" else (no, yes)
+        if select.backend.choose_on_floats(select, dest, floats, *values):
+            return
     chosen = by_row(test) or by_row(_against_zero(select, test))
     if chosen:
         select.place(chosen[0], dest)

@@ -11,7 +11,7 @@ from isalab.rtl.ir import Block, Function, Usage
 from isalab.rtl.layout import fall_through_gains, skip_empty_blocks
 from isalab.traces import select_traces
 
-COLD = 0.001  # of the runs of the function's hottest block
+COLD = 0.002  # the share of a function's work that its cold part may do
 COLD_IF_GUESSED = 0.01  # of its calls
 TRACE_BONUS = 1.5  # less than a jump is worth, so a trace may be cut to close a loop without one
 
@@ -22,7 +22,7 @@ def place(fn: Function, context: Context) -> None:
     skip_empty_blocks(fn)
     frequencies = Frequencies(fn)
     runs = frequencies.of_block
-    limit = COLD * max(runs.values()) if fn.count else COLD_IF_GUESSED
+    limit = _least_warm(frequencies) if fn.count else COLD_IF_GUESSED
     chains = _chains(frequencies, limit)
     hot = _in_order_of_flow(
         [c for c in chains if runs[c[0]] >= limit or c[0] is fn.blocks[0]], frequencies
@@ -36,6 +36,16 @@ def place(fn: Function, context: Context) -> None:
     moved = sum(len(block.insns) for block in cold)
     message = f"{len(hot)} traces stay together, and {moved} insns that seldom run go elsewhere"
     context.remarks.applied(fn.origin, "placed last: it never ran" if fn.count == 0 else message)
+
+
+def _least_warm(frequencies: Frequencies) -> float:
+    work = sorted((runs, runs * len(block.insns)) for block, runs in frequencies.of_block.items())
+    allowed = COLD * sum(insns for _, insns in work)
+    for runs, insns in work:
+        allowed -= insns
+        if allowed < 0:
+            return runs
+    return 0
 
 
 def _chains(frequencies: Frequencies, limit: float) -> list[list[Block]]:

@@ -75,6 +75,8 @@ def _binary(code: str, a: Span, b: Span) -> Span:
             return (0, (1 << 64 - count) - 1) if count else a if count == 0 else ANY
         case "lshiftrt" | "ashiftrt":
             return hull(a, (0, 0)) if count is None else (a[0] >> count, a[1] >> count)
+        case "ior" if a[0] == a[1] and b[0] == b[1]:  # as a long constant is made
+            return a[0] | b[0], a[0] | b[0]
         case "and" if a[0] >= 0 or b[0] >= 0:
             return 0, min(high for low, high in (a, b) if low >= 0)
         case "and" | "ior" | "xor":

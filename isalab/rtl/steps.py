@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from isalab.diagnostics import Origin
 from isalab.isa.expr import Expr, Op, Reg, Sym, op
-from isalab.rtl.conditions import COMPARISONS
+from isalab.rtl.conditions import COMPARISONS, FLOAT_COMPARISONS
 from isalab.rtl.ir import Block, Insn, Memory, Mode, Pseudo, leaves
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import span_of
@@ -176,7 +176,7 @@ class Steps:
                 isinstance(expr, Op) and expr.code.startswith("mem")
             )
             # Each user of a comparison takes the form that suits it; CSE merges those that agree.
-            is_test = isinstance(expr, Op) and expr.code in COMPARISONS
+            is_test = isinstance(expr, Op) and expr.code in COMPARISONS | FLOAT_COMPARISONS
             if (
                 (self._use_counts[reg] == 1 or is_test)
                 and reg not in self.wanted

@@ -21,6 +21,8 @@ from isalab.gimple.types import Type
 from isalab.passes import Context, register
 
 MAX_COST = 4  # statements of both arms, and selections
+MAX_COST_IF_EVEN = 8
+EVEN, PREDICTABLE = 0.2, 0.03  # the share of the rarer way, in a profile
 MAX_TRACED = 40  # definitions that a test is traced back through
 
 
@@ -46,9 +48,15 @@ def convert_ifs(fn: Function, context: Context) -> None:
         if not all(isinstance(stmt, Assign) and not may_trap(stmt) for stmt in stmts):
             continue
         differing = [p for p in join.phis if incoming(p, ways[0]) != incoming(p, ways[1])]
-        if any(stmt.result and stmt.result.type.is_float for stmt in (*stmts, *differing)):
-            context.remarks.missed(test.origin, "this stays a branch: it chooses between floats")
-        elif sum(map(_cost, stmts)) + len(differing) > MAX_COST:
+        cost = sum(map(_cost, stmts)) + len(differing)
+        rarer = min(test.weights) / sum(test.weights) if any(test.weights) else None
+        if not test.args[0].type.is_float and any(p.result.type.is_float for p in differing):
+            message = "this stays a branch: it chooses between floats by a test of integers"
+            context.remarks.missed(test.origin, message)
+        elif rarer is not None and rarer < PREDICTABLE and cost > 1:
+            message = f"this stays a branch: it goes one way {1 - rarer:.0%} of the time"
+            context.remarks.missed(test.origin, message)
+        elif cost > (MAX_COST_IF_EVEN if rarer and rarer > EVEN else MAX_COST):
             context.remarks.missed(test.origin, "this stays a branch: its arms are too long")
         elif (loop := flow.loops.innermost.get(block)) and _feeds_its_load(
             test, differing, loop, made_by
@@ -69,6 +77,8 @@ def _is_arm(block: Block, preds: Predecessors) -> bool:
 
 def _cost(stmt: Stmt) -> int:
     assert isinstance(stmt, Assign)
+    if stmt.result.type.is_float and stmt.op not in ("copy", "neg", "abs", "select"):
+        return 2 * MAX_COST_IF_EVEN  # the choice would wait long for it
     return {"copy": 0, "convert": 0, "mul": 3, "mulh": 4, "div": 8, "rem": 8}.get(stmt.op, 1)
 
 

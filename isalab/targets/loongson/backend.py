@@ -175,6 +175,14 @@ class Loongson(Backend):
         self._compare(select, test)
         select.named("bc1t" if sense else "bc1f", CONDITION, label)
 
+    def choose_on_floats(self, select: Selector, dest: Reg, test: Op, yes: Expr, no: Expr) -> bool:
+        # The values come first, as they may need the condition code themselves.
+        yes, no = select.reg(yes, dest.bank), select.reg(no, dest.bank)
+        self._compare(select, test)
+        select.start_with(dest, no)
+        select.named("movt.d" if dest.bank == "float" else "movt", dest, yes, CONDITION)
+        return True
+
     def jump(self, select: Selector, to: Sym | Reg, linkage: Linkage | None = None) -> None:
         is_call = linkage is not None and linkage.kind == "call"
         if isinstance(to, Sym):

@@ -122,6 +122,11 @@ class SW64(Backend):
     def branch_on_floats(self, select: Selector, test: Op, sense: bool, label: Sym) -> None:
         select.named("fbne" if sense else "fbeq", self._compare(select, test), label)
 
+    def choose_on_floats(self, select: Selector, dest: Reg, test: Op, yes: Expr, no: Expr) -> bool:
+        if dest.bank == "float":
+            select.named("fselne", self._compare(select, test), yes, no, dest)
+        return dest.bank == "float"
+
     def jump(self, select: Selector, to: Sym | Reg, linkage: Linkage | None = None) -> None:
         kind = linkage.kind if linkage else ""
         link = self.ra if kind == "call" else ZERO
