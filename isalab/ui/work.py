@@ -13,7 +13,7 @@ import ipywidgets
 
 from isalab.diagnostics import InputError, printable
 
-QUIET_SECONDS = 0.4  # work that ends sooner shows no progress, which would only flicker
+QUIET_SECONDS = 0.2  # work that ends sooner shows no progress, which would only flicker
 
 
 class Job:
