@@ -18,6 +18,7 @@ class Relocation(NamedTuple):
     # If the address goes through the GOT: what its slot holds. `bits` then gets the slot's address.
     in_slot: Callable[[int], int] | None = None
     is_biased: bool = False  # with a local symbol, GNU ld keeps the addend less _gp
+    sets_gp: bool = False  # it turns the address of its own place into _gp
 
 
 def absolute(number: int, size: int) -> Relocation:

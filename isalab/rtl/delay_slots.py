@@ -10,6 +10,7 @@ from isalab.flow import predecessors
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym
 from isalab.passes import Context, register
+from isalab.remarks import Remarks
 from isalab.rtl.dependence import may_conflict, offset_of, step_of, touches_memory
 from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.liveness import Liveness
@@ -23,13 +24,14 @@ LOOK_BACK, LOOK_AHEAD = 12, 6
 def delay_slots(fn: Function, context: Context) -> None:
     """Give each jump the instruction that runs in its shadow."""
     if any(insn.row.delay_slots for insn in fn.insns()):
-        _Filler(fn, context).run()
+        Filler(fn, context.remarks, bool(context.options.get(FILL))).run()
 
 
-class _Filler:
-    def __init__(self, fn: Function, context: Context) -> None:
-        self.fn, self.remarks = fn, context.remarks
-        self.may_fill = bool(context.options.get(FILL))
+class Filler:
+    def __init__(self, fn: Function, remarks: Remarks, may_fill: bool) -> None:
+        self.fn, self.remarks, self.may_fill = fn, remarks, may_fill
+        self.may_look_ahead = may_fill  # and not only before each jump
+        self.given: dict[Block, Insn] = {}  # slots of exits that the caller has chosen itself
         self.live = Liveness(fn).on_entry if self.may_fill else {}
         self.predecessors = predecessors(fn.blocks)
         self.position = {block: index for index, block in enumerate(fn.blocks)}
@@ -39,7 +41,9 @@ class _Filler:
         unfilled = [block for block in self.fn.blocks if not self._fill_from_before(block)]
         for block in unfilled:
             jump = block.insns[-1]
-            found = self._from_successor(block) if self.may_fill and not jump.linkage else None
+            found = (
+                self._from_successor(block) if self.may_look_ahead and not jump.linkage else None
+            )
             block.insns.append(found or self._nop(jump))
         blocks = []
         for block in self.fn.blocks:
@@ -71,7 +75,8 @@ class _Filler:
             if not insn.row.delay_slots:
                 loose.append(insn)
                 continue
-            found = _take_independent(loose, insn) if self.may_fill else None
+            found = None if insn.is_call else self.given.get(block)
+            found = found or (_take_independent(loose, insn) if self.may_fill else None)
             is_complete = bool(found or insn.is_call)
             done += [*loose, insn, found or self._nop(insn)] if is_complete else [*loose, insn]
             loose = []
@@ -82,7 +87,7 @@ class _Filler:
         if block.table:
             return None
         taken, *fallen = block.successors
-        if fallen and self.predecessors[fallen[0]] == [block] and _start_alike(taken, fallen[0]):
+        if fallen and self.predecessors[fallen[0]] == [block] and start_alike(taken, fallen[0]):
             fallen[0].insns.pop(0)
             return (
                 taken.insns.pop(0)
@@ -95,7 +100,8 @@ class _Filler:
         for source, others in options:
             is_own = self.predecessors[source] == [block]
             for index in _could_come_first(source.insns[: LOOK_AHEAD if is_own else 1]):
-                if all(self._is_harmless(source.insns[index], other) for other in others):
+                insn = source.insns[index]
+                if all(is_harmless(insn, self.live[other], self.fn) for other in others):
                     if is_own:
                         return source.insns.pop(index)
                     if source is taken:
@@ -111,17 +117,17 @@ class _Filler:
         jump.operands[jump.shape.target] = Sym(block.successors[0].label)
         return target.insns[0].copy()
 
-    def _is_harmless(self, insn: Insn, path: Block) -> bool:
-        """Whether an insn may also run on a path that it does not belong to."""
-        if insn.has_side_effects or insn.row.timing.startswith(("div", "fdiv", "fsqrt")):
-            return False
-        if insn.shape.loads and not (insn.memory.object and insn.base is self.fn.backend.sp):
-            return False
-        allocatable = self.fn.backend.allocatable
-        return all(reg in allocatable and reg.number not in self.live[path] for reg in insn.defs)
+
+def is_harmless(insn: Insn, live: set[int], fn: Function) -> bool:
+    """Whether an insn may also run on a path that it does not belong to, where these are live."""
+    if insn.has_side_effects or insn.row.timing.startswith(("div", "fdiv", "fsqrt")):
+        return False
+    if insn.shape.loads and not (insn.memory.object and insn.base is fn.backend.sp):
+        return False
+    return all(reg in fn.backend.allocatable and reg.number not in live for reg in insn.defs)
 
 
-def _start_alike(one: Block, other: Block) -> bool:
+def start_alike(one: Block, other: Block) -> bool:
     """Whether both begin with the same insn, which then suits the slot whatever it does."""
     if not (one.insns and other.insns):
         return False

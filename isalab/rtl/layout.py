@@ -89,18 +89,21 @@ def fall_through_gains(frequencies: Frequencies) -> dict[tuple[Block, Block], fl
 
 
 @cache
-def _opposite_row(row: Row, isa: InstructionSet) -> Row:
-    """The branch that is taken exactly when this one is not."""
+def opposite_row(row: Row, isa: InstructionSet) -> Row | None:
+    """The branch that is taken exactly when this one is not, if there is one."""
     (effect,) = row.effects
-    assert isinstance(effect.when, Op) and effect.when.code in COMPARISONS
+    if not isinstance(effect.when, Op) or effect.when.code not in COMPARISONS:
+        return None
     wanted = (effect._replace(when=opposite(effect.when)),)
     alike = (r for r in isa.rows if r.timing == row.timing and r.is_likely == row.is_likely)
-    return next(other for other in alike if other.effects == wanted)
+    return next((other for other in alike if other.effects == wanted), None)
 
 
 def _invert(block: Block, isa: InstructionSet) -> None:
     branch = block.insns[-1]
-    block.insns[-1] = Insn(_opposite_row(branch.row, isa), branch.operands, branch.origin)
+    row = opposite_row(branch.row, isa)
+    assert row, f"{branch.row} has no opposite"
+    block.insns[-1] = Insn(row, branch.operands, branch.origin)
     block.set_successors(block.successors[::-1])
     block.weights = block.weights[::-1]
 
@@ -112,6 +115,11 @@ def _is_branch(block: Block) -> bool:
 @register("jumps", level=None)
 def add_jumps(fn: Function, context: Context) -> None:
     """Make each block fall into the next where it can, and jump where it cannot."""
+    connect_blocks(fn, may_copy_returns=context.options.level > 0)
+    _lengthen_branches(fn, Selector(fn, fn.origin), align.boundary(align.LOOPS, context.options))
+
+
+def connect_blocks(fn: Function, may_copy_returns: bool) -> None:
     skip_empty_blocks(fn)
     select, blocks = Selector(fn, fn.origin), []
     position = {block: index for index, block in enumerate(fn.blocks)}
@@ -130,10 +138,9 @@ def add_jumps(fn: Function, context: Context) -> None:
             if block.successors[1] is not following:
                 blocks.append(_jump_instead(block, select))
         elif not block.exit and block.successors and block.successors[0] is not following:
-            _jump_or_return(block, select, may_copy=context.options.level > 0)
+            _jump_or_return(block, select, may_copy_returns)
     fn.blocks = blocks
     fn.remove_unreachable_blocks()
-    _lengthen_branches(fn, select, align.boundary(align.LOOPS, context.options))
 
 
 def _jump_or_return(block: Block, select: Selector, may_copy: bool) -> None:

@@ -60,6 +60,11 @@ def schedule(fn: Function, context: Context) -> None:
         block.insns = [insn for part in reversed(parts) for insn in part]
 
 
+def order_allocated(region: list[Insn], core: Core) -> list[Insn]:
+    """A better order for straight-line insns whose registers are already the machine's."""
+    return _list_schedule(_tasks(region, core, {}), core, _Pressure(region, set(), {}, Counter()))
+
+
 def _regions(insns: list[Insn], fn: Function) -> list[list[Insn]]:
     """Runs of insns that may be reordered. Calls and what sets them up stay where they are."""
     fixed = {*fn.backend.allocatable} - {fn.frame_base}

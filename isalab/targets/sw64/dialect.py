@@ -95,7 +95,7 @@ DIALECT = Dialect(
         "4": absolute(1, 4),  # REFLONG
         "8": absolute(2, 8),  # REFQUAD
         "b": branch(7, BR.fields["target"]),  # BRADDR
-        "!gpdisp": Relocation(6, 8, _gp_pair),
+        "!gpdisp": Relocation(6, 8, _gp_pair, sets_gp=True),
         "!gprelhigh": Relocation(17, 4, lambda address, _, gp: _high(address - gp)),
         "!gprellow": Relocation(18, 4, lambda address, _, gp: signed_part(address - gp, 0)),
     },
