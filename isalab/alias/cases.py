@@ -8,8 +8,10 @@ from sympy.logic.boolalg import Boolean
 
 from isalab.alias.equations import Equation, L, N, S, Shape, d, d1, d2, equation, h, k
 from isalab.alias.problem import Pair, Problem
+from isalab.diagnostics import InputError
 
-MAX_EXPANDED = 256
+MAX_ARCS = 10_000
+MAX_EXPANDED = 256  # while there are symbols in it
 
 
 class Every(Boolean):  # type: ignore[misc]
@@ -21,6 +23,8 @@ class Every(Boolean):  # type: ignore[misc]
     def __new__(cls, test: sympy.Lambda, first: Expr, last: Expr) -> Any:
         count = last - first + 1
         if count.is_Integer and (count <= MAX_EXPANDED or not test.free_symbols):
+            if count > MAX_ARCS:
+                raise InputError(f"iterations: error: over the limit of {MAX_ARCS:,} tests")
             return sympy.And(*(test(first + index) for index in range(count)))
         return super().__new__(cls, test, first, last)
 

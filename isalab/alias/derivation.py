@@ -85,9 +85,10 @@ def _demand(equation: Equation, values: dict[Symbol, Expr]) -> Formula:
 
 def _solving(collision: Collision) -> Said:
     equation, values = collision.equation, collision.values
-    given = [(each, "=", values[each]) for each in (d1, L, d2, S, h, N) if values[each] != each]
+    named = (each for each in (d1, L, d2, S, h, N) if not _is_called(values[each], each.name))
+    given = [(each, "=", values[each]) for each in named]
     if given:
-        sentence = "This load reads L bytes at offset d₁, and this store writes S bytes at d₂:"
+        sentence = "The load has L bytes at offset d₁, and the store S at d₂:"
         yield sentence, joined(",", given)
         yield "With those put in, the pair is safe if:", _demand(equation, values)
     sentence = "Two ranges collide if neither starts after the other ends."
@@ -97,6 +98,10 @@ def _solving(collision: Collision) -> Said:
     yield sentence + " Write a₂ + d for a₁, and a₂ cancels:", in_d
     solved = collision.low, "≤", d, "≤", collision.high, *_for_ages(collision, "for some")
     yield "Solve for the whole numbers d. The pair collides if:", solved
+
+
+def _is_called(value: Expr, name: str) -> bool:
+    return bool(value.is_Symbol and value.name == name)
 
 
 def _safe(collision: Collision, modulus: Expr | None, pieces: Pieces | None) -> tuple[str, Formula]:

@@ -14,6 +14,7 @@ from isalab.alias.cases import Collision
 from isalab.alias.equations import h, k
 
 Pieces = list[Interval]
+_piece = lru_cache(4096)(Interval.Ropen)
 
 
 @lru_cache(16)
@@ -40,18 +41,18 @@ def avoiding(collision: Collision, modulus: Expr | None) -> Pieces:
     gaps, reached = [], whole.start
     for arc in sorted(arcs, key=lambda arc: int(arc.start)):
         if reached < arc.start:
-            gaps.append(Interval.Ropen(reached, arc.start))
+            gaps.append(_piece(reached, arc.start))
         reached = max(reached, arc.end)
-    return [*gaps, Interval.Ropen(reached, whole.end)] if reached < whole.end else gaps
+    return [*gaps, _piece(reached, whole.end)] if reached < whole.end else gaps
 
 
 def _arc(start: Expr, length: Expr, modulus: Expr | None) -> Pieces:
     if modulus is not None:
         start %= modulus
         if start + length > modulus:  # it goes past the ring's end, and on from 0
-            turns = (Interval.Ropen(low, low + length) for low in (start, start - modulus))
+            turns = (_piece(low, low + length) for low in (start, start - modulus))
             return [_overlap(turn, everything(modulus)) for turn in turns]
-    return [Interval.Ropen(start, start + length)]
+    return [_piece(start, start + length)]
 
 
 def intersection(sets: Sequence[Pieces], modulus: Expr | None) -> Pieces:
@@ -74,6 +75,9 @@ def _common(left: Pieces, right: Pieces) -> Iterator[Interval]:
 
 @lru_cache(4096)  # methods often agree, and a slider leaves most pairs as they were
 def _overlap(left: Interval, right: Interval) -> Interval:
+    for inner, outer in ((left, right), (right, left)):
+        if outer.start <= inner.start and inner.end <= outer.end:  # usual, and quick to see
+            return inner
     return left.intersect(right)
 
 

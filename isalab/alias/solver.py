@@ -16,7 +16,7 @@ import sympy
 from sympy.logic.boolalg import Boolean
 
 from isalab.alias import sets
-from isalab.alias.cases import Where, cases
+from isalab.alias.cases import MAX_ARCS, Where, cases
 from isalab.alias.derivation import derive
 from isalab.alias.equations import d
 from isalab.alias.expressions import Quantity
@@ -24,8 +24,6 @@ from isalab.alias.problem import Problem, pose
 from isalab.alias.ranges import PAGE, Access
 from isalab.alias.typeset import Steps
 from isalab.diagnostics import InputError
-
-MAX_ARCS = 10_000
 
 
 def solve(

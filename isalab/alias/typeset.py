@@ -27,6 +27,8 @@ SIGNS = {
     "∞": r"\infty",
     "…": r"\ldots",
 }
+EXPECT_OPERAND = {"", *SIGNS} - {"]", ")"}
+MAX_UNBROKEN = 110  # characters of LaTeX
 MINUS = "\N{MINUS SIGN}"
 
 
@@ -49,7 +51,7 @@ class Step(NamedTuple):
             is_words = isinstance(part, str) and part not in SIGNS
             if is_words or part in ("∩", "\N{UNION}"):
                 clauses.append("")
-            clauses[-1] += _mathml(part, is_sign=before in SIGNS.keys() - {"]", ")"} or not before)
+            clauses[-1] += _mathml(part, is_sign=before in EXPECT_OPERAND)
             before = "" if is_words else part
         return "<wbr>".join(f"<math><mrow>{clause}</mrow></math>" for clause in clauses if clause)
 
@@ -82,11 +84,15 @@ class Steps(list[Step]):
 
     def _repr_markdown_(self) -> str:
         rows = (
-            f"| **{new}** | |\n" * bool(new)
-            + f"| {step.sentence} | {f'${step.latex}$' if step.formula else ''} |"
+            f"| **{new}** | |\n" * bool(new) + f"| {step.sentence} | {_inline(step.latex)} |"
             for new, step in self.sections()
         )
         return "\n".join(["| | |", "|:--|:--|", *rows])
+
+
+def _inline(latex: str) -> str:
+    """Braces keep a short formula on one line of a table's cell."""
+    return latex and (f"${{{latex}}}$" if len(latex) <= MAX_UNBROKEN else f"${latex}$")
 
 
 def joined(sign: str, formulas: Iterable[Formula]) -> Formula:

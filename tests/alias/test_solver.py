@@ -166,6 +166,13 @@ def test_large_numbers_need_no_enumeration():
         assert len(str(solution)) < 3000
 
 
+def test_a_closed_form_is_not_expanded_without_end():
+    solution = solve(COPY, 64, "N", None, "exact")
+    closed = solution.set.subs(solution.problem.symbols["N"], 10**12)
+    with pytest.raises(InputError, match="limit of 10,000"):
+        closed.contains(5)
+
+
 def test_text_is_arithmetic():
     assert solve(COPY, " -(2 - 0x6) * +1", "2", "2**12").intervals == [(0, 4084)]
 
