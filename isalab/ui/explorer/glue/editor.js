@@ -9,7 +9,7 @@ function showIfJustRun(el) {
     if (!el.offsetHeight) return;
     laidOut.disconnect();
     if (el.closest(".jp-Cell")?.matches(".jp-mod-active, :has(+ .jp-mod-active)"))
-      el.closest(".isalab-explorer").scrollIntoView();
+      el.closest(".isalab").scrollIntoView();
   });
   laidOut.observe(el);
 }
