@@ -95,7 +95,7 @@ def _against_zero(select: "Selector", test: Op) -> Op:
 
 
 def _of_floats(select: "Selector", test: Op) -> Op | None:
-    """The comparison of floats whose outcome this test compares with zero, if that is what it is."""
+    """The comparison of floats whose outcome this test compares with zero, if there is one."""
     inner = select.see(test.args[0])
     is_outcome = test.code in ("eq", "ne") and test.args[1] == 0
     return (

@@ -6,6 +6,7 @@ that values live longer, so it falls back to the order as written when registers
 
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import pairwise
 
 from isalab.isa.expr import FIRST_PSEUDO, Bank, Reg
 from isalab.options import Option, declare
@@ -14,10 +15,12 @@ from isalab.rtl.backend import Core
 from isalab.rtl.dependence import may_conflict, touches_memory
 from isalab.rtl.ir import Block, Function, Insn, Pseudo
 from isalab.rtl.liveness import Liveness, step_back
+from isalab.rtl.speculation import may_run_early, superblocks
 
 TUNE = declare(
     Option("tune", "The built-in machine whose latencies and ports to schedule for.", ("",) * 4)
 )
+SUPERBLOCKS = "superblocks"  # the switch of the GIMPLE pass that forms them
 LONGEST_REGION = 96  # the work grows with the square of this
 SPARE_REGISTERS = 6
 
@@ -29,6 +32,7 @@ class _Task:
     followers: list[tuple["_Task", int]] = field(default_factory=list)  # and the cycles they wait
     waiting_for: int = 0
     earliest: int = 0
+    branches_ahead: int = 0  # work that may be wasted takes only the slots that are left over
     height: int = 0  # cycles from here to the end of the longest chain
 
     def precede(self, other: "_Task", cycles: int) -> None:
@@ -43,21 +47,59 @@ def schedule(fn: Function, context: Context) -> None:
     assert core is not None
     banks = {reg.number: reg.bank for insn in fn.insns() for reg in insn.defs}
     room = Counter(reg.bank for reg in fn.backend.allocatable)
-    for block in fn.blocks:
-        live, parts = set(liveness.on_exit[block]), []
-        replaces = _loop_copies(block)
-        for region in reversed(_regions(block.insns, fn)):
+    is_global = context.options.get(SUPERBLOCKS)
+    for blocks in superblocks(fn) if is_global else [[block] for block in fn.blocks]:
+        exits = {
+            block.insns[-1]: liveness.on_entry[elsewhere]
+            for block, following in pairwise(blocks)
+            for elsewhere in block.successors
+            if elsewhere is not following
+        }
+        live, parts = set(liveness.on_exit[blocks[-1]]).union(*exits.values()), []
+        replaces = _loop_copies(blocks[-1])
+        for region in reversed(_regions([insn for block in blocks for insn in block.insns], fn)):
             order = region
             if len(region) > 2:
-                pressure = _Pressure(region, live, banks, room)
-                order = _list_schedule(_tasks(region, core, replaces), core, pressure)
+                tasks = _tasks(region, core, replaces)
+                _tie(tasks, exits, fn)
+                order = _list_schedule(tasks, core, _Pressure(region, live, banks, room))
             if order != region:
                 message = f"{len(region)} insns are reordered for {core.name}"
                 context.remarks.applied(region[0].origin, message)
             for insn in reversed(region):
                 step_back(live, insn)
             parts.append(order)
-        block.insns = [insn for part in reversed(parts) for insn in part]
+        _deal_out([insn for part in reversed(parts) for insn in part], blocks, context)
+
+
+def _deal_out(insns: list[Insn], blocks: list[Block], context: Context) -> None:
+    """Give each block of a superblock the insns up to its branch."""
+    start = 0
+    for block in blocks[:-1]:
+        branch, own = block.insns[-1], set(block.insns)
+        end = insns.index(branch, start) + 1
+        block.insns, start = insns[start:end], end
+        if early := sum(insn not in own for insn in block.insns):
+            message = f"{early} insns of the usual path start ahead of this branch"
+            context.remarks.applied(branch.origin, message)
+    blocks[-1].insns = insns[start:]
+
+
+def _tie(tasks: list[_Task], exits: dict[Insn, set[int]], fn: Function) -> None:
+    """Nothing moves down past a branch, and only harmless work moves up past one."""
+    branches: list[_Task] = []
+    start = 0
+    for task in tasks:
+        for branch in reversed(branches):
+            if not may_run_early(task.insn, exits[branch.insn], fn):
+                branch.precede(task, 0)
+                break
+        task.branches_ahead = len(branches)
+        if task.insn.shape.jumps:
+            for earlier in tasks[start : task.index]:
+                earlier.precede(task, 0)
+            branches.append(task)
+            start = task.index + 1
 
 
 def order_allocated(region: list[Insn], core: Core) -> list[Insn]:
@@ -110,11 +152,6 @@ def _tasks(region: list[Insn], core: Core, replaces: dict[Reg, Reg]) -> list[_Ta
                 if earlier is not task:
                     earlier.precede(task, 0)
             setter[reg] = task
-    for task in tasks[:-1] if region[-1].shape.jumps else ():
-        task.precede(tasks[-1], 0)
-    for task in reversed(tasks):
-        chains = (follower.height + cycles for follower, cycles in task.followers)
-        task.height = max([_latency(task.insn, core), *chains])
     return tasks
 
 
@@ -150,6 +187,9 @@ class _Pressure:
 
 
 def _list_schedule(tasks: list[_Task], core: Core, pressure: _Pressure) -> list[Insn]:
+    for task in reversed(tasks):
+        chains = (follower.height + cycles for follower, cycles in task.followers)
+        task.height = max([_latency(task.insn, core), *chains])
     ready = [task for task in tasks if not task.waiting_for]
     free_from: Counter[str] = Counter()  # for each port, the next cycle in which it is free
     order: list[Insn] = []
@@ -162,7 +202,9 @@ def _list_schedule(tasks: list[_Task], core: Core, pressure: _Pressure) -> list[
         return max(cycle, task.earliest, 0 if task.insn.is_move else free_from[port_for(task)])
 
     while ready:
-        task = min(ready, key=lambda task: (start_of(task), -task.height, task.index))
+        task = min(
+            ready, key=lambda task: (start_of(task), task.branches_ahead, -task.height, task.index)
+        )
         if pressure.is_tight_for(task.insn):
             task = min(ready, key=lambda task: task.index)
         start = start_of(task)

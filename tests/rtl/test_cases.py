@@ -1,6 +1,7 @@
 """Each .rtl file under this folder is a test of RTL passes. To add a test, add a file.
 
-`tests/passes/runner.py` describes the comments that drive a test. Here the second is `target:`.
+`tests/passes/runner.py` describes the comments that drive a test. Here the second is `target:`,
+and a third may be `options:`, with switches to turn on.
 A function that is run takes and gives longs, and may use `twice` and `table` from SUPPORT.
 """
 
@@ -48,7 +49,8 @@ def test_case(path):
     source = path.read_text()
     (_, first, names), (_, second, target), *checks = directives(source)
     assert (first, second) == ("passes", "target") and checks
-    names, settings = names.split(), driver.configure(target, verify=True)
+    switches = dict.fromkeys(checks.pop(0)[2].split() if checks[0][1] == "options" else (), True)
+    names, settings = names.split(), driver.configure(target, verify=True, **switches)
     before, after = (parse(source, settings.backend(), path.name) for _ in range(2))
     context = Context(settings.options, Remarks())
     for fn in after:
