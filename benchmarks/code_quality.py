@@ -16,14 +16,20 @@ from isalab import targets
 from isalab.compiler import HEADERS
 from isalab.paths import KERNELS
 
-GCC_FLAGS = "-O2 -march=mips64r2 -mtune=gs464 -mno-abicalls -fno-pic -msym32 -G0 -w -S -nostdinc"
-GCC_FLAGS += " -fno-builtin-sin -fno-builtin-cos"  # or it would call sincos, a GNU function
+# Were sin and cos built in, GCC would call sincos, which is not in the C standard or our library.
+GCC_FLAGS = "-O2 -march=mips64r2 -mtune=gs464 -nostdinc -fno-builtin-sin -fno-builtin-cos"
+GCC = [
+    CROSS_GCC,
+    *GCC_FLAGS.split(),
+    f"-I{HEADERS}",
+    f"-I{targets.load('loongson').folder}/include",
+]
+NOT_PIC = ["-mno-abicalls", "-fno-pic", "-msym32", "-G0"]
 
 
-def by_gcc(files):
-    folders = [HEADERS, targets.load("loongson").folder / "include"]
-    command = [CROSS_GCC, *GCC_FLAGS.split(), *(f"-I{folder}" for folder in folders), "-o", "-"]
-    texts = {f"{path}.s": subprocess.check_output([*command, path], text=True) for path in files}
+def by_gcc(files, flags_for=lambda path: ["-w"]):
+    commands = {f"{p}.s": [*GCC, *NOT_PIC, *flags_for(p), "-S", p, "-o", "-"] for p in files}
+    texts = {name: subprocess.check_output(words, text=True) for name, words in commands.items()}
     return isalab.compile(texts, target="loongson")
 
 

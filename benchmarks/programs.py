@@ -8,6 +8,7 @@ from isalab.paths import KERNELS
 from isalab.studies import suite
 
 CROSS_GCC = "mips64el-linux-gnuabi64-gcc"
+QEMU = ["qemu-mips64el", "-cpu", "Loongson-3A1000"]
 MAIN = re.compile(rb"^(int\s+)?main\s*\(", re.MULTILINE)
 
 
