@@ -21,7 +21,7 @@ TUNE = declare(
     Option("tune", "The built-in machine whose latencies and ports to schedule for.", ("",) * 4)
 )
 SUPERBLOCKS = "superblocks"  # the switch of the GIMPLE pass that forms them
-LONGEST_REGION = 96  # the work grows with the square of this
+LONGEST_REGION = 128  # the work grows with the square of this
 SPARE_REGISTERS = 6
 
 
@@ -201,12 +201,16 @@ def _list_schedule(tasks: list[_Task], core: Core, pressure: _Pressure) -> list[
     def start_of(task: _Task) -> int:
         return max(cycle, task.earliest, 0 if task.insn.is_move else free_from[port_for(task)])
 
+    def priority(task: _Task) -> tuple[int, ...]:
+        return start_of(task), task.branches_ahead, -task.height, task.index
+
     while ready:
-        task = min(
-            ready, key=lambda task: (start_of(task), task.branches_ahead, -task.height, task.index)
-        )
+        task = min(ready, key=priority)
         if pressure.is_tight_for(task.insn):
-            task = min(ready, key=lambda task: task.index)
+            # Insns of a bank that is short keep their order, but do not hold up the other bank's.
+            first = min(ready, key=lambda task: task.index)
+            free = (each for each in ready if not pressure.is_tight_for(each.insn))
+            task = min([first, *free], key=priority)
         start = start_of(task)
         if not task.insn.is_move:
             free_from[port_for(task)] = start + core.timings[task.insn.row.timing][1]

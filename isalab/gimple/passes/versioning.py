@@ -54,7 +54,7 @@ MODULUS = declare(
     )
 )
 UNTUNED = "inorder4"  # whoever asks for checks, and names no machine, has one that needs them
-MAX_TURN = 96  # statements: the scheduler reorders no more at once
+MAX_TURN = 128  # statements: the scheduler reorders no more at once
 MAX_GUARDS = 12
 USUAL_TRIPS = 32  # of a loop that is counted only at run time
 LEAST_GAIN = 1.08  # a smaller one is within the estimate's error
