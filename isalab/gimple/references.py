@@ -63,6 +63,10 @@ class Pair:
         return self.is_steady and self.distance.number is not None
 
 
+def reads_and_writes(loop: Loop[Block]) -> bool:
+    return {Load, Store} <= {type(stmt) for block in loop.blocks for stmt in block.stmts}
+
+
 class References:
     """Those of one innermost, normalised loop."""
 

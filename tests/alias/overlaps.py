@@ -75,7 +75,9 @@ def program(loops, reach=12, shared=False):
 
 def random_loops(seed, count):
     dice = random.Random(seed)
-    return [_random_loop(dice) for _ in range(count)]
+    loops = [_random_loop(dice) for _ in range(count)]
+    # Some functions have a second loop, which starts from what the first one left.
+    return [(a, b, text + _random_loop(dice)[2] * (dice.random() < 0.25)) for a, b, text in loops]
 
 
 def _random_loop(dice):

@@ -52,6 +52,13 @@ def test_the_counts_are_those_worked_out_by_hand():
     assert list(is_right.index[~is_right]) == ["range"]
 
 
+def test_without_its_modulus_the_thesis_check_is_wrong_on_a_shared_page_too():
+    program = isalab.compile(
+        study.SHARED_PAGE, opt=3, runtime_alias="pairwise", alias_modulus="none"
+    )
+    assert program.run(timing=False).stdout.endswith(b"(wrong)\n")
+
+
 def test_a_program_with_no_such_loop_measures_no_claim():
     results = results_for("int main(void) { return 0; }")
     assert results.evidence.empty and "0 of 1 programs" in results.findings[0]

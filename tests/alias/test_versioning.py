@@ -96,6 +96,7 @@ def test_loads_really_pass_the_stores_of_all_n_iterations(unoptimised, monkeypat
 def test_random_loops(seed, unoptimised):
     source, method = program(random_loops(seed, 12), shared=seed == 1), METHODS[seed]
     options = {"opt": 2 + seed % 2, "unroll_factor": ["4", "4", "8", "2"][seed]}
+    options["alias_modulus"] = "none" if seed == 2 else "4096"
     compiled = build(source, TARGETS[seed // 2], method, **options)
     assert len(versioned(compiled)) >= 3
     assert output(compiled) == unoptimised(source)

@@ -20,7 +20,7 @@ from isalab.gimple.clearance import clear, is_marked
 from isalab.gimple.evaluate import evaluate
 from isalab.gimple.evolution import Count, Evolution
 from isalab.gimple.ir import Assign, Block, Branch, Call, Const, Function, Phi, Value, Var
-from isalab.gimple.references import References
+from isalab.gimple.references import References, reads_and_writes
 from isalab.gimple.ssa import rename
 from isalab.gimple.types import Type
 from isalab.options import Option, declare
@@ -133,7 +133,7 @@ def unroll_loops(fn: Function, context: Context) -> None:
     if not inner:
         return
     evolution, times = Evolution(fn, flow), int(context.options[FACTOR.name])
-    aliases = Aliases(fn, context)
+    aliases = Aliases(fn, context) if any(map(_can_be_cleared, inner)) else None
     for loop in inner:
         count, test = evolution.counts.get(loop), loop.latches[0].terminator
         if is_unrolled(loop):
@@ -147,12 +147,18 @@ def unroll_loops(fn: Function, context: Context) -> None:
         else:
             context.remarks.applied(test.origin, f"this loop now does {times} trips for each test")
             copied += results(loop.blocks)
-            proved = clear(References(loop, evolution, aliases), times - 1)
+            proved = None
+            if aliases and _can_be_cleared(loop):
+                proved = clear(References(loop, evolution, aliases), times - 1)
             latches = unroll_counted(fn, loop, flow.preheader(loop), count, times, evolution)
-            if len(loop.blocks) == 1 and proved.loads and proved.stores:
+            if proved and proved.loads and proved.stores:
                 proved.mark(latches)  # or the scheduler would see only pointers
     if copied:
         rename(fn, copied)
+
+
+def _can_be_cleared(loop: Loop[Block]) -> bool:
+    return len(loop.blocks) == 1 and reads_and_writes(loop)
 
 
 def is_unrolled(loop: Loop[Block]) -> bool:

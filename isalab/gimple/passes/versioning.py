@@ -31,7 +31,7 @@ from isalab.gimple.evolution import Count, Evolution
 from isalab.gimple.guards import Guard
 from isalab.gimple.ir import Assign, Block, Branch, Function, Load, Store, Var
 from isalab.gimple.passes.unroll import FACTOR, unroll_counted
-from isalab.gimple.references import References, Stream
+from isalab.gimple.references import References, Stream, reads_and_writes
 from isalab.gimple.ssa import rename
 from isalab.gimple.types import Type
 from isalab.options import Option, Options, declare
@@ -75,9 +75,8 @@ class Plan:
 
 def _version_loops(fn: Function, context: Context) -> None:
     flow = normalise_loops(fn)
-    if not (
-        inner := [loop for loop in flow.loops if not loop.children and _reads_and_writes(loop)]
-    ):
+    inner = [loop for loop in flow.loops if not loop.children and reads_and_writes(loop)]
+    if not inner:
         return
     evolution, aliases, plans = Evolution(fn, flow), Aliases(fn, context), []
     for loop in inner:
@@ -99,10 +98,6 @@ class _Versioning(Pass[Function]):
 
 
 version_loops = _Versioning(METHOD.name, METHOD.help, _version_loops, True, False)
-
-
-def _reads_and_writes(loop: Loop[Block]) -> bool:
-    return {Load, Store} <= {type(stmt) for block in loop.blocks for stmt in block.stmts}
 
 
 def _origin(loop: Loop[Block]) -> Origin:
