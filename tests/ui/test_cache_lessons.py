@@ -85,7 +85,7 @@ def test_claims_about_caches(caches):
     assert columns.conflict > columns.capacity
     arrays = rivals.query("owner in ('a', 'b')")
     assert arrays.hit.sum() == 0 and arrays.set.nunique() == 128 / 4
-    assert caches.two_way.dcache_misses < 100 and caches.two_way.cycles < caches.direct.cycles
+    assert caches.two_way.dcache_misses < 100 and caches.two_way.cycles < 0.6 * caches.direct.cycles
     misses = caches.misses.set_index(["size", "ways"]).misses
     assert misses[16384, 2] == pytest.approx(misses[8192, 2], rel=0.01)
     assert misses[32768, 1] < 250 < misses[16384, 1] < 0.8 * misses[16384, 4]
