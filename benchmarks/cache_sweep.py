@@ -2,8 +2,8 @@
 
     python benchmarks/cache_sweep.py [--references N] [FILE.c ...]
 
-Both get the trace ready in memory, in the form that each reads fastest. Times are CPU seconds, and
-the misses must be equal in every cache.
+Each kernel's argument is raised to fill the trace. Both get it ready in memory, in the form that
+each reads fastest. Times are CPU seconds, and the misses must be equal in every cache.
 """
 
 import argparse
@@ -65,7 +65,8 @@ def main():
     print(f"{'trace':36}{'references':>12}{'isalab':>10}{'pycachesim':>12}{'ratio':>8}")
     for file in options.files:
         for target in TARGETS:
-            result = isalab.compile(file, target=target).run(timing=False)
+            program, limit = isalab.compile(file, target=target), 20 * options.references
+            result = program.run(args=[1000], timing=False, max_instructions=limit)
             for side in ratios:
                 addresses = trace(result, side, options.references)
                 if len(addresses) >= SHORTEST:
