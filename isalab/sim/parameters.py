@@ -10,7 +10,7 @@ Value = int | bool | str
 
 # Classes that most machines time as they do a more general one, whose ports they always share.
 SPECIAL_CASES = {"mul64_hilo": "mul_hilo", "fmul32": "fmul"}
-TIMINGS: tuple[str, ...] = tuple(dict.fromkeys([*get_args(Timing), *SPECIAL_CASES]))
+TIMINGS: tuple[str, ...] = get_args(Timing)
 CACHES = ("l1i", "l1d", "l2", "l3")
 MAX_PORTS = 8  # one cycle's bookings are one byte
 MAX_QUEUE = 512

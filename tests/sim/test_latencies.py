@@ -19,6 +19,7 @@ MIPS = {
     "div64": "gsddiv ${d},${s},$20",
     "fadd": "add.d $f{d},$f{s},$f20",
     "fmul": "mul.d $f{d},$f{s},$f20",
+    "fmul32": "mul.s $f{d},$f{s},$f20",
     "fmove": "neg.d $f{d},$f{s}",
     "fconvert": "cvt.d.l $f{d},$f{s}",
     "fdiv32": "div.s $f{d},$f{s},$f20",
@@ -74,9 +75,9 @@ TABLES = {
         "alu=.5 load=.5 store=.5 mul=.5 fma=.5",
     ),
     "mips5kc": (
-        "alu=1 load=2 mul=4 hilo=11 div32=34 div64=66 fadd=4 fmul=5 fmove=4 fconvert=4 "
+        "alu=1 load=2 mul=4 hilo=11 div32=34 div64=66 fadd=4 fmul=5 fmul32=4 fmove=4 fconvert=4 "
         "fdiv32=17 fdiv64=32 fsqrt32=17 fsqrt64=32",
-        "alu=1 load=1 mul=2 fadd=1 fmul=2",
+        "alu=1 load=1 mul=2 mult=2 fadd=1 fmul=2 fmul32=1",
     ),
     "sw3231": (
         "alu=1 shift=1 select=1 load=4 mul=4 fadd=6 fmul=6 fma=6 fconvert=4 fselect=2 "
