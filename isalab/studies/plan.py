@@ -11,7 +11,7 @@ from isalab import driver, targets
 from isalab.diagnostics import InputError
 from isalab.program import machine_for
 from isalab.sim import Machine
-from isalab.studies.points import COUNTS, Job, Outcome, Point, digest, simulate
+from isalab.studies.points import COUNTS, Job, Outcome, Point, code_for, digest, simulate
 
 # Other options must leave what a program prints as it is.
 DECIDE_OUTPUT = ("target", "defines")
@@ -85,7 +85,16 @@ class Plan:
         limit = self.max_instructions * (1 if is_point else 10)  # -O0 code is longer
         # Only a task of a study's own can want the training inputs, which may be large.
         it = replace(point.workload, training=()) if point.task is simulate else point.workload
-        return Job(it, self._digest(point), options, machine, limit, point.task, given)
+        return Job(
+            it,
+            self._digest(point),
+            options,
+            machine,
+            limit,
+            point.task,
+            given,
+            code_for(point.task),
+        )
 
     def note(self, number: int, outcome: Outcome) -> None:
         self._counts[number] = outcome.counts or -1

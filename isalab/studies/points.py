@@ -24,8 +24,6 @@ COUNTS = (
     "branch_mispredicts",
     *(f"cpi_{cause.replace(' ', '_')}" for cause in CAUSES),
 )
-# These folders only read outcomes, or make inputs, which are hashed by content.
-_NO_OUTCOMES = ("studies/report/", "studies/inputs/")
 
 # A task is called on a worker as `task(job, **given)`. It gives the run to be checked and counted,
 # and further columns for its row: numbers, text or lists of them.
@@ -35,6 +33,12 @@ Task = Callable[..., tuple[Result, Mapping[str, Any]]]
 def simulate(job: "Job") -> tuple[Result, Mapping[str, Any]]:
     """The usual task."""
     return job.run(job.build()), {}
+
+
+def code_for(task: Task) -> str:
+    """A hash of the code that can change an outcome. Inputs are hashed by their content instead."""
+    studies = ["studies/papers/"] if task is simulate else []
+    return fingerprint("studies/report/", "studies/inputs/", *studies)
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,9 +82,9 @@ class Job:
     options: Mapping[str, Any]
     machine: Machine | None  # None to run without timing
     max_instructions: int
-    task: Task = simulate
-    given: Mapping[str, Any] = field(default_factory=dict)
-    code: str = field(default_factory=lambda: fingerprint(*_NO_OUTCOMES))
+    task: Task
+    given: Mapping[str, Any]
+    code: str  # as `code_for` gave it where the job was made
 
     @cached_property
     def key(self) -> str | None:
@@ -115,7 +119,7 @@ class Job:
 
 def run_job(job: Job) -> Outcome:
     """This is what a worker does."""
-    if job.code != fingerprint(*_NO_OUTCOMES):
+    if job.code != code_for(job.task):
         raise InputError("error: a worker has another version of isalab; install the same on all")
     try:
         result, extras = job.task(job, **job.given)

@@ -162,7 +162,7 @@ def _fill_from(store: Store, plan: Plan) -> list[int]:
 
 
 def _progress_bar(stack: ExitStack, total: int) -> Progress:
-    bar = stack.enter_context(tqdm(total=total, unit="run", delay=0.5, disable=None))
+    bar = stack.enter_context(tqdm(total=total, unit="run", delay=0.5, disable=None, leave=False))
 
     def report(done: int, total: int) -> None:
         bar.update(done - bar.n)

@@ -15,7 +15,7 @@ from isalab.studies.report.claims import NOMINAL, summarise
 from isalab.studies.report.parts import Chart, Results, Table
 from isalab.studies.suite import Workload
 
-QUICK = "squares", "blocksort", "netflow", "quicksort", "sparse", "fft"
+QUICK = "blocksort", "netflow", "quicksort", "wordcount", "sparse", "fft"
 SCALED = [f"s{n}{operation}{size}" for size in "lw" for operation in ("add", "sub") for n in (4, 8)]
 READINGS = {"forwarding": False, "wait for commit": True}
 STAND_INS = {"bzip2": "blocksort", "mcf": "netflow"}  # the kernels that do their kind of work
@@ -265,8 +265,8 @@ def _on_losses(losses: pd.DataFrame, aligned: pd.DataFrame) -> Iterator[str]:
         is_cured = rows["as linked"] >= -NEGLIGIBLE
         always = is_cured & (rows["worst layout"] >= -NEGLIGIBLE)
         yield (
-            f"With both builds aligned to {align} bytes, {is_cured.sum()} of these {len(rows)} "
-            f"show no loss as linked, and {always.sum()} show none in any layout. The worst "
+            f"Aligning both builds to {align} bytes removes the loss as linked in {is_cured.sum()} "
+            f"of these {len(rows)}, and in every layout in {always.sum()}. The worst "
             f"layout goes from {worst[UNALIGNED]:+z.2f}% to {worst[align]:+z.2f}%, and aligning "
             f"itself changes the cycles by {rows['cycles added (%)'].mean():+z.2f}% on average."
         )

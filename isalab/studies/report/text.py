@@ -91,7 +91,7 @@ def _latex_columns(table: Table) -> str:
         sides.append("raggedleft" if pd.api.types.is_numeric_dtype(column) else "raggedright")
     room = rf"\dimexpr\linewidth-{2 * len(widths)}\tabcolsep\relax"
     return "\n".join(
-        rf"  >{{\{side}\arraybackslash}}p{{{width / max(sum(widths), 80):.3f}{room}}}"
+        rf"  >{{\{side}\arraybackslash}}p{{{0.99 * width / max(sum(widths), 80):.3f}{room}}}"
         for width, side in zip(widths, sides, strict=True)
     )
 
