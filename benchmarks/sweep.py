@@ -31,8 +31,10 @@ def speed():
 
 def memory():
     axes = {"options": {"layout_seed": range(100)}, "set": {"memory.latency": range(100, 200)}}
+    # Reading any file reserves 16 MB for a moment, which would hide the sweep's own peak.
+    machine = isalab.load_machine("sw3231")
     tracemalloc.start()
-    table = isalab.sweep(TINY, **axes, cache=False, progress=False)
+    table = isalab.sweep(TINY, **axes, machines=machine, cache=False, progress=False)
     peak, own = tracemalloc.get_traced_memory()[1], table.memory_usage(deep=True).sum()
     largest = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     print(
