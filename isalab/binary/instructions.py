@@ -44,10 +44,10 @@ class _Form(NamedTuple):
 
 _LETTERS = {"int": "r", "float": "f", "special": "c", None: "n"}
 _REGISTER = re.compile(r"\$[a-z0-9]\w*")
-_BASE = re.compile(rf"\(\s*({_REGISTER.pattern})\s*\)$")
+_BASE = re.compile(rf"\(\s*{_REGISTER.pattern}(\s*,\s*{_REGISTER.pattern})?\s*\)$")
 _OPERATOR = re.compile(r"(%\w+)\s*(\(.*\)(?:\s*[-+].*)?)")
 _SUFFIX = re.compile(r"![a-z_]\w*(?:![0-9]+)?$")
-_MEMORY = re.compile(r"(.*)\((\w+)\)")
+_MEMORY = re.compile(r"(.*)\((\w+)(?:,(\w+))?\)")
 
 
 class Encoder:
@@ -77,8 +77,9 @@ class Encoder:
     def _read_operand(self, text: str) -> tuple[str, tuple[Value, ...]]:
         if base := _BASE.search(text):
             shape, values = self._read_operand(text[: base.start()].rstrip() or "0")
-            register = self._register(base[1])
-            return f"{shape}({_LETTERS[register.bank]})", (*values, register)
+            registers = [self._register(name) for name in _REGISTER.findall(base[0])]
+            letters = "".join(_LETTERS[register.bank] for register in registers)
+            return f"{shape}({letters})", (*values, *registers)
         if _REGISTER.fullmatch(text):
             register = self._register(text)
             return _LETTERS[register.bank], (register,)
@@ -106,7 +107,7 @@ class Encoder:
         for text in split_list(syntax.partition(" ")[2]):
             memory = _MEMORY.fullmatch(text)
             letters = []
-            for part in memory.groups() if memory else [text]:
+            for part in [p for p in memory.groups() if p is not None] if memory else [text]:
                 if OPERAND_NAME.fullmatch(part):
                     shape, place = letter(part), list[str | Value]([part])
                 else:
@@ -114,7 +115,7 @@ class Encoder:
                     place = list(literal)
                 letters.append(shape)
                 places += place
-            shapes.append("{}({})".format(*letters) if memory else letters[0])
+            shapes.append(f"{letters[0]}({''.join(letters[1:])})" if memory else letters[0])
         return _Form(syntax, ",".join(shapes), places, action)
 
     def _forms_of(self, mnemonic: str) -> list[_Form]:

@@ -58,11 +58,15 @@ def statements(line: str) -> list[tuple[int, str]]:
     return list(_pieces(line, _STATEMENT_END)) if _NEEDS_CARE.search(line) else [(0, line)]
 
 
+_OUTER_COMMA = re.compile(r",(?![\s$\w]{1,16}\))")  # not the one in `8($4,$5)`
+
+
 def split_list(text: str) -> list[str]:
     """Operands that are separated by commas."""
     if "'" in text or '"' in text:
         return [piece.strip() for _, piece in _pieces(text, _LIST_ITEM_END)]
-    return [piece.strip() for piece in text.split(",")] if text else []
+    pieces = _OUTER_COMMA.split(text) if "(" in text else text.split(",")
+    return [piece.strip() for piece in pieces] if text else []
 
 
 _ESCAPES = dict(zip(b"abfnrtv", b"\a\b\f\n\r\t\v", strict=True))

@@ -71,6 +71,8 @@ OPERATIONS = {
     **_codes(3, "if_then_else"),  # the first argument is tested against zero
     # Naturally aligned memory, zero-extended. memf32 converts to and from the register layout.
     **_codes(1, "mem8 mem16 mem32 mem64 memf32"),
+    # The low half of an access to 16 aligned bytes. A later effect gives the high half, as mem64.
+    **_codes(1, "mem128"),
     # IEEE arithmetic, to nearest. fma is a * b + c, rounded once. fneg and fabs change one bit.
     **_float_codes(2, "fadd fsub fmul fdiv"),
     **_float_codes(1, "fsqrt fneg fabs"),
@@ -83,7 +85,7 @@ OPERATIONS = {
     # A float from its register layout to its 32 bits in memory (zero-extended), and back.
     **_codes(1, "pack32 unpack32"),
 }
-MEMORY_SIZES = {"mem8": 1, "mem16": 2, "mem32": 4, "mem64": 8, "memf32": 4}
+MEMORY_SIZES = {"mem8": 1, "mem16": 2, "mem32": 4, "mem64": 8, "memf32": 4, "mem128": 16}
 COMMUTATIVE = frozenset(
     _codes(2, "plus mult smulh umulh and ior xor eq ne")
     | _float_codes(2, "fadd fmul feq funordered")

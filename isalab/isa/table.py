@@ -55,8 +55,10 @@ class Operand:
         if self.is_target:
             return self.place(self._words_to(value, address))
         if value not in self.values:
+            if value % self.values.step:
+                raise EncodingError(f"{value} is not a multiple of {self.values.step}")
             raise EncodingError(f"{value} is out of range: {self.values[0]} to {self.values[-1]}")
-        return self.place(value - self.bias)
+        return self.place((value - self.bias) // self.values.step)
 
     def _words_to(self, target: int, address: int) -> int:
         if target % 4:
@@ -74,7 +76,7 @@ class Operand:
     def decode(self, word: int, address: int) -> int:
         bits = word >> self.ones.bit_length() - 1 & (1 << self.width) - 1
         if self.kind == "s":
-            return signed(bits, self.width)
+            return signed(bits, self.width) * self.values.step
         if self.kind == "b":
             return address + 4 + 4 * signed(bits, self.width)
         if self.kind == "j":
@@ -87,16 +89,16 @@ _BANKS: dict[str, tuple[Bank, int]] = {
     "f": ("float", FIRST_FLOAT),
     "c": ("special", FIRST_SPECIAL),
 }
-_FIELD = re.compile(r"(\w+):([a-z]?)(\d+)(?:\+(\d+))?(?:-(\w+))?(?:=(\d+))?")
+_FIELD = re.compile(r"(\w+):([a-z]?)(\d+)(?:\+(\d+))?(?:-(\w+))?(?:=(\d+))?(?:\*(\d+))?")
 
 
-def _operand(kind: str, width: int, bias: int, counted_from: str) -> Operand:
+def _operand(kind: str, width: int, bias: int, counted_from: str, step: int) -> Operand:
     bank, bias = _BANKS.get(kind, (None, bias))
     half = 1 << width - 1
     if kind in "bj":
         values = range(4 - 4 * half, 4 + 4 * half, 4)
     elif kind == "s":
-        values = range(-half, half)
+        values = range(-half * step, half * step, step)
     else:
         values = range(1 if counted_from else bias, bias + 2 * half)
     return Operand(bank, values, kind in "bj", kind, width, 0, bias, counted_from)
@@ -109,7 +111,7 @@ class Format:
     special ones), a number (s signed, u unsigned, x unsigned and shown in hex), or a target (b in
     words from the next instruction, j in words within its region). `|` joins names for the same
     bits. "size:u5+1" holds size - 1, and "size:u5+1-pos" holds pos + size - 1. "rb:r5=31" holds
-    31, not 0, in a row that does not use it.
+    31, not 0, in a row that does not use it. "imm:s9*16" holds imm / 16.
     """
 
     def __init__(self, layout: str) -> None:
@@ -121,10 +123,12 @@ class Format:
             for text in slot.split("|"):
                 if not (parts := _FIELD.fullmatch(text)) or int(parts[3]) > top:
                     raise InputError(f"in the format '{layout}': cannot place '{text}'")
-                name, kind, width, bias, counted_from, spare = parts.groups("")
+                name, kind, width, bias, counted_from, spare, step = parts.groups("")
                 shift = top - int(width)
                 known = self.fields.get(name)
-                known = known or _operand(kind or "u", int(width), int(bias or 0), counted_from)
+                known = known or _operand(
+                    kind or "u", int(width), int(bias or 0), counted_from, int(step or 1)
+                )
                 self.fields[name] = replace(known, ones=known.ones | 1 << shift)
                 self.spare |= int(spare or 0) << shift
         if shift:

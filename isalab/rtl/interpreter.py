@@ -29,6 +29,13 @@ Step = Insn | Block | Literal["enter", "leave", "resume", "nop", "end"]
 _UNSIGNED = {1: Type.U8, 2: Type.U16, 4: Type.U32, 8: Type.U64}
 
 
+def _unit(address: int, size: int) -> Type:
+    """What an access moves. One of 16 bytes moves its low half, and another effect the rest."""
+    if size == 16 and address % 16:
+        raise Fault(f"misaligned access of 16 bytes at {address:#x}")
+    return _UNSIGNED[min(size, 8)]
+
+
 class Routine:
     """A function, as the named passes have left it, laid out as steps."""
 
@@ -139,10 +146,11 @@ class Interpreter(State):
             self._rtl.update((start + 4 * i, (routine, s)) for i, s in enumerate(routine.steps))
 
     def load(self, address: int, size: int) -> int:
-        return int(self.world.load(address, _UNSIGNED[size]))
+        return int(self.world.load(address, _unit(address, size)))
 
     def store(self, address: int, size: int, value: int) -> None:
-        self.world.store(address, _UNSIGNED[size], value & (1 << 8 * size) - 1)
+        unit = _unit(address, size)
+        self.world.store(address, unit, unit.wrap(value))
 
     def run(self, entry: int) -> None:
         """Go on until `system` raises an exception, or there is a Fault."""

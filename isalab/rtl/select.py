@@ -39,6 +39,11 @@ CONTRACT = declare(
 CONSTANT_MEMORY = Memory(is_constant=True)
 
 
+def _starts_in_bank_of(row: Row, value: Expr) -> bool:
+    """Rows may share a name and differ in their bank, as `and` does on Loongson."""
+    return next(iter(row.operands.values())).bank == getattr(value, "bank", "int")
+
+
 class Selector:
     """Appends to `out` the insns that do what it is asked."""
 
@@ -212,7 +217,8 @@ class Selector:
 
     def named(self, mnemonic: str, *values: Expr, linkage: Linkage | None = None) -> Insn:
         """Emit a row by name, with operands in its syntax's order; the immediate form if any."""
-        for row in reversed(self.backend.isa.named(mnemonic)):
+        first, *others = self.backend.isa.named(mnemonic)
+        for row in [*(r for r in reversed(others) if _starts_in_bank_of(r, values[0])), first]:
             pairs = zip(row.operands.values(), values, strict=True)
             if all(operand.bank or fits(value, operand) for operand, value in pairs):
                 return self._emit(

@@ -119,6 +119,10 @@ def execute(
                 offset = store(memory, a + b, np.uint32, 4, values[micro_op.c])
             elif kind == Kind.STORE64:
                 offset = store(memory, a + b, np.int64, 8, values[micro_op.c])
+            elif kind == Kind.LOAD128:
+                offset = load(memory, a + b, np.int64, 16, values, micro_op)
+            elif kind == Kind.STORE128:
+                offset = store(memory, a + b, np.int64, 16, values[micro_op.c])
             elif kind == Kind.PREFETCH:
                 trace[length] = a + b
                 length += ONE

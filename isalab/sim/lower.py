@@ -110,12 +110,13 @@ _SIGN_RULES = {
 }  # fmt: skip
 
 _LOADS = {"mem8": Kind.LOAD8, "mem16": Kind.LOAD16, "mem32": Kind.LOAD32, "mem64": Kind.LOAD64}
+_LOADS["mem128"] = Kind.LOAD128
 _SIGNED_LOADS = {
     ("sext8", "mem8"): Kind.LOAD8_SIGNED,
     ("sext16", "mem16"): Kind.LOAD16_SIGNED,
     ("sext32", "mem32"): Kind.LOAD32_SIGNED,
 }
-_STORES = {1: Kind.STORE8, 2: Kind.STORE16, 4: Kind.STORE32, 8: Kind.STORE64}
+_STORES = {1: Kind.STORE8, 2: Kind.STORE16, 4: Kind.STORE32, 8: Kind.STORE64, 16: Kind.STORE128}
 _FLOATS = {
     "float_extend": (Kind.FCONVERT, READS_SINGLES),
     "float_truncate": (Kind.FCONVERT, WRITES_SINGLE),

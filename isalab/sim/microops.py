@@ -35,6 +35,8 @@ class Kind(IntEnum):
     STORE16 = auto()
     STORE32 = auto()
     STORE64 = auto()
+    LOAD128 = auto()  # as LOAD64 and STORE64, but the address must be a multiple of 16
+    STORE128 = auto()
     PREFETCH = auto()
     # Integers. lower.py gives the meaning of each.
     ADD = auto()

@@ -2,15 +2,24 @@
 
 import re
 from random import Random
-from signal import SIGFPE, SIGTRAP
+from signal import SIGBUS, SIGFPE, SIGTRAP
 
 import numpy as np
 import pytest
 
 from isalab.isa.evaluate import State, execute, instantiate
 from isalab.isa.expr import TRAP, Sym
+from isalab.targets.loongson.mmi import MMI
 from tests.isa import probes as p
-from tests.isa.engines import ENGINES, LOONGSON, build, on_evaluator, on_qemu, shell_status
+from tests.isa.engines import (
+    ENGINES,
+    LOONGSON,
+    build,
+    on_evaluator,
+    on_qemu,
+    on_simulator,
+    shell_status,
+)
 from tests.isa.probes import M32, M64, MARKER, MEMORY, OTHER, sx
 
 ISA = LOONGSON.isa
@@ -23,19 +32,30 @@ ON_WORDS = re.compile(r"addi?u?|subu?|sr[al]v?|rotrv?|ext|ins|wsbh|cl[oz]|mul|m(
 ON_WORDS_TOO = re.compile(r"(gs)?(mult|div|mod)u?")
 DIVIDES = re.compile(r"(gs)?d?(div|mod)u?")
 FUSED = re.compile(r"(n?)m(add|sub)\.([sd])")
+WRONG_LANES = re.compile(r"pm(in|ax)ub|psubus[bh]|packushb|pcmpgt[bhw]")  # in QEMU 7.2
 ACCESS = re.compile(r"mem(f?)(\d+)\[")
 
 
 def writes_low_half(row):
     """The high half of a register that is given a 32-bit result is unpredictable."""
     name = row.mnemonic
-    return name in ("mtc1", "lwc1", "lwxc1") or (
+    return name in ("mtc1", "lwc1", "lwxc1", "gslwxc1") or (
         name[:2] != "c." and re.search(r"^\w+\.[sw]", name)
     )
 
 
+def some_lanes(rng):
+    """Bytes that make lanes of any width saturate, tie, or serve as a small count."""
+    return int.from_bytes(
+        rng.choice([0, 0, 0x7F, 0x80, 0xFF, rng.randrange(40), rng.randrange(256)])
+        for _ in range(8)
+    )
+
+
 def some_value(rng, row, register):
-    if register.bank == "int":
+    if row.encoding.format is MMI and row.mnemonic != "sra":
+        return some_lanes(rng)
+    if register.bank == "int" or row.encoding.format is MMI:
         value = p.some_integer(rng)
         on_words = ON_WORDS.fullmatch(row.mnemonic) or ON_WORDS_TOO.fullmatch(row.mnemonic)
         return sx(value, 32) & M64 if on_words else value
@@ -49,6 +69,8 @@ def aim_at_memory(rng, probe, record):
     is_unaligned = re.fullmatch(r"[ls][wd][lr]|[ls]uxc1", row.mnemonic)
     size = 1 if is_unaligned else int(ACCESS.search(row.rtl)[2]) // 8
     index = probe.operands.get("imm")
+    if "rd" in probe.operands:
+        index += record[probe.slot("rd")]
     if index is None:
         index = record[probe.slot("rt")] if probe.operands["rt"].number else 0
     probe.point(record, "rs", rng.randrange(0, 16, size) - index)
@@ -82,6 +104,11 @@ def some_record(rng, probe):
 def is_predictable(row, operands):
     if DIVIDES.fullmatch(row.mnemonic):
         return operands["rt"].number != 0
+    if row.pattern.endswith("(rs,rd)"):  # QEMU mishandles an index of $0, and a load into $f0
+        if operands["rd"].number == 0 or operands.get("ft") is ISA.register("$f0"):
+            return False
+        if operands["rd"] is operands["rs"]:
+            return False
     if row.mnemonic.startswith(("jr", "jalr")) or ACCESS.search(row.rtl):
         others = [value for name, value in operands.items() if name != "rs"]
         may_share = "imm" in operands and row.timing == "load"
@@ -125,8 +152,8 @@ def probe_text(probe):
     state = []
     if row.timing.endswith("hilo") or row.mnemonic.startswith("gs"):
         state = [(0, "mthi $18", "mfhi $18"), (1, "mtlo $18", "mflo $18")]
-    elif "cc" in row.operands or row.mnemonic in ("cfc1", "ctc1"):
-        state = [(2, "ctc1 $18,$31", f"cfc1 $18,${25 if 'cc' in row.operands else 31}")]
+    elif "cc" in row.rtl or row.mnemonic in ("cfc1", "ctc1"):
+        state = [(2, "ctc1 $18,$31", f"cfc1 $18,${31 if row.mnemonic[-2:] == 'c1' else 25}")]
     for slot, write, read in state:
         before += [f"ld $18,{8 * (OTHER + slot)}($16)", write]
         after += [read, f"sd $18,{8 * (OTHER + slot)}($16)"]
@@ -183,9 +210,22 @@ def reference(executable, tmp_path_factory):
     return output
 
 
+def lanes_by_definition(name, fs, ft):
+    size = {"b": 1, "h": 2, "w": 4}["h" if name == "packushb" else name[-1]]
+    kind = f"<{'i' if name.startswith(('pcmp', 'pack')) else 'u'}{size}"
+    a, b = (np.array([value], "<u8").view(kind).astype(int) for value in (fs, ft))
+    if name == "packushb":
+        return int.from_bytes(np.concatenate([a, b]).clip(0, 255).astype("u1"), "little")
+    lanes = {"pmin": np.minimum(a, b), "pmax": np.maximum(a, b), "pcmp": -1 * (a > b)}
+    lanes["psub"] = np.maximum(a - b, 0)
+    return int.from_bytes(lanes[name[:4]].astype(kind).tobytes(), "little")
+
+
 def by_definition(probe, before):
     """The result register of an instruction that QEMU 7.2 gets wrong, from Loongson's manuals."""
     value = {n: before[probe.slot(n)] if r.number else 0 for n, r in probe.operands.items()}
+    if WRONG_LANES.fullmatch(probe.row.mnemonic):
+        return "fd", lanes_by_definition(probe.row.mnemonic, value["fs"], value["ft"])
     if probe.row.mnemonic == "gsmod":
         a, b = sx(value["rs"], 32), sx(value["rt"], 32)
         return "rd", abs(a) % abs(b) * (-1 if a < 0 else 1) & M64 if probe.operands[
@@ -207,7 +247,8 @@ def test_results_equal_qemu(engine, generated, executable, reference):
     assert status == 0
     wrong = {}
     for probe, _, before, expected, got in p.cases(generated[0], executable, reference, output):
-        if probe.row.mnemonic == "gsmod" or FUSED.fullmatch(probe.row.mnemonic):
+        mnemonic = probe.row.mnemonic
+        if mnemonic == "gsmod" or FUSED.fullmatch(mnemonic) or WRONG_LANES.fullmatch(mnemonic):
             name, expected[probe.slot(name)] = by_definition(probe, before)
         if writes_low_half(probe.row):
             slot = probe.slot(next(n for n in ("fd", "fs", "ft") if n in probe.operands))
@@ -272,6 +313,20 @@ def test_the_counter_reads_the_timer():
     state = State({ISA.register("timer"): 0x1_8000_0001})
     execute(instantiate(row.effects, operands, 0, ISA), state, ISA)
     assert state.registers[ISA.register("$4")] == -0x7FFF_FFFF
+
+
+@pytest.mark.parametrize("engine", ENGINES)
+def test_indexed_loads_where_qemu_is_wrong(engine):
+    text = "dla $5,x; li $6,8; gsldx $4,0($5,$0); gsldxc1 $f0,0($5,$6); dmfc1 $7,$f0"
+    text += f"; daddu $4,$4,$7; {EXIT}; .data; x: .dword 30, 12"
+    assert engine(build(text, LOONGSON), LOONGSON)[1] == 42
+
+
+@pytest.mark.parametrize("access", ["gslq $4,$5", "gssq $4,$5", "gslqc1 $f1,$f2", "gssqc1 $f1,$f2"])
+def test_a_quad_access_must_be_aligned_to_16_bytes(access):
+    for offset, status in (16, 0), (8, 128 + SIGBUS):
+        text = f"dla $6,x+{offset}; {access},16($6); li $4,0; {EXIT}; .data; .align 4; x: .zero 64"
+        assert on_simulator(build(text, LOONGSON), LOONGSON)[1] == status
 
 
 @pytest.mark.parametrize("engine", ENGINES)

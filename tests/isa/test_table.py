@@ -78,7 +78,7 @@ def test_no_word_belongs_to_two_rows_unless_one_is_a_special_case(isa):
 
 def test_features():
     assert sum(row.feature == "scaled-address" for row in SW64.rows) == 16
-    assert sum(row.feature == "loongson3a" for row in LOONGSON.rows) == 12
+    assert all(row.feature for row in LOONGSON.rows if row.mnemonic.startswith("gs"))
 
 
 def test_symbols_print_in_each_target_s_syntax():

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from isalab.isa.table import Encoding, Format, InstructionSet, Row, Timing
+from isalab.targets.loongson import extensions, mmi
 
 REG = Format("op:6 rs:r5 rt:r5 rd:r5 sa:u5 fn:6")
 IMM = Format("op:6 rs:r5 rt:r5|ft:f5|hint:u5 imm:s16")
@@ -397,6 +398,8 @@ def _rows() -> Iterator[Row]:
         yield from _float_compares(*precision)
         yield from _float_conversions(*precision)
     yield from _unselectable(*_system(), *_float_control())
+    yield from extensions.rows()
+    yield from mmi.rows()
 
 
 _N64_NAMES = """zero at v0 v1 a0 a1 a2 a3 a4 a5 a6 a7 t0 t1 t2 t3

@@ -72,7 +72,9 @@ def tip(text: str, isa: InstructionSet, machine: sim.Machine) -> str:
     mnemonic, *words = re.findall(r"[\w$./]+", text) or [""]
     if not (rows := isa.named(mnemonic)) or not text[0].isspace():
         return ""
-    # Rows that share a mnemonic differ in taking a register or a constant.
+    # Rows that share a mnemonic differ in taking a register or a constant, or else in their bank.
+    banks = {isa.register(word).bank for word in words if word in isa.registers_by_name}
+    rows = [r for r in rows if banks <= {o.bank for o in r.operands.values()}] or rows
     registers = sum(word[0] == "$" for word in words)
     row = min(rows, key=lambda r: abs(registers - sum(bool(o.bank) for o in r.operands.values())))
     meaning = "; ".join(row.rtl.splitlines())
