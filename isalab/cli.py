@@ -1,5 +1,7 @@
 """The `isalab` command. Each subcommand is a module of `isalab.commands`, loaded when used."""
 
+import atexit
+import gc
 import os
 import sys
 from argparse import REMAINDER, RawDescriptionHelpFormatter
@@ -33,6 +35,7 @@ def main(argv: list[str] | None = None) -> int:
     parser.add_argument("--version", action="store_true", help="print the version and exit")
     parser.add_argument("command", metavar="COMMAND")
     parser.add_argument("arguments", nargs=REMAINDER, help="see `isalab COMMAND --help`")
+    atexit.register(gc.freeze)  # or Python would search all of Numba's objects before it exits
     words = (sys.argv[1:] if argv is None else argv) or ["--help"]
     if words[0] == "help":
         words = [*words[1:2], "--help"]
