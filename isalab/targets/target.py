@@ -42,23 +42,29 @@ class Target:
             raise InputError(f"error: '{name}' is no architecture of {self.name}; it has {known}")
         return name or self.architectures[-1]
 
-    def backend(self, architecture: str, options: Options) -> Backend:
+    def features(self, architecture: str, options: Options) -> frozenset[str]:
         """A row's feature is the name of an architecture, or of a switch."""
         included = self.architectures[: self.architectures.index(architecture) + 1]
         switches = {row.feature for row in self.isa.rows}.intersection(REGISTRY)
         features = frozenset([*included, *filter(options.get, switches)])
         if options[CONTRACT.name] == "fast":
             features |= {CONTRACT.name}
-        tuned_for = str(options[TUNE.name] or self.default_machine)
-        return self.backend_class(
-            features, _core(tuned_for) if schedule.is_enabled(options) else None
-        )
+        return features
+
+    def tuned_for(self, options: Options) -> str:
+        """The machine that the code is meant for."""
+        name = str(options[TUNE.name] or self.default_machine)
+        if name.endswith(".toml"):
+            raise InputError(f"error: option '{TUNE.name}' takes a built-in machine, not a file")
+        return name
+
+    def backend(self, architecture: str, options: Options) -> Backend:
+        core = _core(self.tuned_for(options)) if schedule.is_enabled(options) else None
+        return self.backend_class(self.features(architecture, options), core)
 
 
 @cache
 def _core(name: str) -> Core:
-    if name.endswith(".toml"):
-        raise InputError(f"error: option '{TUNE.name}' takes a built-in machine, not a file")
     machine = load_machine(name)
     classes = tuple((each, machine.timing(each)) for each in get_args(Timing))
     return Core(machine.name, machine["core.rename_width"], classes)
