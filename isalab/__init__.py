@@ -61,7 +61,7 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name in ("alias", "cache", "sim"):
+        if name in ("alias", "cache", "postlink", "sim"):
             return import_module(f"isalab.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'isalab' has no attribute '{name}'")

@@ -17,6 +17,7 @@ COMMANDS = {
     "blame": "name the first pass that changes a program's output or exit status",
     "as": "assemble a file and print its machine words",
     "objdump": "disassemble an executable",
+    "postlink": "optimise a linked executable as a whole, libraries and all",
     "cache": "run a Dinero trace through a cache",
     "input": "print the input of one of the suite's applications",
     "reproduce": "run a study of a paper, and write its tables, figures and report",
