@@ -1,5 +1,7 @@
 """Passes that look at a whole unit: what its functions and variables do, and which are needed."""
 
+from dataclasses import replace
+
 from isalab.gimple.alias import NO_EFFECTS, Aliases, Root, effects, is_volatile
 from isalab.gimple.calls import CallGraph
 from isalab.gimple.cfg import flow_of
@@ -7,6 +9,7 @@ from isalab.gimple.ir import (
     Address,
     Assign,
     Blit,
+    Call,
     Const,
     Effects,
     Facts,
@@ -63,19 +66,31 @@ def learn_facts(unit: Unit, context: Context) -> None:
 
 def _pass_constants(fn: Function, graph: CallGraph, context: Context) -> None:
     calls = graph.all_calls(fn)
-    if not calls or any(call.signature != fn.signature for call in calls):
+    if not calls or fn.signature.named is not None:
         return
-    for position, param in enumerate(fn.params):
+    if any(call.signature != fn.signature for call in calls):
+        return
+    for position, param in reversed(list(enumerate(fn.params))):
         value = calls[0].args[position + 1]
         is_fixed = isinstance(value, Address) and isinstance(value.of, str)
         if not isinstance(param, Var) or not (is_fixed or isinstance(value, Const)):
             continue
         # A restrict pointer tells more than its value would.
         if not param.is_restrict and all(call.args[position + 1] == value for call in calls):
-            fn.params[position] = fn.new_var(param.type, param.name)
+            _drop_parameter(fn, position, calls)
             fn.blocks[0].stmts.insert(0, Assign(param, [value], fn.origin, "copy"))
             message = f"every call of `{fn.name}` passes `{show(value)}` as `{param.name}`"
             context.remarks.applied(fn.origin, message)
+
+
+def _drop_parameter(fn: Function, position: int, calls: list[Call]) -> None:
+    """An address that is no longer passed may then be one that never escapes."""
+    types = fn.signature.params
+    fn.signature = replace(fn.signature, params=types[:position] + types[position + 1 :])
+    del fn.params[position]
+    for call in calls:
+        call.signature = fn.signature
+        del call.args[position + 1]
 
 
 def _study_variables(
