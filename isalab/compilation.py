@@ -60,7 +60,9 @@ class Compilation:
         compiled = self._compiled.values()
         self.warnings = [warning for each in compiled for warning in each.warnings]
         self.remarks = RemarkList(remark for each in compiled for remark in each.remarks)
-        self.usage = {name: it for each in compiled for name, it in each.usage.items()}
+        # Static functions of one name are placed together, where the hottest of them belongs.
+        usage = (item for each in compiled for item in each.usage.items())
+        self.usage = dict(sorted(usage, key=lambda item: item[1].insns))
         # The user's own text: not the library's headers, nor what is read ahead of every file.
         self.sources = dict(files) | {
             name: text

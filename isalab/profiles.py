@@ -95,8 +95,9 @@ def tables(part: str) -> Tables:
 
 def merge(profiles: AnyProfile | Iterable[AnyProfile]) -> ExecutionProfile:
     """The sum of some profiles, each given as it is or as its file."""
-    given = [profiles] if isinstance(profiles, ExecutionProfile | str | os.PathLike) else profiles
-    some = [each if isinstance(each, ExecutionProfile) else read(each) for each in given]
+    if isinstance(profiles, str) or not isinstance(profiles, Iterable):
+        profiles = [profiles]
+    some = [_as_profile(each) for each in profiles]
     if len(some) == 1:
         return some[0]
     total = ExecutionProfile(sum(each.runs for each in some))
@@ -105,6 +106,17 @@ def merge(profiles: AnyProfile | Iterable[AnyProfile]) -> ExecutionProfile:
             for name, table in getattr(total, part).setdefault(key, tables(part)).items():
                 table.update(counted[name])
     return total
+
+
+def _as_profile(given: object) -> ExecutionProfile:
+    if isinstance(given, str | os.PathLike):
+        return read(given)
+    if not isinstance(given, ExecutionProfile):
+        raise InputError(
+            "error: a profile is what isalab.record_profile(program, result) gives, or a file's "
+            f"name; this is a {type(given).__name__}"
+        )
+    return given
 
 
 def read(path: str | os.PathLike[str]) -> ExecutionProfile:

@@ -99,8 +99,14 @@ def test_comments_and_file_names_do_not_make_a_profile_stale(profile):
     assert program.functions("gimple")["twice"].count == 270
 
 
-def test_a_changed_function_is_reported_and_gets_no_counts(profile):
-    program = isalab.compile(SOURCE.replace("j < 3", "j < 30"), profile=profile)
+def test_a_result_is_not_taken_for_a_profile():
+    with pytest.raises(isalab.InputError, match="record_profile"):
+        isalab.compile(SOURCE, profile=isalab.compile(SOURCE).run().profile)
+
+
+@pytest.mark.parametrize("edit", [("j < 3", "j < 30"), ("% 10", "% 1"), ("i < n", "n < i")])
+def test_a_changed_function_is_reported_and_gets_no_counts(profile, edit):
+    program = isalab.compile(SOURCE.replace(*edit), profile=profile)
     assert [w.message.split(";")[0] for w in program.warnings] == [
         "the profile is stale: 'main' has changed"
     ]

@@ -27,6 +27,7 @@ from isalab.gimple.ir import (
     Switch,
     Unit,
     Value,
+    Var,
 )
 from isalab.gimple.types import Type
 from isalab.profiles import ExecutionProfile, Table, Tables, tables
@@ -46,14 +47,16 @@ def key_of(fn: Function) -> str:
 
 
 def _outline(stmt: Stmt) -> object:
-    match stmt:
-        case Branch():
-            return stmt.op, [arg.value for arg in stmt.args if isinstance(arg, Const)]
-        case Switch():
-            return stmt.cases
-        case Call():
-            return callee_name(stmt)
-    return stmt.op if isinstance(stmt, Assign) else type(stmt).__name__
+    """A call's arguments are left out, since `assert` passes its line number."""
+    if isinstance(stmt, Call):
+        return callee_name(stmt)
+    what = stmt.op if isinstance(stmt, Assign | Branch) else type(stmt).__name__
+    return what, stmt.cases if isinstance(stmt, Switch) else [_operand(arg) for arg in stmt.args]
+
+
+def _operand(value: Value) -> object:
+    """An address is left out, since the name of a string depends on the functions before it."""
+    return value.value if isinstance(value, Const) else isinstance(value, Var) and value.name
 
 
 def _calls(fn: Function) -> list[Call]:

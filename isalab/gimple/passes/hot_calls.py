@@ -1,5 +1,7 @@
 """Inlining by profile: the calls that run most for the code that they would add go first."""
 
+from copy import copy
+
 from isalab.gimple.calls import callee_name
 from isalab.gimple.cfg import replace_source, size, tidy
 from isalab.gimple.heat import Budget, Heat, growth_option
@@ -15,11 +17,12 @@ DOMINANT = 0.5  # the share of a call by pointer that makes one callee worth tes
 @register("inline-hot", level=NO_LEVEL, whole_unit=True)
 def inline_hot(unit: Unit, context: Context) -> None:
     """Inline the calls that run most often, even of large functions or through a pointer."""
-    for fn in unit.functions.values():
+    heat, budget = Heat(unit), Budget(unit, GROWTH, context)
+    for fn in heat.frequencies:
         context.remarks.function = fn.name
-        _promote_calls(fn, unit, context)
-    heat = Heat(unit)
-    chosen, budget = _choose(unit, heat, context), Budget(unit, GROWTH, context)
+        _promote_calls(fn, unit, heat, budget, context)
+    heat = Heat(unit)  # with the calls that are now direct
+    chosen = _choose(unit, heat, copy(budget), context)
     for caller in heat.graph.callees_first():
         context.remarks.function = caller.name
         for block in heat.frequencies[caller].dominators.order:
@@ -32,7 +35,7 @@ def inline_hot(unit: Unit, context: Context) -> None:
                     calls[call] = callee
                     hand_over(callee, heat.counts[block])
                 else:
-                    context.remarks.missed(call.origin, _declined(callee, budget.excuse))
+                    context.remarks.missed(call.origin, _declined(call, budget.excuse))
             if calls:
                 expand_calls(caller, block, calls)
         tidy(caller)
@@ -45,27 +48,30 @@ def _cost(call: Call, callee: Function, heat: Heat) -> int:
 
 def _times(block: Block, caller: Function, heat: Heat) -> str:
     verb = "should run" if caller.count is None else "runs"
-    return f"this call {verb} about {heat.counts[block]:,.0f} times"
+    count = round(heat.counts[block])
+    return f"this call {verb} {'once' if count == 1 else f'about {count:,} times'}"
 
 
-def _declined(callee: Function, why: str) -> str:
-    return f"`{callee.name}` is not inlined: {why}"
+def _declined(call: Call, why: str) -> str:
+    return f"`{callee_name(call)}` is not inlined: {why}"
 
 
-def _choose(unit: Unit, heat: Heat, context: Context) -> dict[Call, Function]:
+def _choose(unit: Unit, heat: Heat, budget: Budget, context: Context) -> dict[Call, Function]:
     rank = {fn: index for index, fn in enumerate(heat.graph.callees_first())}
     sizes = {fn: size(fn.blocks) for fn in rank}
     sites = [
-        (caller, block, call, callee)
+        (caller, block, call, unit.functions.get(callee_name(call)))
         for caller in rank
         for block in heat.frequencies[caller].dominators.order
         for call in block.stmts
-        if isinstance(call, Call) and (callee := unit.functions.get(callee_name(call)))
+        if isinstance(call, Call) and callee_name(call)
     ]
-    sites.sort(key=lambda site: -heat.counts[site[1]] / (sizes[site[3]] + 1))
-    chosen, budget = {}, Budget(unit, GROWTH, context)
+    sites.sort(key=lambda site: -heat.counts[site[1]] / (sizes[site[3]] + 1) if site[3] else 0)
+    chosen = {}
     for caller, block, call, callee in sites:
-        if not heat.is_hot(block):
+        if not callee:
+            why = "it is in another file, or the library" if heat.is_hot(block) else ""
+        elif not heat.is_hot(block):
             why = f"{_times(block, caller, heat)}, which is not hot"
         elif rank[callee] >= rank[caller]:
             why = "it is recursive"
@@ -75,8 +81,8 @@ def _choose(unit: Unit, heat: Heat, context: Context) -> dict[Call, Function]:
             why = "" if budget.spend(_cost(call, callee, heat)) else budget.excuse
         if why:
             context.remarks.function = caller.name
-            context.remarks.missed(call.origin, _declined(callee, why))
-        else:
+            context.remarks.missed(call.origin, _declined(call, why))
+        elif callee:
             chosen[call] = callee
     return chosen
 
@@ -89,14 +95,15 @@ def _obstacle(call: Call, callee: Function) -> str:
     return obstacle_to(callee)
 
 
-def _promote_calls(fn: Function, unit: Unit, context: Context) -> None:
+def _promote_calls(fn: Function, unit: Unit, heat: Heat, budget: Budget, context: Context) -> None:
     """`p(x)` becomes `p == f ? f(x) : p(x)`, if the profile says that p is mostly f."""
-    for block in list(fn.blocks):
+    for block in filter(heat.is_hot, heat.frequencies[fn].dominators.order):
         calls = [s for s in block.stmts if isinstance(s, Call) and s.callees and not callee_name(s)]
         for call in reversed(calls):
             (name, count), total = call.callees[0], sum(count for _, count in call.callees)
             callee = unit.functions.get(name)
-            if callee and count > DOMINANT * total and not _obstacle(call, callee):
+            is_worth_it = callee and count > DOMINANT * total and not _obstacle(call, callee)
+            if is_worth_it and budget.spend(len(call.args) + 1):
                 message = (
                     f"this calls `{name}` {count / total:.0%} of the time, so it tests for that"
                 )
