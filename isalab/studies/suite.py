@@ -34,7 +34,7 @@ class Workload:
 
 def kernels() -> list[Workload]:
     """The small programs, which need no input."""
-    return from_paths(_programs(KERNELS).values())
+    return from_paths(_kernels().values())
 
 
 def application_names() -> list[str]:
@@ -48,7 +48,7 @@ def applications() -> list[Workload]:
 
 def by_name(name: str) -> Workload:
     """A kernel, or an application with its measuring input."""
-    small, large = _programs(KERNELS), _programs(APPLICATIONS)
+    small, large = _kernels(), _programs(APPLICATIONS)
     if name in small:
         return _from_path(small[name])
     if name in large:
@@ -86,8 +86,13 @@ def from_paths(paths: Iterable[str | os.PathLike[str]]) -> list[Workload]:
     return programs
 
 
+def _kernels() -> dict[str, Path]:
+    """The subfolders are sets of programs, for particular studies."""
+    return {name: path for name, path in _programs(KERNELS).items() if path.is_file()}
+
+
 def _programs(folder: Path) -> dict[str, Path]:
-    paths = (path for path in sorted(folder.iterdir()) if path != APPLICATIONS)
+    paths = sorted(folder.iterdir())
     return {path.stem: path for path in paths if path.suffix == ".c" or any(path.glob("*.c"))}
 
 
