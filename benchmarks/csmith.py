@@ -27,7 +27,7 @@ MAX_INSTRUCTIONS = 4_000_000_000
 VALUES = {
     "inline-limit": [0, 10, 40, 200],
     "unroll-factor": ["2", "4", "8", "16"],
-    "align-loops": [4, 4, 16, 64],
+    "align-loops": [0, 4, 16, 64],
     "layout-seed": [0, 1, 2],
     "runtime-alias": ["off", "distance", "pairwise", "exact", "range"],
     "alias-modulus": ["4096", "none"],

@@ -21,7 +21,6 @@ from isalab.remarks import Remark
 from isalab.rtl import assembly
 from isalab.rtl import ir as rtl
 from isalab.rtl import pipeline as rtl_pipeline
-from isalab.rtl.align import function_alignment
 from isalab.rtl.backend import Backend
 from isalab.targets.target import Target
 
@@ -175,7 +174,7 @@ def _generated(
         record = Record(snapshots)
         *_, (_, fn) = manager.generate(source, backend, options, record)
         return _Generated(
-            assembly.function_lines(source, fn, function_alignment(options)),
+            assembly.function_lines(source, fn),
             assembly.pooled_constants(fn),
             record,
             fn.usage,

@@ -37,11 +37,11 @@ def _opening(symbol: gimple.Function | gimple.Global, section: str, align: int) 
     yield Line(f"{symbol.name}:", symbol.origin)
 
 
-def function_lines(source: gimple.Function, fn: Function, align: int = 4) -> list[Line]:
+def function_lines(source: gimple.Function, fn: Function) -> list[Line]:
     tables = {block.table: block.successors for block in fn.blocks if block.table}
     named = _symbols(fn) | {entry.label for entries in tables.values() for entry in entries}
     split = next((n for n, block in enumerate(fn.blocks) if block.is_cold), len(fn.blocks))
-    lines = list(_code(source, fn.blocks[:split], named, fn, align))
+    lines = list(_code(source, fn.blocks[:split], named, fn, fn.alignment))
     if cold := fn.blocks[split:]:
         part = replace(source, name=source.name + COLD_SUFFIX, is_exported=False)
         lines += _code(part, cold, named, fn, 4)

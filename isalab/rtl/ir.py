@@ -254,6 +254,7 @@ class Function:
     varargs_size: int = 0  # where register arguments are saved, just below the incoming ones
     has_alloca: bool = False
     count: int | None = None  # its calls, if a profile tells
+    alignment: int = 4
     usage: Usage | None = None  # once it is placed
     constants: dict[Reg, Expr] = field(default_factory=dict)  # pseudos that are cheap to recompute
     splits: set[Insn] = field(default_factory=set)  # copies that cut a live range on purpose
