@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from isalab.driver import compile, load
     from isalab.sim import load_machine
     from isalab.studies.reproduction import reproduce
+    from isalab.studies.search.tuning import tune
     from isalab.studies.sweeps import sweep
     from isalab.training import record_profile
     from isalab.ui.alias import AliasView as disambiguate
@@ -38,6 +39,7 @@ __all__ = [
     "record_profile",
     "reproduce",
     "sweep",
+    "tune",
 ]
 
 # Each name is imported when first used, so that `isalab --help` waits for none of them.
@@ -56,6 +58,7 @@ _HOMES = {
     "reproduce": "studies.reproduction.reproduce",
     "record_profile": "training.record_profile",
     "sweep": "studies.sweeps.sweep",
+    "tune": "studies.search.tuning.tune",
 }
 
 if not TYPE_CHECKING:

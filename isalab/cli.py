@@ -20,6 +20,7 @@ COMMANDS = {
     "postlink": "optimise a linked executable as a whole, libraries and all",
     "cache": "run a Dinero trace through a cache",
     "input": "print the input of one of the suite's applications",
+    "tune": "search for the options that make a program fastest",
     "reproduce": "run a study of a paper, and write its tables, figures and report",
     "options": "list the targets, machines and -f options",
 }

@@ -1,0 +1,48 @@
+"""`isalab tune`. The findings go to standard error, and the winner's flags to standard output."""
+
+import sys
+from argparse import ArgumentParser
+
+from isalab.arguments import add_compile_flags, compile_keywords
+from isalab.diagnostics import printable
+
+
+def main(parser: ArgumentParser, words: list[str]) -> int:
+    parser.usage = "isalab tune PROGRAM [OPTIONS]"
+    add = parser.add_argument
+    add("program", metavar="PROGRAM", help="a C file, a folder of them, or a name from the suite")
+    add("--machine", metavar="NAME|FILE.toml", help="what to tune for")
+    add("--set", action="append", default=[], metavar="KEY=VALUE", help="override a parameter")
+    add("--budget", type=int, metavar="N", help="how many builds to try; 100 by default")
+    add("--seconds", type=float, metavar="S", help="end the search sooner, after about S seconds")
+    add("--seed", type=int, metavar="N", help="another order of trying")
+    add("--only", metavar="NAME,...", help="search just these options")
+    add("--no-cache", action="store_true", help="make every run afresh")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
+    add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
+    add("--no-output-check", action="store_true", help="for programs that print the time")
+    add_compile_flags(parser)
+    flags = parser.parse_args(words)
+    if wrong := [each for each in flags.set if "=" not in each]:
+        parser.error(f"--set takes KEY=VALUE, not '{wrong[0]}'")
+    names = "budget", "seconds", "seed", "scheduler", "workers", "max_instructions"
+    search = {name: getattr(flags, name) for name in names} | {
+        "set": dict(each.split("=", 1) for each in flags.set),
+        "space": flags.only and flags.only.split(","),
+        "cache": not flags.no_cache,
+        "check_output": not flags.no_output_check,
+    }
+    given = {name: value for name, value in search.items() if value is not None}
+
+    from isalab.driver import configure
+    from isalab.studies.search.tuning import tune
+
+    options = compile_keywords(flags)
+    configure(
+        **options | {"arch": None}
+    )  # a word after -f must be an option, and no keyword of `tune`
+    tuning = tune(flags.program, flags.machine, **given, **options)
+    print(printable("\n".join(tuning.findings)), file=sys.stderr)
+    print(tuning.flags)
+    return 0 if tuning.is_finished else 130
