@@ -2,6 +2,7 @@
 
 import sys
 from argparse import ArgumentParser
+from typing import Any
 
 from isalab.arguments import add_compile_flags, compile_keywords
 from isalab.diagnostics import printable
@@ -33,15 +34,14 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
         "cache": not flags.no_cache,
         "check_output": not flags.no_output_check,
     }
-    given = {name: value for name, value in search.items() if value is not None}
+    given: dict[str, Any] = {name: value for name, value in search.items() if value is not None}
 
     from isalab.driver import configure
     from isalab.studies.search.tuning import tune
 
     options = compile_keywords(flags)
-    configure(
-        **options | {"arch": None}
-    )  # a word after -f must be an option, and no keyword of `tune`
+    # A word after -f must be an option, and no keyword of `tune`.
+    configure(**{name: value for name, value in options.items() if name != "arch"})
     tuning = tune(flags.program, flags.machine, **given, **options)
     print(printable("\n".join(tuning.findings)), file=sys.stderr)
     print(tuning.flags)

@@ -1,7 +1,7 @@
 """Hill climbing: try a round of steps from the best build so far, and take the best that helps.
 
-The -O levels come first, then each option alone, then random pairs and triples. Turning a pass off
-seldom helps, so those steps wait until the others have been tried.
+Higher -O levels come first, then each option alone, then random pairs and triples. Turning a pass
+off seldom helps, so those steps wait until the others have been tried.
 """
 
 from collections.abc import Iterator, Sequence

@@ -27,6 +27,7 @@ class Space:
     ) -> None:
         """`wanted` narrows the space to some options, and may give their values."""
         self.start, self._target, held = dict(start.options), start.target, set(held)
+        self._level = start.options.level
         if wanted is None:
             unwanted = {*CHANGES_RESULTS, *NO_OPTIMISATION, *FIXES_LAYOUT, *SLOW_TO_BUILD, *held}
             wanted = sorted(self.start.keys() - unwanted)
@@ -68,8 +69,8 @@ class Space:
         return [name for name in suitable if name != self._target.default_machine]
 
     def levels(self) -> Iterator[Changes]:
-        """What each -O level would change, as far as that is in the space."""
-        for level in reversed(LEVELS[1:]):
+        """What each higher -O level would change, as far as that is in the space."""
+        for level in reversed(LEVELS[self._level + 1 :]):
             defaults = {name: REGISTRY[name].defaults[level] for name in self.values}
             yield {name: value for name, value in defaults.items() if value in self.values[name]}
 

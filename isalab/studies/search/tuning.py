@@ -147,20 +147,29 @@ def _check_start(judge: Judge, where: Sequence[Condition]) -> None:
             raise InputError(f"{at.workload.name}: error: cannot be tuned: {error}")
 
 
-def _without(changes: Changes, name: str) -> Changes:
-    return {each: value for each, value in changes.items() if each != name}
+def _without(changes: Changes, *names: str) -> Changes:
+    return {name: value for name, value in changes.items() if name not in names}
 
 
 def _pruned(changes: Changes, judge: Judge, where: Sequence[Condition]) -> Changes:
-    """One at a time, the least useful first: of two that do the same job, one must stay."""
-    while changes:
-        judge.run([changes, *(_without(changes, name) for name in changes)], where)
-        gains = {name: judge.gain(_without(changes, name), changes, where) for name in changes}
-        doubtful = [(gain.mean, name) for name, gain in gains.items() if gain and not is_real(gain)]
-        if not doubtful:
-            break
-        changes = _without(changes, min(doubtful)[1])
+    while doubtful := _doubtful(changes, judge, where):
+        # Two options may do one job. Each is then in doubt, yet one of them has to stay.
+        while len(doubtful) > 1:
+            judge.run([fewer := _without(changes, *doubtful)], where)
+            if (loss := judge.gain(fewer, changes, where)) and not is_real(loss):
+                break
+            del doubtful[len(doubtful) // 2 :]
+        changes = _without(changes, *doubtful)
     return changes
+
+
+def _doubtful(changes: Changes, judge: Judge, where: Sequence[Condition]) -> list[str]:
+    """The options that may be worth nothing, given the others. The least useful comes first."""
+    if changes:
+        judge.run([changes, *(_without(changes, name) for name in changes)], where)
+    gains = {name: judge.gain(_without(changes, name), changes, where) for name in changes}
+    means = {name: gain.mean for name, gain in gains.items() if gain and not is_real(gain)}
+    return sorted(means, key=means.__getitem__)
 
 
 def _confirmed(tuning: Tuning, judge: Judge, measured: Workload) -> Tuning:
