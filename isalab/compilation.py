@@ -10,7 +10,14 @@ from functools import cached_property
 from pathlib import Path
 
 from isalab.binary import ObjectFile, assemble
-from isalab.compiler import AnyFunction, CompiledFile, Settings, compile_file, functions_at
+from isalab.compiler import (
+    AnyFunction,
+    CompiledFile,
+    Settings,
+    compile_file,
+    functions_at,
+    with_source_line,
+)
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin
 from isalab.listing import Line, Listing
 from isalab.paths import PACKAGE
@@ -109,12 +116,20 @@ class Compilation:
         }
 
     def objects(self) -> list[ObjectFile]:
-        texts, dialect = self.settings.texts, self.settings.target.dialect
-        return [
-            assemble(
-                texts[name] if is_assembly(name) else assembly.with_locations(each.lines),
-                name,
-                dialect,
-            )
-            for name, each in self._compiled.items()
-        ]
+        return [self._assembled(name, each) for name, each in self._compiled.items()]
+
+    def _assembled(self, name: str, file: CompiledFile) -> ObjectFile:
+        dialect = self.settings.target.dialect
+        if is_assembly(name):
+            return assemble(self.settings.texts[name], name, dialect)
+        text = assembly.with_locations(file.lines)
+        try:
+            return assemble(text, name, dialect)
+        except CompileError as error:  # in inline assembly: show the C that it came from
+            _, number, _ = error.diagnostic.origin
+            before = text.split("\n")[:number]
+            index = number - 1 - sum(line.startswith(("\t.loc ", "\t.file ")) for line in before)
+            line, origin = file.lines[index]
+            message = f"in the assembly '{line.strip()}': {error.diagnostic.message}"
+            fault = Diagnostic(origin if origin.file else Origin(name, 0, 0), "error", message)
+            raise with_source_line(CompileError(fault), file.sources) from None

@@ -3,12 +3,12 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
 from isalab import cfront, manager
-from isalab.diagnostics import Diagnostic, InputError, did_you_mean
+from isalab.diagnostics import CompileError, Diagnostic, InputError, did_you_mean
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
 from isalab.gimple.printer import print_function
@@ -49,7 +49,8 @@ class Settings:
         return cfront.Environment(
             system_includes=(HEADERS, self.target.folder / "include"),
             user_includes=self.includes,
-            prelude=self.target.prelude + "".join(line + "\n" for line in lines),
+            prelude=self.target.prelude_for(self.architecture)
+            + "".join(line + "\n" for line in lines),
             texts=tuple(self.texts.items()),
         )
 
@@ -92,11 +93,16 @@ def forget() -> None:
 def compile_file(name: str, text: str, settings: Settings, snapshots: bool = False) -> CompiledFile:
     translation, record, texts = _optimised(name, text, settings, snapshots)
     unit, backend = translation.unit, settings.backend()
-    functions = [
-        _generated(fn, texts[fn.name], backend, settings.options, snapshots)
-        for fn in unit.functions.values()
-    ]
+    try:
+        functions = [
+            _generated(fn, texts[fn.name], backend, settings.options, snapshots)
+            for fn in unit.functions.values()
+        ]
+    except CompileError as error:
+        raise with_source_line(error, translation.sources) from None
     lines = [Line("\t" + directive) for directive in backend.directives]
+    for written, origin in unit.assembly:
+        lines += [Line("\t.text"), *assembly.inline_lines(written, origin, backend)]
     lines += [line for each in functions for line in each.lines]
     lines += [line for each in unit.globals.values() for line in assembly.global_lines(each)]
     lines += assembly.pool_lines(dict.fromkeys(name for each in functions for name in each.pool))
@@ -109,6 +115,13 @@ def compile_file(name: str, text: str, settings: Settings, snapshots: bool = Fal
         translation.sources,
         {name: it.usage for name, it in zip(unit.functions, functions, strict=True) if it.usage},
     )
+
+
+def with_source_line(error: CompileError, sources: Mapping[str, str]) -> CompileError:
+    """The back end and the linker know an error's place, but have no text to put a caret under."""
+    file, line, _ = error.diagnostic.origin
+    text = "".join(sources.get(file, "").split("\n")[line - 1 : line])
+    return CompileError(replace(error.diagnostic, source_line=error.diagnostic.source_line or text))
 
 
 def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[str, AnyFunction]:

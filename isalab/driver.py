@@ -10,7 +10,7 @@ from isalab import profiles, runtime, targets
 from isalab.binary import ObjectFile, link, read_elf
 from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
-from isalab.compiler import Settings
+from isalab.compiler import Settings, with_source_line
 from isalab.diagnostics import CompileError, InputError
 from isalab.gimple.feedback import Feedback
 from isalab.options import Option, Options, Setting, declare
@@ -95,7 +95,7 @@ def link_program(code: Compilation) -> Program:
             order = _section_order(code, [*objects, *library])
             executable = link(objects, library, target.dialect, seed, order)
     except CompileError as error:
-        raise _with_source_line(error, code.sources) from None
+        raise with_source_line(error, code.sources) from None
     executable.uninline = Inlining(code.functions, code.sources)
     seconds = code.seconds + time.perf_counter() - started
     return Program(target, executable, code.sources, code, seconds)
@@ -107,13 +107,6 @@ def _section_order(code: Compilation, objects: list[ObjectFile]) -> list[str]:
     feedback = code.settings.prepare
     profile = feedback.profile if isinstance(feedback, Feedback) else None
     return section_order(code.usage, profile, objects, code.settings.target.isa)
-
-
-def _with_source_line(error: CompileError, sources: dict[str, str]) -> CompileError:
-    """The linker knows the place of an error, but has no text to put a caret under."""
-    file, line, _ = error.diagnostic.origin
-    text = "".join(sources.get(file, "").split("\n")[line - 1 : line])
-    return CompileError(replace(error.diagnostic, source_line=error.diagnostic.source_line or text))
 
 
 def load(path: PathName) -> Runnable:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from isalab.cfront.types import Bits, CType, Field
 from isalab.diagnostics import Origin
+from isalab.gimple.ir import AsmText
 
 
 @dataclass(eq=False, slots=True)
@@ -25,6 +26,8 @@ class Symbol:
     traits: set[str] = field(default_factory=set)
     is_address_taken: bool = False
     constant: "Constant | None" = None  # of an enumerator, or of a const variable
+    register: str = ""  # where a local variable is as an operand of `asm`, if it says so
+    instruction: str = ""  # the assembly that stands for a call of this function, if any
 
     # The rest is for functions and static variables.
     link_name: str = ""
@@ -210,6 +213,14 @@ class Allocate(Stmt):
 
     symbol: Symbol
     size: Expr
+
+
+@dataclass(eq=False, slots=True)
+class Asm(Stmt):
+    """An operand is an lvalue for an output in a register, an address for memory, or a value."""
+
+    text: AsmText
+    operands: list[Expr]
 
 
 @dataclass(eq=False, slots=True)

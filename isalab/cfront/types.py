@@ -6,6 +6,7 @@ arithmetic type and each struct has one plain object, so those compare by identi
 
 from copy import copy
 from dataclasses import dataclass, field
+from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from isalab.diagnostics import Origin
@@ -125,6 +126,26 @@ class Pointer(Scalar):
     def declare(self, inner: str) -> str:
         text = "*" + " ".join([*sorted(self.qualifiers), inner]).rstrip()
         return self.to.declare(f"({text})" if isinstance(self.to, Array | Function) else text)
+
+
+class Vector(Scalar):
+    """Integers that fill 8 bytes. They are moved as a double is, in a floating register."""
+
+    scalar = Type.F64
+    may_alias = True  # it is usual to point one at an array of its elements
+
+    def __init__(self, of: Integer) -> None:
+        super().__init__()
+        self.of = of
+        self.length = 8 // of.size
+
+    def declare(self, inner: str) -> str:
+        return self._after(f"__vector({self.length}) {self.of}", inner)
+
+
+@cache
+def vector_of(element: Integer) -> Vector:
+    return Vector(element)
 
 
 class Array(CType):

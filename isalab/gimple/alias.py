@@ -14,6 +14,7 @@ from isalab.gimple.cfg import flow_of
 from isalab.gimple.ir import (
     COMPARISONS,
     Address,
+    Asm,
     Assign,
     Blit,
     Branch,
@@ -206,6 +207,8 @@ def effects(known: dict[str, Effects], stmt: Stmt) -> Effects:
     """What a statement may do to memory that it does not name."""
     if isinstance(stmt, Call):
         return known.get(callee_name(stmt), _ANYTHING)
+    if isinstance(stmt, Builtin) and stmt.name.startswith("asm"):
+        return _ANYTHING if isinstance(stmt, Asm) and not stmt.text.is_pure else NO_EFFECTS
     return _ANYTHING if isinstance(stmt, Builtin) else NO_EFFECTS
 
 

@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from isalab.gimple.cfg import incoming
 from isalab.gimple.evaluate import operation
 from isalab.gimple.ir import (
+    Asm,
     Assign,
     Blit,
     Block,
@@ -145,6 +146,11 @@ class Interpreter:
                 self.world.write(int(args[0]), data)
             case Call():
                 result = self._call(stmt, args)
+            case Asm():
+                self._asm_outputs = _outputs_of(stmt, args)
+                result = self._asm_outputs[0] if stmt.result else None
+            case Builtin(name="asm_output"):
+                result = self._asm_outputs[int(args[1])]
             case Builtin():
                 result = self._builtin(frame, stmt.name, [int(arg) for arg in args])
             case Return():
@@ -222,6 +228,18 @@ class Interpreter:
         else:
             raise Fault("trap")
         return None
+
+
+def _outputs_of(stmt: Asm, args: list[Number]) -> list[Number]:
+    """Only an `asm` without instructions has a meaning in GIMPLE: it passes its inputs on."""
+    text = stmt.text
+    if text.template.strip():
+        raise Fault("inline assembly with instructions cannot be interpreted")
+    given = {
+        int(text.constraints[n]) if text.constraints[n].isdecimal() else n: value
+        for n, value in zip(text.arguments, args, strict=True)
+    }
+    return [given.get(n, 0.0 if text.is_floating(n) else 0) for n in text.results]
 
 
 def _compute(stmt: Assign, args: list[Number]) -> Number:

@@ -6,6 +6,7 @@ and what it defines in `result`, so a pass can follow data flow without knowing 
 """
 
 import math
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
@@ -157,6 +158,8 @@ BuiltinName = Literal[
     "alloca",  # (size) -> 16-aligned memory that lasts until return or stack_restore
     "stack_save",  # () -> a mark
     "stack_restore",  # (mark)
+    "asm",  # see Asm
+    "asm_output",  # (the result of the Asm just before, n) -> its nth further output
     "trap",  # () stops the program
 ]
 
@@ -166,6 +169,57 @@ class Builtin(Stmt):
     """An operation with side effects, which only the target knows how to do."""
 
     name: BuiltinName
+
+
+# In a template: an operand with any modifier, or an escape, or else a stray sign.
+ASM_OPERAND = re.compile(r"%(?:([a-zA-Z]?)([0-9]{1,3}|\[\w+\])|([%={|}]))?")
+
+
+class AsmText(NamedTuple):
+    """What was written in an `asm`, with a constraint for each operand in the template's order.
+
+    After any of `=+&`, a constraint is "m", "f", an output's number, a register's name in braces
+    (after "f" for a floating value), or letters for integer registers and constants.
+    """
+
+    template: str
+    constraints: tuple[str, ...]
+    clobbers: tuple[str, ...]
+    is_volatile: bool
+
+    @property
+    def results(self) -> list[int]:
+        """The operands that give a value."""
+        return [n for n, c in enumerate(self.constraints) if c[0] in "=+" and c[-1] != "m"]
+
+    @property
+    def arguments(self) -> list[int]:
+        """The operands that take a value, or an address in memory."""
+        return [n for n, c in enumerate(self.constraints) if c[0] != "=" or c[-1] == "m"]
+
+    def is_floating(self, operand: int) -> bool:
+        constraint = self.constraints[operand]
+        if constraint.isdecimal():
+            return self.is_floating(int(constraint))
+        return constraint.lstrip("=+&")[0] == "f"
+
+    @property
+    def is_pure(self) -> bool:
+        """All that it does is to compute its results from its arguments."""
+        has_memory = "memory" in self.clobbers or any(c[-1] == "m" for c in self.constraints)
+        return not (self.is_volatile or has_memory)
+
+    @property
+    def is_formula(self) -> bool:
+        """It may be moved or shared, as no `asm_output` has to stay with it."""
+        return self.is_pure and len(self.results) == 1
+
+
+@dataclass(eq=False, slots=True)
+class Asm(Builtin):
+    """Inline assembly. Its result is its first output in a register."""
+
+    text: AsmText
 
 
 @dataclass(eq=False, slots=True)
@@ -330,3 +384,4 @@ class Unit:
     name: str
     functions: dict[str, Function] = field(default_factory=dict)
     globals: dict[str, Global] = field(default_factory=dict)
+    assembly: list[tuple[str, Origin]] = field(default_factory=list)  # `asm` outside functions

@@ -4,6 +4,7 @@ The text has one statement a line, and `//` starts a comment. A function is take
 form unless the caller says otherwise.
 """
 
+import json
 import re
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,6 +15,8 @@ from isalab.gimple.evaluate import to_single
 from isalab.gimple.ir import (
     Access,
     Address,
+    Asm,
+    AsmText,
     Assign,
     Blit,
     Block,
@@ -61,7 +64,7 @@ _NAME = rf'@"[^"]*"|{SYMBOL}'
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _INFIX = {sign: op for op, sign in INFIX.items()}
 _OPERATOR = "|".join(re.escape(sign) for sign in sorted(_INFIX, key=len, reverse=True))
-_BUILTINS = "|".join(rf"\.{name.upper()}\b" for name in get_args(BuiltinName))
+_BUILTINS = "|".join(rf"\.{name.upper()}\b" for name in get_args(BuiltinName) if name != "asm")
 
 
 def parse_unit(text: str, name: str = "<gimple>", is_ssa: bool = True) -> Unit:
@@ -115,6 +118,12 @@ class Cursor:
 
     def name(self) -> str:
         return self.need(_NAME, "a name")
+
+    def string(self) -> str:
+        try:
+            return str(json.loads(self.need(_STRING, "a string")))
+        except ValueError:
+            raise self.error("a string with valid escapes") from None
 
     def items(self, item: Callable[[], T], end: str) -> list[T]:
         found: list[T] = []
@@ -338,6 +347,11 @@ class Body:
 
     def _call(self, result: Var | None) -> Stmt | None:
         line = self.line
+        if opening := line.take(r"__asm__(?: __volatile__)? \("):
+            template, _ = line.string(), line.need(":")
+            constraints, clobbers = (tuple(line.items(line.string, ":")) for _ in range(2))
+            text = AsmText(template, constraints, clobbers, "volatile" in opening)
+            return Asm(result, line.items(self._value, r"\);"), line.origin, "asm", text)
         if name := line.take(_BUILTINS):
             line.need(r"\(")
             args = line.items(self._value, r"\);")

@@ -4,6 +4,7 @@ A constant has a C-like suffix (`5ul`, `0B` for a pointer) only where its place 
 type. What C notation would hide follows the statement in brackets: `x_2 = p_1->y; [offset 4]`.
 """
 
+import json
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -13,6 +14,7 @@ from isalab.gimple.ir import (
     COMPARISONS,
     SHIFTS,
     Address,
+    Asm,
     Assign,
     Blit,
     Block,
@@ -164,6 +166,8 @@ class Printer:
                 return f"{areas[0]} {_becomes(stmt.is_volatile)} {source}; [align {stmt.align}]"
             case Call():
                 return defines + self._call(stmt)
+            case Asm():
+                return defines + self._asm(stmt)
             case Builtin():
                 return f"{defines}.{stmt.name.upper()} ({', '.join(map(self.value, stmt.args))});"
         return self._terminator(stmt) + _weights(stmt)
@@ -229,6 +233,13 @@ class Printer:
                 return f"{name}[{index}]", []
         terms = [self.value(base), *[f"{index} * {access.scale}"] * bool(index)]
         return f"MEM[{' + '.join(terms + [str(offset)] * bool(offset))}]", []
+
+    def _asm(self, stmt: Asm) -> str:
+        template, constraints, clobbers, is_volatile = stmt.text
+        parts = [[template], constraints, clobbers]
+        quoted = " : ".join(", ".join(map(json.dumps, part)) for part in parts)
+        args = ", ".join(map(self.value, stmt.args))
+        return f"__asm__{' __volatile__' * is_volatile} ({quoted} : {args});"
 
     def _call(self, call: Call) -> str:
         callee, *args = call.args

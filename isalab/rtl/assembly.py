@@ -4,13 +4,17 @@ Each function and variable has a section of its own, so the linker can leave out
 """
 
 import struct
+import zlib
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import count
 
 from isalab.diagnostics import NOWHERE, Origin
 from isalab.gimple import ir as gimple
-from isalab.isa.expr import Sym
+from isalab.isa.expr import Reg, Sym
 from isalab.listing import Line
+from isalab.rtl.asm_row import AsmRow
+from isalab.rtl.backend import Backend
 from isalab.rtl.ir import POOL_PREFIX, Block, Function
 from isalab.rtl.select import Selector
 
@@ -57,15 +61,30 @@ def _code(
     select = Selector(fn, fn.origin)
     fn.backend.nop(select)
     nop = select.out[0]
+    ids = count(zlib.crc32(symbol.name.encode()) * 10_000)  # for %=, unique in the whole file
     yield from _opening(symbol, "text", align)
     for block in blocks:
         if block.label in named:
             yield Line(f"{block.label}:")
         for insn in block.insns:
+            if isinstance(insn.row, AsmRow):
+                names = [reg.name for reg in insn.operands.values() if isinstance(reg, Reg)]
+                text = insn.row.text.format(*names, id=next(ids))
+                yield from inline_lines(text, insn.origin, fn.backend)
+                continue
             is_nop = insn.row is nop.row and insn.operands == nop.operands
             text = "nop" if is_nop else fn.backend.isa.format(insn.row, insn.operands)
             yield Line("\t" + text, insn.origin)
     yield Line(f"\t.size {symbol.name}, .-{symbol.name}")
+
+
+def inline_lines(text: str, origin: Origin, backend: Backend) -> list[Line]:
+    """The user's own assembly, read as a file of it would be: with delay slots filled and so on."""
+    lines = [line.strip() for line in text.split("\n") if line.strip()]
+    if lines and backend.directives:
+        defaults = [directive.replace(".set no", ".set ") for directive in backend.directives]
+        lines = ["; ".join([".set push", *defaults]), *lines, ".set pop"]
+    return [Line("\t" + line, origin) for line in lines]
 
 
 def _symbols(fn: Function) -> set[str]:

@@ -51,6 +51,8 @@ class Backend(ABC):
         bool
     ]  # a 32-bit operation is unpredictable unless its inputs are extended
     idioms: ClassVar[tuple[str, ...]] = ()  # operations that `expand` sees even if a row matches
+    # The target's own constraint letters for inline assembly, and what each allows.
+    constraints: ClassVar[dict[str, Bank | Reg | range]] = {}
     directives: ClassVar[tuple[str, ...]] = ()  # what opens an assembly file
 
     def __init__(self, features: frozenset[str], core: Core | None = None) -> None:

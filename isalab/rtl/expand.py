@@ -25,6 +25,7 @@ from isalab.rtl.arithmetic import (
     integer_constant,
     memory_code,
 )
+from isalab.rtl.asm import AsmExpansion
 from isalab.rtl.backend import Backend
 from isalab.rtl.frame import STACK_ALIGN
 from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
@@ -66,6 +67,7 @@ class _Expansion:
             tuple[gimple.Block, gimple.Block], list[tuple[Reg, gimple.Value]]
         ] = {}
         self.arrivals = Arrivals()
+        self.asm_outputs: list[Reg] = []  # of the latest asm
         self.result_address = self.fn.new_pseudo()
 
     def run(self) -> Function:
@@ -149,6 +151,11 @@ class _Expansion:
                     self.call(stmt, is_tail)
                     if is_tail:
                         return
+                case gimple.Asm():
+                    self.asm(stmt)
+                case gimple.Builtin(name="asm_output", args=[_, gimple.Const(value=int(index))]):
+                    assert stmt.result
+                    self.values[stmt.result] = self.asm_outputs[index]
                 case gimple.Builtin():
                     self.builtin(stmt)
                 case gimple.Terminator():
@@ -276,6 +283,17 @@ class _Expansion:
             return True
         self.remarks.missed(stmt.origin, f"the last call stays a call: {why}")
         return False
+
+    def asm(self, stmt: gimple.Asm) -> None:
+        text, args = stmt.text, [self.value(arg) for arg in stmt.args]
+        results: list[Reg] = [
+            self.fn.new_pseudo("DF" if text.is_floating(n) else "DI") for n in text.results
+        ]
+        if stmt.result:
+            self.values[stmt.result], results[0].name = results[0], stmt.result.name
+        self.asm_outputs = results
+        self.steps.keep(*args)
+        self.steps.do(partial(AsmExpansion(self.select, text).emit, args, results), *args)
 
     def builtin(self, stmt: gimple.Builtin) -> None:
         select, backend = self.select, self.fn.backend

@@ -18,6 +18,7 @@ from isalab.isa.evaluate import State, execute, instantiate, signed
 from isalab.isa.expr import GOTO, SYSCALL, TRAP, TRAP_CAUSES, Effect, Expr, Reg, Sym
 from isalab.isa.table import InstructionSet, Row
 from isalab.listing import Line
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.delay_slots import delay_slots
 from isalab.rtl.frame import STACK_ALIGN, lay_out_frame
 from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Block, Function, Insn, Pseudo, is_in_frame
@@ -92,6 +93,10 @@ class Routine:
             self.places[name] = int(world.load(address + self._size + 8 * index, Type.I64))
 
     def effects(self, insn: Insn, address: int) -> list[Effect]:
+        if isinstance(insn.row, AsmRow):
+            if insn.row.most_words:
+                raise Fault("inline assembly with instructions cannot be interpreted")
+            return []
         operands: dict[str, Expr] = {**insn.operands}
         for name, value in insn.operands.items():
             if isinstance(value, Sym):

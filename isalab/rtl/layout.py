@@ -8,6 +8,7 @@ from isalab.isa.table import InstructionSet, Row
 from isalab.passes import Context, register
 from isalab.placement import block_chains
 from isalab.rtl import align
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.conditions import COMPARISONS, opposite
 from isalab.rtl.frequency import Frequencies
 from isalab.rtl.ir import Block, Function, Insn
@@ -161,6 +162,10 @@ def _jump_instead(block: Block, select: Selector) -> Block:
     return jump
 
 
+def _most_words(insn: Insn) -> int:
+    return insn.row.most_words if isinstance(insn.row, AsmRow) else 1 + insn.row.delay_slots
+
+
 def _lengthen_branches(fn: Function, select: Selector, padding: int) -> None:
     """A branch that might not reach goes round a jump instead.
 
@@ -171,7 +176,7 @@ def _lengthen_branches(fn: Function, select: Selector, padding: int) -> None:
     here = 0
     for block in fn.blocks:
         address[block] = here = here + padding - 4
-        here += 4 * (sum(1 + insn.row.delay_slots for insn in block.insns) + 2 * _is_branch(block))
+        here += 4 * (sum(map(_most_words, block.insns)) + 2 * _is_branch(block))
         ends[block] = here
     blocks = []
     for block in fn.blocks:

@@ -6,12 +6,15 @@ gives the pseudos their modes and names, and must be what the row does. `//` sta
 
 import re
 from collections import Counter
+from functools import partial
 from typing import get_args
+from urllib.parse import unquote
 
 from isalab.diagnostics import CompileError, Diagnostic, Origin, did_you_mean
 from isalab.isa.expr import FIRST_PSEUDO, MEMORY_SIZES, Bank, Expr, Reg, Sym, op
 from isalab.isa.table import Operand as Field
 from isalab.isa.table import Row
+from isalab.rtl.asm_row import asm_row
 from isalab.rtl.backend import Backend
 from isalab.rtl.ir import (
     ABOVE_OUTGOING,
@@ -43,7 +46,7 @@ _PSEUDO = re.compile(rf"r({_DIGITS})")
 _NUMBER = re.compile(rf"-?{_DIGITS}")
 _SYMBOL = re.compile(rf"(?:(high|low|call16):)?([^\s\d+:,-][^\s+:,-]*)([-+]{_DIGITS})?")
 _KINDS = ("call", "helper", "tail", "return")
-_NOTES = (*_KINDS, "uses", "sets", "clobbers", "split", "equals")
+_NOTES = (*_KINDS, "uses", "sets", "clobbers", "split", "equals", "roles", "text")
 _MEMORY_NOTES = {name.removeprefix("is_"): name for name in Memory._fields}
 
 Numbered = tuple[Origin, str]
@@ -128,8 +131,9 @@ class _Reader:
         return self.blocks[label]
 
     def insn(self, meaning: str, mnemonic: str, operands: str, notes_text: str) -> Insn:
-        row, values = self.row(mnemonic, operands.replace(",", " ").split())
         notes = dict(note.strip().partition("=")[::2] for note in notes_text.split(";") if note)
+        rows = [self.asm(notes)] if mnemonic == "asm" else self.isa.named(mnemonic)
+        row, values = self.row(mnemonic, rows, operands.replace(",", " ").split())
         for name in notes.keys() - {*_NOTES, *_MEMORY_NOTES}:
             hint = did_you_mean(name, [*_NOTES, *_MEMORY_NOTES])
             raise self.error(f"unknown note '{name}'{hint}")
@@ -151,9 +155,17 @@ class _Reader:
             )
         return insn
 
-    def row(self, mnemonic: str, words: list[str]) -> tuple[Row, dict[str, Operand]]:
+    def asm(self, notes: dict[str, str]) -> Row:
+        roles = notes.get("roles", "").replace(",", " ").split()
+        if not all(re.fullmatch(r"([=+]&?)?[rf]", role) for role in roles):
+            raise self.error("the roles of an asm are such as r, =f and +&r")
+        text = unquote(notes.get("text", "").translate(str.maketrans("<>~", "{} ")))
+        return asm_row(text, tuple(roles), self.registers(notes, "clobbers"))
+
+    def row(
+        self, mnemonic: str, rows: list[Row], words: list[str]
+    ) -> tuple[Row, dict[str, Operand]]:
         """Rows may share a mnemonic, and differ in taking a register or a number."""
-        rows = self.isa.named(mnemonic)
         if not rows:
             hint = did_you_mean(mnemonic, self.isa.rows_by_mnemonic)
             raise self.error(f"{self.isa.name} has no instruction '{mnemonic}'{hint}")
@@ -198,13 +210,14 @@ class _Reader:
             raise self.error(f"'{text}' is no constant")
         return op(code, value) if code in MEMORY_SIZES else value
 
-    def linkage(self, notes: dict[str, str]) -> Linkage | None:
-        def registers(role: str) -> tuple[Reg, ...]:
-            names = notes.get(role, "").replace(",", " ").split()
-            for name in set(names) - self.isa.registers_by_name.keys():
-                raise self.error(f"{self.isa.name} has no register '{name}'")
-            return tuple(map(self.isa.register, names))
+    def registers(self, notes: dict[str, str], role: str) -> tuple[Reg, ...]:
+        names = notes.get(role, "").replace(",", " ").split()
+        for name in set(names) - self.isa.registers_by_name.keys():
+            raise self.error(f"{self.isa.name} has no register '{name}'")
+        return tuple(map(self.isa.register, names))
 
+    def linkage(self, notes: dict[str, str]) -> Linkage | None:
+        registers = partial(self.registers, notes)
         kind = next(filter(notes.__contains__, _KINDS), None)
         clobbers = self.fn.backend.clobbered_by_calls if kind == "call" else registers("clobbers")
         return kind and Linkage(kind, registers("uses"), registers("sets"), clobbers)  # type: ignore[arg-type, return-value]

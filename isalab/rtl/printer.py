@@ -9,12 +9,14 @@ keeps its line.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from urllib.parse import quote
 from weakref import WeakKeyDictionary
 
 from isalab.isa.evaluate import instantiate
 from isalab.isa.expr import GOTO, Effect, Expr, Hole, Op, Reg, Sym, op
 from isalab.isa.table import InstructionSet, Row
 from isalab.listing import Line
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.ir import Block, Function, Insn, Linkage, Memory, Operand, Pseudo
 
 _GCC_NAMES = {
@@ -85,6 +87,10 @@ def _meaning_form(row: Row, fixed: tuple[Expr, ...], kind: str, isa: Instruction
 
 
 def meaning_text(insn: Insn, isa: InstructionSet) -> str:
+    if isinstance(insn.row, AsmRow):
+        parts = [f"(set {expression_text(reg)})" for reg in insn.defs]
+        parts += [f"(use {expression_text(reg)})" for reg in insn.uses]
+        return f"({' '.join(['asm_operands', *parts])})"
     values = list(insn.operands.values())
     fixed: list[Expr] = []
     for value in values:
@@ -128,8 +134,18 @@ def _notes_text(linkage: Linkage | None, memory: Memory) -> str:
     return "".join(f"; {note}" for note in _notes(linkage, memory))
 
 
+def _escaped(text: str) -> str:
+    """As one word that a dump can hold: <0> for an operand, ~ for a space, and else as in a URL."""
+    word = quote(text, safe="{} $(),:+=").replace("~", "%7E")
+    return word.translate(str.maketrans("{} ", "<>~"))
+
+
 def insn_text(insn: Insn, isa: InstructionSet, note: str = "") -> str:
     notes = _notes_text(insn.linkage, insn.memory)
+    if isinstance(row := insn.row, AsmRow):
+        notes += f"; roles={','.join(row.roles.values())}"
+        notes += f"; clobbers={','.join(reg.name for reg in row.clobbers)}"
+        notes += f"; text={_escaped(row.text)}"
     return f"{meaning_text(insn, isa)} {{{assembly_text(insn, isa)}{notes}{note}}}"
 
 

@@ -11,6 +11,7 @@ from itertools import pairwise
 from isalab.isa.expr import FIRST_PSEUDO, Bank, Reg
 from isalab.options import Option, declare
 from isalab.passes import Context, register
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.backend import Core
 from isalab.rtl.dependence import may_conflict, touches_memory
 from isalab.rtl.ir import Block, Function, Insn, Pseudo
@@ -113,7 +114,11 @@ def _regions(insns: list[Insn], fn: Function) -> list[list[Insn]]:
     regions: list[list[Insn]] = [[]]
     for insn in insns:
         is_barrier = insn.is_call or fn.backend.sp in insn.defs or insn.linkage
-        if is_barrier or not fixed.isdisjoint(insn.uses + insn.defs):
+        if (
+            is_barrier
+            or isinstance(insn.row, AsmRow)
+            or not fixed.isdisjoint(insn.uses + insn.defs)
+        ):
             regions += [[insn], []]
         elif len(regions[-1]) < LONGEST_REGION:
             regions[-1].append(insn)

@@ -146,8 +146,9 @@ class Selector:
             self.backend.high_part(self, dest, expr)
         elif isinstance(expr, Sym):
             self._compute(dest, op("plus", *self.split_symbol(expr, self.temporary(dest))))
-        elif dest.bank == "float":
-            self.backend.copy(self, dest, self.backend.zero.get("float") or self.reg(0))
+        elif dest.bank == "float":  # 0, or the bits of a NaN, which GIMPLE leaves as an integer
+            zero = self.backend.zero.get("float") if expr == 0 else None
+            self.backend.copy(self, dest, zero or self.reg(expr))
         else:
             assert isinstance(expr, int)
             self._integer(dest, expr)

@@ -13,6 +13,8 @@ MOST_INSNS_COPIED = 8
 def _needs_frame(insn: Insn, fn: Function) -> bool:
     if insn.linkage:
         return insn.linkage.kind == "call"
+    if fn.backend.ra in insn.defs:  # inline assembly may clobber it
+        return True
     touched = insn.uses + insn.defs
     return any(reg is fn.backend.sp or reg in fn.backend.saved for reg in touched) or any(
         map(is_in_frame, insn.operands.values())

@@ -1,6 +1,7 @@
 """Everything that the lab knows of one target, gathered for the driver."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 from typing import get_args
@@ -28,6 +29,7 @@ class Target:
     architectures: tuple[str, ...]
     prelude: str  # C that is read ahead of every file: the target's macros and its va_list
     folder: Path  # holds include/ and runtime/
+    macros: Mapping[str, str] = field(default_factory=dict)  # what an architecture adds to it
 
     def __repr__(self) -> str:
         return f"Target({self.name!r})"
@@ -57,6 +59,9 @@ class Target:
         if name.endswith(".toml"):
             raise InputError(f"error: option '{TUNE.name}' takes a built-in machine, not a file")
         return name
+
+    def prelude_for(self, architecture: str) -> str:
+        return self.prelude + self.macros.get(architecture, "")
 
     def backend(self, architecture: str, options: Options) -> Backend:
         core = _core(self.tuned_for(options)) if schedule.is_enabled(options) else None

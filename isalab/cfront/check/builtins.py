@@ -97,7 +97,7 @@ def _va_arg(site: _Site) -> Expr:
     if passed.size != type.size:
         site.cx.warnings.add(site.origin, f"'{type}' is passed through '...' as '{passed}'")
     size = integer(passed.size, site.origin, types.ULONG)
-    details = [address, size, integer(isinstance(type, Floating), site.origin)]
+    details = [address, size, integer(isinstance(type, Floating | types.Vector), site.origin)]
     found = Deref(passed, site.origin, Intrinsic(Pointer(passed), site.origin, "va_arg", details))
     return expressions.after(lengths, not_lvalue(convert(found, type)))
 

@@ -3,7 +3,7 @@
 from pycparser import c_ast
 
 from isalab.cfront import limits, types
-from isalab.cfront.check import builtins, expressions, formats
+from isalab.cfront.check import asm, builtins, expressions, formats
 from isalab.cfront.check.context import Context, link_name
 from isalab.cfront.check.conversions import assigned, convert, decayed, promote
 from isalab.cfront.errors import fail, note
@@ -83,6 +83,8 @@ def apply(cx: Context, callee: Expr, arguments: list[Expr], origin: Origin) -> E
     passed += [_unprototyped(argument) for argument in arguments[len(params) :]]
     if symbol and symbol.is_external and symbol.name not in cx.defined_here:
         formats.check(cx, symbol.name, passed)
+    if symbol and symbol.instruction:
+        return asm.instruction(symbol.instruction, passed, type.result.plain, origin)
     traits = symbol.traits if symbol else set()
     if cx.function and symbol and ("returns_twice" in traits or symbol.name in _RETURN_TWICE):
         cx.function.calls_setjmp = True

@@ -45,6 +45,7 @@ class Context:
     scopes: list[Scope] = field(default_factory=lambda: [Scope()])
     statics: dict[str, Symbol] = field(default_factory=dict)  # and functions, by link name
     strings: dict[tuple[bytes, CType], Symbol] = field(default_factory=dict)
+    assembly: list[tuple[str, Origin]] = field(default_factory=list)  # `asm` outside functions
     function: FunctionState | None = None
     # Computes the lengths of the variable-length arrays in the types that were just read.
     pending_lengths: list[Stmt] = field(default_factory=list)

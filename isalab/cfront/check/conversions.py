@@ -30,6 +30,7 @@ from isalab.cfront.types import (
     Pointer,
     Record,
     Scalar,
+    Vector,
     Void,
 )
 from isalab.gimple.ir import COMPARISONS
@@ -114,7 +115,7 @@ def is_truth_value(expr: Expr) -> bool:
 
 def truth(expr: Expr, op: str = "ne") -> Expr:
     """An `int` that is 1 if the value is not zero, and else 0; with "eq", the opposite."""
-    if not isinstance(expr.type, Scalar):
+    if not isinstance(expr.type, Scalar) or isinstance(expr.type, Vector):
         fail(expr.origin, f"a condition must be a number or a pointer, not '{expr.type}'")
     inner = expr
     while isinstance(inner, Convert) and isinstance(inner.type, Integer):
@@ -146,7 +147,7 @@ def assigned(cx: Context, value: Expr, to: CType, action: str) -> Expr:
         if isinstance(value, Constant) and _overflows(value, to):
             cx.warn(value, f"{value.value} does not fit in '{to}'")
         return result
-    if isinstance(to, Record) and to is source:
+    if isinstance(to, Record | Vector) and to is source:
         return value
     if isinstance(to, Pointer) and isinstance(source, Pointer):
         problem = _pointer_problem(to.to, source.to)

@@ -3,10 +3,10 @@
 from pycparser import c_ast
 
 from isalab.cfront import limits, types
-from isalab.cfront.check import expressions, initialisers, tags, typenames
+from isalab.cfront.check import asm, expressions, initialisers, tags, typenames
 from isalab.cfront.check.constants import size_of
 from isalab.cfront.check.context import Context, link_name
-from isalab.cfront.errors import fail, note
+from isalab.cfront.errors import fail, note, refuse
 from isalab.cfront.parse.syntax import Attributes, Declaration, Declarator, Node, Specifiers
 from isalab.cfront.tree import Allocate, Initialise, Stmt, Symbol
 from isalab.cfront.types import Array, CType, Function, Void
@@ -70,6 +70,8 @@ def _declare_one(
     storage = storage_class(cx, specifiers)
     attributes = specifiers.attributes + declarator.attributes
     name, origin, initialiser = declarator.name, declarator.coord, declarator.initialiser
+    if declarator.asm_name and (storage != "register" or isinstance(type, Function)):
+        refuse(declarator.asm_name.coord, "an 'asm' name for a symbol")
     if initialiser is not None and (storage == "typedef" or isinstance(type, Function)):
         fail(origin, f"'{name}' is not a variable, so it cannot be initialised")
     if "_Alignas" in dict(attributes) and (storage == "typedef" or isinstance(type, Function)):
@@ -100,7 +102,8 @@ def _declare_one(
     symbol.traits.update([storage], dict(attributes))
     cx.fence(symbol)
     if is_local:
-        return _local(cx, symbol, initialiser)
+        named = asm.name_register(cx, symbol, declarator.asm_name) if declarator.asm_name else []
+        return _local(cx, symbol, initialiser) or named
     _static(cx, symbol, storage, declarator)
     return []
 
@@ -179,6 +182,8 @@ def declare_function(
     symbol = _link(cx, Symbol(declarator.name, type, declarator.coord, "function"), storage)
     names = dict(attributes)
     symbol.traits.update(names)
+    if names.get("fp_instruction"):
+        symbol.instruction = asm.text_of(cx, names["fp_instruction"])
     # If a function is only ever declared `inline`, its external definition is in another file.
     is_inline_only = "inline" in names and (storage == "extern") == ("gnu_inline" in symbol.traits)
     symbol.is_owned |= cx.at_file_scope and not (is_inline_only and symbol.is_external)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pycparser import c_ast
 
 from isalab.cfront import literals, types
-from isalab.cfront.check import calls, initialisers, operators, statements, typenames
+from isalab.cfront.check import calls, initialisers, operators, statements, typenames, vectors
 from isalab.cfront.check.constants import integer, known_value, size_of
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import bit_width, convert, decayed, not_lvalue, promote, truth
@@ -26,7 +26,7 @@ from isalab.cfront.tree import (
     Stmt,
     Symbol,
 )
-from isalab.cfront.types import Arithmetic, CType, Integer, Pointer, Record, Void
+from isalab.cfront.types import Arithmetic, CType, Integer, Pointer, Record, Vector, Void
 from isalab.diagnostics import did_you_mean
 
 
@@ -36,6 +36,8 @@ def check(cx: Context, node: Node) -> Expr:
 
 
 def value(cx: Context, node: Node) -> Expr:
+    if type(node) is c_ast.ArrayRef:
+        node = _subscript(cx, node, is_read=True)
     expr = node if isinstance(node, Expr) else _CHECKERS[type(node)](cx, node)
     # GCC lets a static initialiser read a const variable, though C does not.
     return (cx.in_static_initialiser and known_value(expr)) or decayed(expr)
@@ -108,7 +110,10 @@ def _unary(cx: Context, node: Node) -> Expr:
         target = check(cx, node.expr)
         operators.check_modifiable(target, op, origin)
         return operators.update(cx, op[0], target, integer(1, origin), origin, op != node.op)
-    return operators.unary(op, value(cx, node.expr), origin)
+    operand = value(cx, node.expr)
+    if isinstance(operand.type, Vector):
+        return vectors.unary(cx, op, operand, origin)
+    return operators.unary(op, operand, origin)
 
 
 def _measure(cx: Context, node: Node) -> Expr:
@@ -171,6 +176,8 @@ def _cast(cx: Context, node: Node) -> Expr:
     to, lengths = typenames.type_name(cx, node.to_type)
     operand = value(cx, node.expr)
     source = operand.type
+    if (isinstance(to, Vector) or isinstance(source, Vector)) and not isinstance(to, Void):
+        return after(lengths, not_lvalue(vectors.cast(operand, to, node.coord)))
     if isinstance(to, Record) and to.is_union and to.plain is not source.plain:
         refuse(node.coord, "a cast to a union type")
     if not (
@@ -195,8 +202,10 @@ def _cast(cx: Context, node: Node) -> Expr:
     return after(lengths, result)
 
 
-def _subscript(cx: Context, node: Node) -> Expr:
+def _subscript(cx: Context, node: Node, is_read: bool = False) -> Expr:
     pointer, index = value(cx, node.name), value(cx, node.subscript)
+    if isinstance(pointer.type, Vector):
+        return vectors.lane(cx, pointer, index, node.coord, is_read)
     if isinstance(index.type, Pointer) and not isinstance(pointer.type, Pointer):
         pointer, index = index, pointer
     if not isinstance(pointer.type, Pointer) or isinstance(pointer.type.to, types.Function):
@@ -240,6 +249,10 @@ def _compound_literal(cx: Context, node: Node) -> Expr:
     type, lengths = typenames.type_name(cx, node.type)
     if lengths:
         refuse(node.coord, "a compound literal with a variable-length array in its type")
+    if isinstance(type, Vector) and (cx.function is None or cx.in_static_initialiser):
+        (piece,) = initialisers.initialise(cx, Symbol("", type, node.coord, "local"), node.init)
+        assert piece.value
+        return piece.value
     if cx.function is None or cx.in_static_initialiser:
         symbol = cx.add_static(Symbol("", type, node.coord, "static"))
         initialisers.initialise_static(cx, symbol, node.init)

@@ -11,14 +11,14 @@ from typing import NamedTuple
 from pycparser import c_ast
 
 from isalab.cfront import limits, types
-from isalab.cfront.check import expressions
+from isalab.cfront.check import expressions, vectors
 from isalab.cfront.check.constants import has_known_contents, location
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import assigned
 from isalab.cfront.errors import fail
 from isalab.cfront.parse.syntax import Node, Range, Strings
 from isalab.cfront.tree import Constant, Expr, Name, Piece, Symbol
-from isalab.cfront.types import Array, Bits, CType, Field, Integer, Record, Scalar
+from isalab.cfront.types import Array, Bits, CType, Field, Integer, Record, Scalar, Vector
 from isalab.diagnostics import Origin
 from isalab.gimple.evaluate import FORMATS
 
@@ -103,11 +103,22 @@ class _Walk:
         if isinstance(part.type, Array | Record):
             self.clear(part)
             return self.braced(_Cursor(part.offset, part.type), items)
+        if isinstance(part.type, Vector):
+            self.add(part, self.vector(part.type, items, node.coord))
+            return 0
         if not items or isinstance(items[0], c_ast.NamedInitializer):
             fail(node.coord, f"'{part.type}' needs just one value in the braces")
         if len(items) > 1:
             self.cx.warnings.add(items[1].coord, f"too many initialisers for '{part.type}'")
         return self.whole(part, items[0])
+
+    def vector(self, type: Vector, items: list[Node], origin: Origin) -> Expr:
+        if len(items) > type.length or any(
+            isinstance(item, c_ast.NamedInitializer | c_ast.InitList) for item in items
+        ):
+            fail(origin, f"'{type}' takes a plain list of up to {type.length} values")
+        lanes = [expressions.value(self.cx, item) for item in items]
+        return vectors.build(self.cx, lanes, type, origin)
 
     def single(self, part: _Part, value: Expr) -> None:
         self.add(part, assigned(self.cx, value, part.type, "initialising with"))
@@ -258,6 +269,8 @@ def set_contents(symbol: Symbol, pieces: list[Piece]) -> Expr | None:
             data[offset + first : offset + size] = new.to_bytes(size - first, "little")
         elif isinstance(value, Constant):
             struct.pack_into(FORMATS[types.scalar_of(type)], data, offset, value.value)
+        elif (lanes := vectors.constant_bits(value)) is not None:
+            struct.pack_into("<Q", data, offset, lanes)
         elif isinstance(value, Name) and has_known_contents(value.symbol):
             data[offset : offset + size] = value.symbol.data[:size].ljust(size, b"\0")
             symbol.pointers |= {offset + at: to for at, to in value.symbol.pointers.items()}

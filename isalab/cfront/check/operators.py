@@ -4,6 +4,7 @@ import operator
 from typing import NoReturn
 
 from isalab.cfront import types
+from isalab.cfront.check import vectors
 from isalab.cfront.check.constants import integer, location, operation, size_of
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import (
@@ -42,6 +43,7 @@ from isalab.cfront.types import (
     Pointer,
     Record,
     Scalar,
+    Vector,
     Void,
 )
 from isalab.diagnostics import Origin
@@ -83,6 +85,8 @@ def binary(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Exp
     a, b = left.type, right.type
     if op in ("&&", "||"):
         return _logical(op, truth(left), truth(right), origin)
+    if isinstance(a, Vector) or isinstance(b, Vector):
+        return vectors.binary(cx, op, left, right, origin)
     if isinstance(a, Arithmetic) and isinstance(b, Arithmetic):
         if op not in _INTEGER or (isinstance(a, Integer) and isinstance(b, Integer)):
             return _arithmetic(cx, op, promote(left), promote(right), origin)

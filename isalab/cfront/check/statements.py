@@ -6,13 +6,13 @@ from itertools import pairwise
 from pycparser import c_ast
 
 from isalab.cfront import types
-from isalab.cfront.check import calls, declarations, expressions, operators
+from isalab.cfront.check import asm, declarations, expressions
 from isalab.cfront.check.constants import integer
 from isalab.cfront.check.context import Context, FunctionState, Scope
 from isalab.cfront.check.conversions import assigned, convert, promote
 from isalab.cfront.errors import fail, note
 from isalab.cfront.parse.syntax import (
-    Barrier,
+    Asm,
     ComputedGoto,
     Declaration,
     LabelAddress,
@@ -262,14 +262,6 @@ def _local_pointed_at(pointer: Expr) -> Symbol | None:
     return part.symbol if isinstance(part, Name) and part.symbol.kind == "local" else None
 
 
-def _barrier(cx: Context, node: Barrier) -> list[Stmt]:
-    """The library's `__barrier` does nothing, but the optimiser must assume that it may."""
-    symbol = calls.external(cx, "__barrier", types.Function(types.VOID, None), node.coord)
-    operands = [operators.address(expressions.check(cx, each), each.coord) for each in node.outputs]
-    operands += [expressions.value(cx, each) for each in node.inputs]
-    return [Evaluate(node.coord, calls.call_symbol(cx, symbol, operands, node.coord))]
-
-
 def _static_assert(cx: Context, node: Node) -> list[Stmt]:
     declarations.static_assert(cx, node)
     return []
@@ -293,5 +285,5 @@ _CHECKERS: dict[type, Callable[[Context, Node], list[Stmt]]] = {
     c_ast.Break: _leave,
     c_ast.Continue: _leave,
     c_ast.Return: _return,
-    Barrier: _barrier,
+    Asm: lambda cx, node: asm.statement(cx, node),
 }

@@ -3,7 +3,7 @@
 from pycparser import c_ast
 
 from isalab.cfront import limits, types
-from isalab.cfront.check import expressions, tags
+from isalab.cfront.check import expressions, tags, vectors
 from isalab.cfront.check.context import Context, Scope
 from isalab.cfront.check.conversions import convert
 from isalab.cfront.errors import fail
@@ -51,6 +51,7 @@ def base_type(cx: Context, specifiers: Specifiers) -> CType:
         type = _BASIC.get(tuple(sorted([word.strip("_") for word in words])))
     if type is None:
         fail(nodes[-1].coord, "these words do not make one type")
+    type = vectors.with_size(cx, type, specifiers.attributes, specifiers.coord)
     return _qualified(type, specifiers.qualifiers, specifiers.coord)
 
 
@@ -82,6 +83,7 @@ def type_name(cx: Context, node: TypeName) -> tuple[CType, list[Stmt]]:
 
 
 def declared_type(cx: Context, type: CType, declarator: Declarator) -> CType:
+    type = vectors.with_size(cx, type, declarator.attributes, declarator.coord)
     for step in declarator.steps:
         if isinstance(step, c_ast.PtrDecl):
             type = Pointer(type).qualified(frozenset([word.strip("_") for word in step.quals]))

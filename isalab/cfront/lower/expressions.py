@@ -152,7 +152,7 @@ class ExpressionLowerer(Builder, ABC):
             case tree.Constant():
                 return self.copy(ir.Const(expr.value, type), origin, into)
             case tree.Name() | tree.Deref() | tree.Member() | tree.CompoundLiteral():
-                return self._read(self.target(expr), type, origin, into)
+                return self.read(self.target(expr), type, origin, into)
             case tree.Operation():
                 operands = [self.value(operand) for operand in expr.operands]
                 return self.assign(expr.op, type, operands, origin, into)
@@ -252,7 +252,7 @@ class ExpressionLowerer(Builder, ABC):
             self.goto(join, expr.origin)
         self.start(join, expr.origin)
 
-    def _read(
+    def read(
         self, source: ir.Var | Place, type: Type, origin: Origin, into: ir.Var | None = None
     ) -> ir.Value:
         if isinstance(source, Place):
@@ -268,7 +268,7 @@ class ExpressionLowerer(Builder, ABC):
             new, target = self.value(expr.value), self.target(expr.target)
         else:
             target = self.target(expr.target)
-            old = self._read(target, scalar_of(expr.type), expr.target.origin)
+            old = self.read(target, scalar_of(expr.type), expr.target.origin)
             if old is target and expr.is_postfix and is_used:
                 old = self.assign("copy", old.type, [old], origin)
             self.held[expr.old] = old

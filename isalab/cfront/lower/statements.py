@@ -4,6 +4,7 @@ from isalab.cfront import tree
 from isalab.cfront.check.context import Context
 from isalab.cfront.check.initialisers import set_contents
 from isalab.cfront.lower import memory
+from isalab.cfront.lower.asm import lower_asm
 from isalab.cfront.lower.builder import STACK_ALIGN
 from isalab.cfront.lower.expressions import ExpressionLowerer
 from isalab.cfront.lower.memory import Place
@@ -54,6 +55,8 @@ class Lowerer(ExpressionLowerer):
                 self._switch(stmt)
             case tree.Allocate():
                 self._allocate(stmt)
+            case tree.Asm():
+                lower_asm(self, stmt)
 
     def _if(self, stmt: tree.If) -> None:
         then, join = self.function.new_block(), self.function.new_block()

@@ -28,9 +28,8 @@ def lower_unit(name: str, cx: Context) -> ir.Unit:
         pending += [cx.statics[name] for name in _references(item)]
     items = [lowered[name] for name in cx.statics if name in lowered]
     functions = {item.name: item for item in items if isinstance(item, ir.Function)}
-    return ir.Unit(
-        name, functions, {item.name: item for item in items if isinstance(item, ir.Global)}
-    )
+    variables = {item.name: item for item in items if isinstance(item, ir.Global)}
+    return ir.Unit(name, functions, variables, cx.assembly)
 
 
 def _is_provided(symbol: Symbol) -> bool:

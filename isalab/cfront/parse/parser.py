@@ -5,6 +5,7 @@ defines the struct in `struct s { ... } a, b;` just once.
 """
 
 from bisect import bisect_right
+from collections.abc import Callable
 
 from pycparser import c_ast
 
@@ -16,8 +17,9 @@ from isalab.cfront.parse.expressions import ExpressionParser
 from isalab.cfront.parse.reader import NAMES, with_end
 from isalab.cfront.parse.screen import Screened, attribute_name, screen
 from isalab.cfront.parse.syntax import (
+    Asm,
+    AsmOperand,
     Attributes,
-    Barrier,
     ComputedGoto,
     Declaration,
     Declarator,
@@ -53,6 +55,8 @@ class Parser(ExpressionParser):
         while (token := self._peek()).type != "EOF":
             if token.type == "_STATIC_ASSERT":
                 items.append(self._parse_static_assert())
+            elif token.type == "ASM":
+                items.append(self._asm())
             elif token.value == "include" and self._peek_type(2) in ("LT", "STRING_LITERAL"):
                 fail(token.origin, "a directive begins with '#'; did you mean '#include'?")
             elif self._starts_declaration() or self._starts_declarator():
@@ -207,6 +211,10 @@ class Parser(ExpressionParser):
             self.declare(declarator.name, is_type="typedef" in specifiers.storage)
             if not declarators and self._starts_body(declarator):
                 return [self._function(specifiers, declarator)]
+            if self._accept("ASM"):
+                self._expect("LPAREN")
+                declarator.asm_name = self._parse_unified_string_literal()
+                self._expect("RPAREN")
             if self._accept("EQUALS"):
                 declarator.initialiser = self._parse_initializer()
             declarators.append(declarator)
@@ -318,31 +326,36 @@ class Parser(ExpressionParser):
         stands_alone = self._peek_type() == "RBRACE" or self._starts_local_declaration()
         return Labelled(labels[0].coord, labels, None if stands_alone else self._parse_statement())
 
-    def _asm(self) -> Barrier:
-        origin = self._advance().origin
+    def _asm(self) -> Asm:
+        origin, is_volatile = self._advance().origin, False
         while self._peek_type() in ("VOLATILE", "INLINE"):
-            self.position += 1
+            is_volatile |= self._advance().type == "VOLATILE"
         if self._peek_type() == "GOTO":
             refuse(origin, "'asm goto'")
         self._expect("LPAREN")
-        if set(self._parse_unified_string_literal().pieces) != {'""'}:
-            refuse(origin, "inline assembly with instructions")
-        outputs, inputs = self._asm_operands(origin), self._asm_operands(origin)
-        while self._peek_type() in ("COLON", "COMMA", "STRING_LITERAL"):
-            self.position += 1
+        template = self._parse_unified_string_literal()
+        is_basic = self._peek_type() != "COLON"
+        outputs, inputs = self._asm_list(self._asm_operand), self._asm_list(self._asm_operand)
+        clobbers = self._asm_list(self._parse_unified_string_literal)
         self._expect("RPAREN")
         self._expect("SEMI")
-        return Barrier(origin, outputs, inputs)
+        return Asm(origin, template, is_volatile, is_basic, outputs, inputs, clobbers)
 
-    def _asm_operands(self, origin: Origin) -> list[Node]:
-        operands: list[Node] = []
-        while (
-            self._accept("COMMA" if operands else "COLON") and self._peek_type() == "STRING_LITERAL"
-        ):
-            # Tying an input to an output, or leaving an output unset, makes even "" move values.
-            if set("".join(self._parse_unified_string_literal().pieces)) & set("=0123456789["):
-                refuse(origin, "inline assembly with a write-only or a matching operand")
-            self._expect("LPAREN")
-            operands.append(self._parse_expression())
-            self._expect("RPAREN")
-        return operands
+    def _asm_list(self, read: Callable[[], Node]) -> list[Node]:
+        if not self._accept("COLON") or self._peek_type() in ("COLON", "RPAREN"):
+            return []
+        items = [read()]
+        while self._accept("COMMA"):
+            items.append(read())
+        return items
+
+    def _asm_operand(self) -> AsmOperand:
+        name = ""
+        if self._accept("LBRACKET"):
+            name = self._parse_identifier_or_typeid().name
+            self._expect("RBRACKET")
+        constraint = self._parse_unified_string_literal()
+        self._expect("LPAREN")
+        expr = self._parse_expression()
+        self._expect("RPAREN")
+        return AsmOperand(name, constraint, expr)

@@ -108,7 +108,7 @@ class Reader(CParser):  # type: ignore[misc]
     def expected(self, wanted: str) -> NoReturn:
         token, previous = self._peek(), self.tokens[self.position - 1]
         if token.type == "ASM":
-            refuse(token.origin, "'asm' in a declaration or an expression")
+            refuse(token.origin, "'asm' in a type or an expression")
         if token.type == "ELSE" and previous.type in ("SEMI", "RBRACE"):
             fail(token.origin, "this 'else' has no 'if' before it")
         self._suspect_unknown_type(previous, token)

@@ -16,7 +16,7 @@ from isalab.diagnostics import did_you_mean
 
 _HONOURED = """
     aligned always_inline gnu_inline may_alias noinline noipa noreturn packed returns_twice used
-    weak
+    weak vector_size fp_instruction
 """
 _HARMLESS = """
     access alloc_align alloc_size artificial assume_aligned cdecl cold const deprecated
@@ -28,7 +28,7 @@ _HARMLESS = """
 """
 _REFUSED = """
     alias cleanup common constructor copy destructor ifunc interrupt mode ms_struct naked
-    scalar_storage_order transparent_union vector_size weakref
+    scalar_storage_order transparent_union weakref
 """
 HONOURED, HARMLESS, REFUSED = (set(names.split()) for names in (_HONOURED, _HARMLESS, _REFUSED))
 

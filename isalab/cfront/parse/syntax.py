@@ -34,6 +34,7 @@ class Declarator:
     attributes: Attributes
     initialiser: Node = None
     width: Node = None  # of a bit-field
+    asm_name: Node = None  # the string in `asm("$4")`
 
     @property
     def parameters(self) -> list[Node] | None:
@@ -102,12 +103,23 @@ class Labelled:
 
 
 @dataclass(slots=True)
-class Barrier:
-    """An `asm` without instructions, such as `asm volatile("" : "+r"(x) : : "memory")`."""
+class AsmOperand:
+    """`[name] "constraint" (expr)`."""
 
+    name: str
+    constraint: Strings
+    expr: Node
+
+
+@dataclass(slots=True)
+class Asm:
     coord: Origin
-    outputs: list[Node]
-    inputs: list[Node]
+    template: Strings
+    is_volatile: bool
+    is_basic: bool  # it has no colons, and so its `%` is not special
+    outputs: list[AsmOperand]
+    inputs: list[AsmOperand]
+    clobbers: list[Strings]
 
 
 @dataclass(slots=True)

@@ -1,11 +1,12 @@
 """Remove what nothing needs: computations whose results go unused, and stores never read."""
 
-from isalab.gimple.alias import Aliases, Place, Root, effects, is_volatile
+from isalab.gimple.alias import NO_EFFECTS, Aliases, Place, Root, effects, is_volatile
 from isalab.gimple.ir import (
     Address,
     Assign,
     Blit,
     Block,
+    Builtin,
     Call,
     Function,
     Load,
@@ -63,6 +64,8 @@ def _has_no_effect(fn: Function, stmt: Stmt) -> bool:
     if isinstance(stmt, Call) and not isinstance(stmt.signature.result, Aggregate):
         does = effects(fn.facts.effects, stmt)
         return not (does.writes or does.may_not_return)
+    if isinstance(stmt, Builtin) and stmt.name.startswith("asm"):
+        return effects({}, stmt) == NO_EFFECTS
     return isinstance(stmt, Load) and not stmt.access.is_volatile
 
 

@@ -12,7 +12,19 @@ from isalab.flow import Loop
 from isalab.gimple.alias import Aliases, Place, Root, effects
 from isalab.gimple.build import in_variable, may_trap
 from isalab.gimple.cfg import exits, funnel, homes, normalise_loops, size
-from isalab.gimple.ir import Assign, Block, Builtin, Call, Function, Load, Slot, Stmt, Store, Var
+from isalab.gimple.ir import (
+    Asm,
+    Assign,
+    Block,
+    Builtin,
+    Call,
+    Function,
+    Load,
+    Slot,
+    Stmt,
+    Store,
+    Var,
+)
 from isalab.gimple.notes import Notes
 from isalab.gimple.ssa import rename
 from isalab.passes import Context, register
@@ -187,6 +199,8 @@ class Mover:
 
     def _is_formula(self, stmt: Stmt, writes: Accesses) -> bool:
         """Whether it is a call that gives the same result each time, and does nothing else."""
+        if isinstance(stmt, Asm):
+            return stmt.text.is_formula
         if not isinstance(stmt, Call) or self.aliases.read(stmt):
             return False
         does = effects(self.fn.facts.effects, stmt)

@@ -13,6 +13,7 @@ from isalab.gimple.build import constant, integer, reinterpret
 from isalab.gimple.cfg import definitions, flow_of, tidy
 from isalab.gimple.ir import (
     Address,
+    Asm,
     Assign,
     Block,
     Branch,
@@ -263,6 +264,10 @@ class Numberer(Folder):
             is_formula = not (does.reads or does.writes or self.memory.aliases.read(stmt))
             if is_formula and not self._is_new(stmt, stmt.result, (stmt.signature, *stmt.args)):
                 return
+        if isinstance(stmt, Asm) and stmt.result and stmt.text.is_formula:
+            if self._is_new(stmt, stmt.result, (stmt.text, stmt.result.type, *stmt.args)):
+                self.kept.append(stmt)
+            return
         if isinstance(stmt, WRITERS):
             self.memory.wrote(self.block, stmt)
         self.kept.append(stmt)

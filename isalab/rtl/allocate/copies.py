@@ -2,6 +2,7 @@
 
 from isalab.isa.expr import Reg
 from isalab.passes import Context, register
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.dead_code import remove_dead_insns
 from isalab.rtl.ir import Function, Insn
 
@@ -14,7 +15,8 @@ def forward_copies(fn: Function, context: Context) -> None:
         source_of: dict[Reg, Reg] = {}
         kept = []
         for insn in block.insns:
-            if source_of and not insn.linkage and _forward(insn, source_of):
+            is_bound = insn.linkage or isinstance(insn.row, AsmRow)
+            if source_of and not is_bound and _forward(insn, source_of):
                 has_changed = True
             if insn.is_move and insn.uses[0] in (insn.defs[0], source_of.get(insn.defs[0])):
                 context.remarks.applied(insn.origin, "a copy is gone: the value is there already")

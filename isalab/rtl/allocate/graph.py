@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from isalab.isa.expr import FIRST_PSEUDO, Reg
+from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.liveness import Liveness
 
@@ -68,6 +69,11 @@ class Graph:
                 self._note_copy(insn, frequency)
                 live.discard(insn.uses[0].number)
                 machine &= ~mask_of(insn.uses)
+            if len(insn.defs) > 1:  # even a result that nothing reads needs a register of its own
+                live.update(reg.number for reg in insn.defs if reg.number >= FIRST_PSEUDO)
+                machine |= mask_of(insn.defs)
+            if isinstance(insn.row, AsmRow):
+                self._keep_apart(insn.row.rivals(insn.operands))
             written = 0
             for reg in insn.defs:
                 if reg.number < FIRST_PSEUDO:
@@ -93,6 +99,14 @@ class Graph:
                 else:
                     live.add(reg.number)
                     nodes[reg.number].reads += frequency
+
+    def _keep_apart(self, pairs: Iterable[tuple[Reg, Reg]]) -> None:
+        for pair in pairs:
+            low, high = sorted(reg.number for reg in pair)
+            if low >= FIRST_PSEUDO:
+                self.nodes[high].neighbours.add(low)
+            elif high >= FIRST_PSEUDO:
+                self.nodes[high].forbidden |= 1 << low
 
     def _note_copy(self, move: Insn, frequency: float) -> None:
         ends = move.defs[0].number, move.uses[0].number

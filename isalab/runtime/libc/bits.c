@@ -38,6 +38,3 @@ int __ctzsi2(unsigned x) { return __ctzdi2(x | 1UL << 32); }
 int __ffssi2(unsigned x) { return __ffsdi2(x); }
 int __paritysi2(unsigned x) { return __paritydi2(x); }
 int ffs(int x) { return __ffsdi2((unsigned)x); }
-
-/* The optimiser cannot see into this call, so it moves no access to memory across it. */
-void __barrier(void) {}

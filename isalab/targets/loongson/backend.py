@@ -62,6 +62,11 @@ class Loongson(Backend):
     unnamed_floats_bank = "int"
     needs_words = True
     idioms = ("ior",)
+    constraints: ClassVar[dict[str, Bank | Reg | range]] = {
+        "d": "int", "y": "int", "c": callee, "v": ISA.register("$3"), "J": range(1),
+        "I": range(-0x8000, 0x8000), "K": range(0x10000), "L": range(-1 << 31, 1 << 31, 0x10000),
+        "N": range(-0xFFFF, 0), "O": range(-0x4000, 0x4000), "P": range(1, 0x10000),
+    }  # fmt: skip
     directives = (".set noreorder", ".set noat")
 
     def chunk_bank(self, aggregate: Aggregate, offset: int) -> Bank:

@@ -22,4 +22,10 @@ TARGET = Target(
 typedef void *__builtin_va_list;
 """,
     folder=Path(__file__).parent,
+    macros={
+        "mips64": "#define __mips_isa_rev 1\n",
+        "mips64r2": "#define __mips_isa_rev 2\n",
+        "loongson3a": "#define __mips_isa_rev 2\n"
+        "#define __mips_loongson_ext 1\n#define __mips_loongson_mmi 1\n",
+    },
 )

@@ -33,6 +33,11 @@ class SW64(Backend):
     saved = (*registers(ISA, "$", range(9, 16)), *registers(ISA, "$f", range(2, 10)))
     unnamed_floats_bank = "float"
     needs_words = False
+    constraints: ClassVar[dict[str, Bank | Reg | range]] = {
+        "v": ISA.register("$0"), "c": ISA.register("$27"), "I": range(256), "J": range(1),
+        "K": range(-0x8000, 0x8000), "L": range(-1 << 31, 1 << 31, 0x10000),
+        "N": range(-256, 0), "O": range(-255, 1), "P": range(1, 4),
+    }  # fmt: skip
 
     def copy(self, select: Selector, dest: Reg, source: Reg) -> None:
         match dest.bank, source.bank:
