@@ -25,9 +25,9 @@ def reschedule(program: Lifted) -> None:
     core, sp = program.backend.core, program.backend.sp
     assert core
     for routine in program.lifted():
-        mark_fences(routine.fn)
-        changed = 0
-        for block, count in block_counts(routine.fn).items():
+        fn, changed = routine.fn, 0
+        mark_fences(fn)
+        for block, count in block_counts(fn).items():
             if count < 1 + (not program.has_profile):
                 continue
             regions: list[list[Insn]] = [[]]
@@ -38,7 +38,7 @@ def reschedule(program: Lifted) -> None:
                     regions[-1].append(insn)
                 else:
                     regions.append([insn])
-            order = [i for r in regions for i in (order_allocated(r, core) if len(r) > 2 else r)]
+            order = [i for r in regions for i in (order_allocated(r, fn) if len(r) > 2 else r)]
             changed += order != block.insns
             block.insns = order
         if changed:

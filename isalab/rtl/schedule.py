@@ -103,9 +103,13 @@ def _tie(tasks: list[_Task], exits: dict[Insn, set[int]], fn: Function) -> None:
             start = task.index + 1
 
 
-def order_allocated(region: list[Insn], core: Core) -> list[Insn]:
+def order_allocated(region: list[Insn], fn: Function) -> list[Insn]:
     """A better order for straight-line insns whose registers are already the machine's."""
-    return _list_schedule(_tasks(region, core, {}), core, _Pressure(region, set(), {}, Counter()))
+    core = fn.backend.core
+    assert core is not None
+    tasks = _tasks(region, core, {})
+    _tie(tasks, {}, fn)
+    return _list_schedule(tasks, core, _Pressure(region, set(), {}, Counter()))
 
 
 def _regions(insns: list[Insn], fn: Function) -> list[list[Insn]]:
