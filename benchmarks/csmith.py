@@ -31,7 +31,8 @@ VALUES = {
     "layout-seed": [0, 1, 2],
     "runtime-alias": ["off", "distance", "pairwise", "exact", "range"],
     "alias-modulus": ["4096", "none"],
-    "tune": ["", "inorder4"],
+    "tune": ["", "inorder4", "mips5kc", "loongson3b"],
+    "prefetch-distance": [0, 32, 128, 100_000],
 }
 
 

@@ -166,7 +166,7 @@ class Call(Expr):
 class Intrinsic(Expr):
     """One of GIMPLE's built-in statements, or `unreachable`."""
 
-    name: Literal["va_start", "va_arg", "alloca", "trap", "unreachable"]
+    name: Literal["va_start", "va_arg", "alloca", "prefetch", "trap", "unreachable"]
     arguments: list[Expr]
 
 

@@ -209,6 +209,8 @@ def effects(known: dict[str, Effects], stmt: Stmt) -> Effects:
         return known.get(callee_name(stmt), _ANYTHING)
     if isinstance(stmt, Builtin) and stmt.name.startswith("asm"):
         return _ANYTHING if isinstance(stmt, Asm) and not stmt.text.is_pure else NO_EFFECTS
+    if isinstance(stmt, Builtin) and stmt.name == "prefetch":
+        return Effects(reads=False, writes=False)  # yet it is not dead, and stays where it is
     return _ANYTHING if isinstance(stmt, Builtin) else NO_EFFECTS
 
 

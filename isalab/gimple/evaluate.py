@@ -103,6 +103,11 @@ def _float_quotient(a: float, b: float) -> float:
     return a / b if b else a * math.copysign(math.inf, b)
 
 
+def _rounding(to_integer: Callable[[float], int]) -> Operation:
+    """C's rounding functions keep the sign of a zero, and leave NaN and infinities alone."""
+    return lambda a: math.copysign(to_integer(a), a) if math.isfinite(a) else a
+
+
 _INTEGER: dict[str, Operation] = {
     "neg": operator.neg,
     "not": operator.invert,
@@ -122,6 +127,10 @@ _FLOAT: dict[str, Operation] = {
     "neg": operator.neg,
     "abs": abs,
     "sqrt": lambda a: math.nan if a < 0 else math.sqrt(a),
+    "floor": _rounding(math.floor),
+    "ceil": _rounding(math.ceil),
+    "trunc": _rounding(math.trunc),
+    "round": _rounding(lambda a: math.trunc(a) + math.trunc(2 * math.modf(a)[0])),
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,

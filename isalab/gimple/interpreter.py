@@ -225,7 +225,7 @@ class Interpreter:
             return world.stack_pointer
         elif name == "stack_restore":
             world.stack_pointer = args[0]
-        else:
+        elif name != "prefetch":
             raise Fault("trap")
         return None
 

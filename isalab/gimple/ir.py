@@ -81,7 +81,8 @@ class Stmt:
 # selected, loaded, stored and passed. Operands have the result's type, except as noted, and
 # except that `ptr` mixes freely with the 64-bit integers in copy, add and sub.
 # Signed overflow is undefined, so a pass may assume that there is none.
-UNARY = ("copy", "neg", "not", "abs", "sqrt")  # abs and sqrt are for floats
+FLOAT_ONLY = ("abs", "sqrt", "floor", "ceil", "trunc", "round")  # as in C's library
+UNARY = ("copy", "neg", "not", *FLOAT_ONLY)
 BINARY = ("add", "sub", "mul", "div", "rem", "and", "or", "xor", "mulh")  # mulh: high 64 bits
 SHIFTS = ("shl", "shr")  # the count has any integer type; shr is arithmetic on a signed type
 COMPARISONS = ("eq", "ne", "lt", "le", "gt", "ge")  # operands of one type; the result is an int
@@ -160,6 +161,7 @@ BuiltinName = Literal[
     "stack_restore",  # (mark)
     "asm",  # see Asm
     "asm_output",  # (the result of the Asm just before, n) -> its nth further output
+    "prefetch",  # (address) is only a hint, and any address will do
     "trap",  # () stops the program
 ]
 

@@ -13,6 +13,7 @@ from isalab.gimple.passes.inline import inline
 from isalab.gimple.passes.intervals import merge_tests
 from isalab.gimple.passes.library import expand_library_calls
 from isalab.gimple.passes.licm import move_invariants
+from isalab.gimple.passes.maths import choose_hardware, round_inline
 from isalab.gimple.passes.numbering import fold, number_values
 from isalab.gimple.passes.partial import remove_partial_loads
 from isalab.gimple.passes.reassociate import reassociate
@@ -34,8 +35,8 @@ PASSES: list[Pass[Any]] = [
     *(fold, remove_dead_code, clean_up, merge_tests, look_up_switches),
     *(loop_instead_of_recursing, inline, inline_hot, remove_unused),
     # Make the most of what inlining has brought together.
-    *(fold, remove_dead_code, expand_library_calls, replace_scalars, learn_facts),
-    *(clean_up, thread_jumps),
+    *(fold, remove_dead_code, choose_hardware, round_inline, expand_library_calls),
+    *(replace_scalars, learn_facts, clean_up, thread_jumps),
     # Give loops their shape, and take out of them what can go.
     *(rotate_loops, unroll_completely, number_values, remove_dead_code, clean_up),
     *(replace_scalars, merge_tests, convert_ifs, move_invariants, call_library, peel_loops),

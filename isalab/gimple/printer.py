@@ -48,6 +48,7 @@ INFIX = {
 }
 PREFIX = {"neg": "-", "not": "~"}
 NAMED = {"abs": "ABS_EXPR", "sqrt": "SQRT_EXPR", "bitcast": "VIEW_CONVERT_EXPR"}
+NAMED |= {op: f"{op.upper()}_EXPR" for op in ("floor", "ceil", "trunc", "round")}
 SUFFIXES = dict(zip(Type, ("c", "uc", "s", "us", "i", "u", "l", "ul", "B", "f", "d"), strict=True))
 SYMBOL = r"\.?[^\W\d][\w$]*(?:\.\d+)*"
 # A symbol that could be taken for one of these words, or for a local, is printed as @"name".

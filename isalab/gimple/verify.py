@@ -10,6 +10,7 @@ from isalab.gimple.ir import (
     BINARY,
     COMPARISONS,
     CONVERSIONS,
+    FLOAT_ONLY,
     SHIFTS,
     UNARY,
     Address,
@@ -171,7 +172,7 @@ def _is_valid_operation(op: str, result: Type, types: list[Type]) -> bool:
         return first is result and result.size >= 4 and not (first.is_float or last.is_float)
     if not (first is last is result and result.size >= (8 if op == "mulh" else 4)):
         return False
-    return op in ("neg", "add", "sub", "mul", "div") or result.is_float == (op in ("abs", "sqrt"))
+    return op in ("neg", "add", "sub", "mul", "div") or result.is_float == (op in FLOAT_ONLY)
 
 
 def _names(fn: Function) -> Iterator[Fault]:

@@ -31,23 +31,43 @@ def _is_product(expr: Expr) -> bool:
     return isinstance(expr, Op) and expr.code == "mult"
 
 
+def _indexed_forms(address: Expr) -> list[Expr]:
+    """The ways to write it as two registers and perhaps a constant, if that saves an addition."""
+    offset = 0
+    match address:
+        case Op("plus", (Op("plus") as parts, int(offset))):
+            address = parts
+    match address:
+        # A constant needs no register, and what is in the frame is at a constant from one.
+        case Op("plus", sides) if not any(isinstance(s, int) or is_in_frame(s) for s in sides):
+            both = as_shifts(address)
+            return [op("plus", both, offset)] if offset else [both, op("plus", both, 0)]
+    return []
+
+
 class AddressCheck:
     """Makes one address legitimate, and keeps each step for the user to see."""
 
-    def __init__(self, select: "Selector", find: Callable[[Expr, bool], Match | None]) -> None:
+    def __init__(
+        self, select: "Selector", dest: Reg | None, operation: Callable[[Expr], Op]
+    ) -> None:
         self.select = select
-        self.find = find  # the load or store for an address, among plain or indexed rows
+        self.dest, self.bank = dest, dest.bank if dest else None  # of a load
+        self.operation = operation  # the load or store, given its address
         self.steps: list[tuple[int, Expr, str]] = []
         self.outcome = ""  # what became of the multiplication, if there is one
         self.is_matched = False
 
-    def access(self, address: Expr, dest: Reg | None, memory: Memory) -> None:
+    def access(self, address: Expr, memory: Memory) -> None:
         """Emit the load or store, after whatever its address needs."""
         select, first = self.select, len(self.select.out)
         address = self._unfold(address)
-        found = self._indexed(address) or self.find(op("plus", *self._check(address)), False)
+        select.is_in_address = True
+        found = self._indexed(address)
+        found = found or select.match(self.bank, self.operation(op("plus", *self._check(address))))
         assert found, f"no instruction reaches {address}"
-        select.place(found, dest, memory)
+        select.is_in_address = False
+        select.place(found, self.dest, memory)
         if self.outcome and select.remarks:
             isa = select.backend.isa
             steps = [Step(depth, expression_text(e), verdict) for depth, e, verdict in self.steps]
@@ -85,10 +105,17 @@ class AddressCheck:
 
     def _indexed(self, address: Expr) -> Match | None:
         """Some loads and stores add two registers themselves."""
-        match address:
-            case Op("plus", (a, b)) if not isinstance(b, int | Sym) or _is_product(a):
-                found = self.find(as_shifts(address), True)
-                return found if found and not found.loose_constants else None
+        select, forms = self.select, _indexed_forms(address)
+        for form in forms:
+            found = select.match(self.bank, self.operation(form), indexed=True)
+            if found and not found.loose_constants:
+                return found
+        for form in forms if select.remarks else ():
+            idle = select.backend.switched_off
+            if found := select.matcher.best(idle, self.bank, self.operation(form), indexed=True):
+                row = found.pattern.row
+                why = "its switch is off, or the architecture lacks it"
+                select.remark(row.feature, "missed", f"'{row.mnemonic}' could add the index: {why}")
         return None
 
     def _check(self, address: Expr) -> tuple[Reg, Expr]:

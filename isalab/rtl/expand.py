@@ -15,7 +15,7 @@ from isalab.isa.evaluate import simplify
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context
-from isalab.rtl import calls, conditions
+from isalab.rtl import calls, conditions, prefetch
 from isalab.rtl.arithmetic import (
     MODES,
     Arithmetic,
@@ -39,6 +39,8 @@ HELP = "Choose the target's instructions, over as many pseudo registers as that 
 TAIL_CALLS = declare(
     Option("tail-calls", "Jump to a function whose result is returned at once.", from_level(2))
 )
+
+WIDE = Type.I64, Type.U64, Type.PTR
 
 Copies = list[tuple[Reg, Expr]]
 
@@ -187,7 +189,8 @@ class _Expansion:
             self.steps.do(lambda: select.backend.check_divisor(select, args[1]), args[1])
         elif not var.type.is_float:
             expr = simplify(expr, select.backend.isa)
-        if stmt.op == "convert" and select.backend.needs_words and stmt.args[0].type.size == 8:
+        is_cut = stmt.op == "convert" and stmt.args[0].type in WIDE and var.type not in WIDE
+        if is_cut and select.backend.needs_words:
             self.steps.keep_unless_of_words(args[0])
         # At -O0 every C variable keeps an insn of its own, so that each line has code to point to.
         is_kept = bool(var.name) and self.options.level == 0
@@ -312,6 +315,8 @@ class _Expansion:
                     rounded = op("and", op("plus", size, STACK_ALIGN - 1), -STACK_ALIGN)
                     select.set(backend.sp, op("minus", backend.sp, simplify(rounded, backend.isa)))
                     select.set(dest, op("plus", backend.sp, Sym(ABOVE_OUTGOING, 0, "low")))
+                case "prefetch", [address]:
+                    prefetch.expand_builtin(select, address, self.options)
                 case "stack_save", []:
                     select.set(dest, backend.sp)
                 case "stack_restore", [mark]:
@@ -319,7 +324,8 @@ class _Expansion:
                 case _:
                     backend.trap(select)
 
-        self.steps.keep(*args)
+        if stmt.name != "prefetch":  # its address may be folded into it, as a load's is
+            self.steps.keep(*args)
         self.steps.do(emit, *args)
 
     def leave(self, stmt: gimple.Terminator, block: gimple.Block) -> None:

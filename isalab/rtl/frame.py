@@ -1,20 +1,30 @@
 """The stack frame: where everything lies in it, and the code that sets it up and takes it down.
 
-From the stack pointer up: arguments for callees; saved registers, spills and variables, the small
-ones first so that most are within a 16-bit offset; this function's own variadic registers.
+From the stack pointer up: arguments for callees; registers saved in pairs, whose instructions reach
+least far; other saved registers, spills and variables, the small ones first so that most are within
+a 16-bit offset; this function's own variadic registers.
 """
+
+from typing import NamedTuple
 
 from isalab.diagnostics import CompileError, Diagnostic
 from isalab.flow import reverse_postorder
 from isalab.isa.evaluate import signed
-from isalab.isa.expr import Op, Reg, Sym, op
+from isalab.isa.expr import Reg, Sym, op
 from isalab.passes import Context, register
 from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Function, Insn, Memory, is_in_frame
+from isalab.rtl.pairs import group_saves, move_pair
 from isalab.rtl.select import Selector
 from isalab.rtl.shrink_wrap import prologue_block, shrink_wrap
 
 STACK_ALIGN = 16
 LARGEST_FRAME = 1 << 30
+
+
+class _Save(NamedTuple):
+    regs: tuple[Reg, ...]  # one, or a pair
+    slot: str
+    offset: int
 
 
 def _round_up(value: int, multiple: int) -> int:
@@ -26,12 +36,10 @@ def lay_out_frame(fn: Function, context: Context) -> None:
     """Give everything in the frame its offset, and add the prologue and epilogue."""
     backend = fn.backend
     written = {reg for insn in fn.insns() for reg in insn.defs} | {fn.frame_base}
-    saves = {
-        reg: fn.new_frame_object("saved", 8, 8)
-        for reg in (backend.ra, *backend.saved)
-        if reg in written
-    }
-    offsets = _offsets(fn)
+    groups = group_saves(fn, [r for r in (backend.ra, *backend.saved) if r in written], context)
+    slots = {regs: fn.new_frame_object("saved", 8 * len(regs), 8 * len(regs)) for regs in groups}
+    offsets = _offsets(fn, first={slot.name for regs, slot in slots.items() if len(regs) > 1})
+    saves = [_Save(regs, slot.name, offsets[slot.name]) for regs, slot in slots.items()]
     if size := offsets[INCOMING]:
         start = prologue_block(fn) if shrink_wrap.is_enabled(context.options) else fn.blocks[0]
         start.insns[:0] = _prologue(fn, size, saves)
@@ -49,10 +57,11 @@ def lay_out_frame(fn: Function, context: Context) -> None:
             block.insns[-1] = Insn(last.row, last.operands, last.origin, linkage=linkage)
 
 
-def _offsets(fn: Function) -> dict[str, int]:
+def _offsets(fn: Function, first: set[str]) -> dict[str, int]:
     end = _round_up(fn.outgoing_size, STACK_ALIGN)
     offsets = {ABOVE_OUTGOING: end}
-    for name, (size, align) in sorted(fn.frame.items(), key=lambda item: item[1].size):
+    for name in sorted(fn.frame, key=lambda name: (name not in first, fn.frame[name].size)):
+        size, align = fn.frame[name]
         offsets[name] = _round_up(end, align)
         end = offsets[name] + size
     offsets[INCOMING] = _round_up(end, STACK_ALIGN) + fn.varargs_size
@@ -71,26 +80,30 @@ def _move_stack_pointer(select: Selector, distance: int) -> None:
         select.set(sp, op("plus", sp, scratch))
 
 
-def _from_sp(select: Selector, slot: Sym) -> tuple[Op, Memory]:
-    return op("plus", select.backend.sp, Sym(slot.name, 0, "low")), Memory(slot.name)
+def _transfer(select: Selector, saves: list[_Save], is_store: bool) -> None:
+    for regs, slot, offset in saves:
+        address = op("plus", select.backend.sp, Sym(slot, 0, "low"))
+        if len(regs) > 1:
+            move_pair(select, regs, offset, Memory(slot), is_store)
+        elif is_store:
+            select.store("mem64", address, regs[0], Memory(slot))
+        else:
+            select.load(regs[0], "mem64", address, Memory(slot))
 
 
-def _prologue(fn: Function, size: int, saves: dict[Reg, Sym]) -> list[Insn]:
+def _prologue(fn: Function, size: int, saves: list[_Save]) -> list[Insn]:
     select = Selector(fn, fn.origin)
     _move_stack_pointer(select, -size)
-    for reg, slot in saves.items():
-        address, memory = _from_sp(select, slot)
-        select.store("mem64", address, reg, memory)
+    _transfer(select, saves, is_store=True)
     if fn.has_alloca:
         select.set(fn.frame_base, fn.backend.sp)
     return select.take()
 
 
-def _epilogue(select: Selector, size: int, saves: dict[Reg, Sym]) -> list[Insn]:
+def _epilogue(select: Selector, size: int, saves: list[_Save]) -> list[Insn]:
     if select.fn.has_alloca:
         select.set(select.backend.sp, select.fn.frame_base)
-    for reg, slot in saves.items():
-        select.load(reg, "mem64", *_from_sp(select, slot))
+    _transfer(select, saves, is_store=False)
     _move_stack_pointer(select, size)
     return select.take()
 

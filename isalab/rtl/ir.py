@@ -259,6 +259,7 @@ class Function:
     constants: dict[Reg, Expr] = field(default_factory=dict)  # pseudos that are cheap to recompute
     splits: set[Insn] = field(default_factory=set)  # copies that cut a live range on purpose
     homes: dict[int, Home] = field(default_factory=dict)  # by pseudo, once they are allocated
+    spilled_by_rule: int = 0  # how many more would have had a register, were odd ones allowed
     next_pseudo: int = FIRST_PSEUDO
     last_block_number: int = 0
 

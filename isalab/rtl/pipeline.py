@@ -13,6 +13,7 @@ from isalab.rtl.got_calls import got_calls
 from isalab.rtl.ir import Function
 from isalab.rtl.layout import add_jumps, reorder_blocks
 from isalab.rtl.place import place
+from isalab.rtl.prefetch import prefetch_loops
 from isalab.rtl.redundancy import common_subexpressions, hoist_insns
 from isalab.rtl.schedule import schedule
 from isalab.rtl.shrink_wrap import shrink_wrap
@@ -24,6 +25,7 @@ PASSES: list[Pass[Function]] = [
     got_calls,
     shrink_wrap,
     schedule,
+    prefetch_loops,
     allocate_registers,
     reuse_reloads,
     forward_copies,

@@ -11,6 +11,7 @@ from itertools import pairwise
 from isalab.isa.expr import FIRST_PSEUDO, Bank, Reg
 from isalab.options import Option, declare
 from isalab.passes import Context, register
+from isalab.rtl.allocate.even import assignable
 from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.backend import Core
 from isalab.rtl.dependence import may_conflict, touches_memory
@@ -47,7 +48,7 @@ def schedule(fn: Function, context: Context) -> None:
     core, liveness = fn.backend.core, Liveness(fn)
     assert core is not None
     banks = {reg.number: reg.bank for insn in fn.insns() for reg in insn.defs}
-    room = Counter(reg.bank for reg in fn.backend.allocatable)
+    room = Counter(reg.bank for reg in assignable(fn.backend, context.options))
     is_global = context.options.get(SUPERBLOCKS)
     for blocks in superblocks(fn) if is_global else [[block] for block in fn.blocks]:
         exits = {

@@ -6,12 +6,13 @@ expander takes over.
 """
 
 from collections.abc import Iterator
+from typing import Literal
 
 from isalab.diagnostics import InternalError, Origin
 from isalab.isa.expr import MEMORY_SIZES, Bank, Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
-from isalab.options import Option, declare
-from isalab.remarks import Remarks
+from isalab.options import REGISTRY, Option, declare
+from isalab.remarks import Remark, Remarks
 from isalab.rtl import conditions
 from isalab.rtl.address import AddressCheck
 from isalab.rtl.ir import (
@@ -44,6 +45,16 @@ def _starts_in_bank_of(row: Row, value: Expr) -> bool:
     return next(iter(row.operands.values())).bank == getattr(value, "bank", "int")
 
 
+def _three_as_four_less_one(expr: Op) -> Op | None:
+    """`3 * x` comes as `2 * x + x`, but a scaled subtract does `4 * x - x` at once."""
+    match expr:
+        case Op("plus", (Op("ashift", (x, 1)), again)) if x is again:
+            return op("minus", op("ashift", x, 2), x)
+        case Op("sext32", (Op("plus", (Op("sext32", (Op("ashift", (x, 1)),)), again)),)):
+            return op("sext32", op("minus", op("ashift", x, 2), x)) if x is again else None
+    return None
+
+
 class Selector:
     """Appends to `out` the insns that do what it is asked."""
 
@@ -56,6 +67,7 @@ class Selector:
         # A register that has one use may be computed by the insn that uses it.
         self.foldable: dict[Reg, Expr] = {}
         self.spans: dict[Reg, Span] = {}
+        self.is_in_address = False  # then the address check tells what is selected, and why
         self.matcher = Matcher(self.see, self.is_word, self.backend.needs_words)
 
     def take(self) -> list[Insn]:
@@ -115,6 +127,9 @@ class Selector:
                 if found := self.match(bank, fused):
                     return found
         found = self.match(bank, expr)
+        if found and (other := _three_as_four_less_one(expr)):
+            scaled = self.match(bank, other)
+            found = scaled if scaled and scaled.pattern.size > found.pattern.size else found
         # Extending a 32-bit value changes nothing, and lets the rows for 32 bits match it.
         if expr.code in ("ior", "xor", "lshiftrt") and self.is_word(expr):
             narrow = self.match(bank, op("sext32", expr))
@@ -182,12 +197,11 @@ class Selector:
     ) -> None:
         """Read memory, with `extend` applied to what is read, if given."""
 
-        def find(address: Expr, indexed: bool) -> Match | None:
-            value = op(extend, op(code, address)) if extend else op(code, address)
-            return self.match(dest.bank, value, indexed=indexed)
+        def value_at(address: Expr) -> Op:
+            return op(extend, op(code, address)) if extend else op(code, address)
 
         if (dest.bank, extend, code) in self.backend.patterns.loads:
-            AddressCheck(self, find).access(address, dest, memory)
+            AddressCheck(self, dest, value_at).access(address, memory)
             return
         # The target loads this width only with the other extension, so that takes a second insn.
         raw = self.fn.new_pseudo()
@@ -196,11 +210,8 @@ class Selector:
 
     def store(self, code: str, address: Expr, value: Expr, memory: Memory = UNKNOWN_MEMORY) -> None:
         source = value if isinstance(value, Reg) else self.reg(value)
-
-        def find(address: Expr, indexed: bool) -> Match | None:
-            return self.match(None, op("store", op(code, address), source), indexed=indexed)
-
-        AddressCheck(self, find).access(address, None, memory)
+        check = AddressCheck(self, None, lambda address: op("store", op(code, address), source))
+        check.access(address, memory)
 
     def place(self, found: Match, dest: Reg | None, memory: Memory = UNKNOWN_MEMORY) -> Insn:
         """Emit a matched row."""
@@ -239,5 +250,12 @@ class Selector:
             value = self.reg(bindings[name], operand.bank) if operand.bank else bindings[name]
             assert isinstance(value, Operand)
             operands[name] = value
+        if row.feature in REGISTRY and not self.is_in_address:
+            self.remark(row.feature, "applied", f"'{row.mnemonic}' does this in one instruction")
         self.out.append(Insn(row, operands, self.origin, memory, linkage))
         return self.out[-1]
+
+    def remark(self, switch: str, kind: Literal["applied", "missed"], message: str) -> None:
+        """Tell the user what a switch did to the choice of instructions."""
+        if self.remarks:
+            self.remarks.made.append(Remark(switch, self.fn.name, self.origin, kind, message))

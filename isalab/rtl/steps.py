@@ -58,6 +58,8 @@ class Steps:
         """Stop a 64-bit operation, once cut to 32 bits, from becoming one on 32-bit inputs."""
         made = self.definitions.get(value) if isinstance(value, Reg) else None
         inputs = made.args if isinstance(made, Op) else ()
+        if isinstance(made, Op) and made.code.endswith("shiftrt") and inputs[1] == 32:
+            return  # no 32-bit operation takes the high half
         if not all(self.select.is_word(each) and not isinstance(each, Op) for each in inputs):
             self.keep(value)
 

@@ -103,6 +103,9 @@ FIELDS = {
         "HI and LO are renamed; or their users wait for all older commits; or rename stops too",
         "renamed",
     ),
+    "core.pairs_use_fpu": Field(
+        bool, "128-bit loads and stores need the FPU on, so -fkernel-mode does without them", True
+    ),
     "registers.integer": _number(33, MAX_QUEUE, "physical registers, the 32 named ones included"),
     "registers.float": _number(33, MAX_QUEUE, "the same for floating point"),
     "queues.reorder": _number(1, MAX_QUEUE, "instructions between rename and commit"),

@@ -1,6 +1,6 @@
 """Translate, optimise and interpret, without a target."""
 
-from isalab import cfront
+from isalab import cfront, targets
 from isalab.gimple.interpreter import Interpreter
 from isalab.gimple.pipeline import PASSES
 from isalab.gimple.printer import print_unit
@@ -11,6 +11,7 @@ from isalab.passes import Context
 from isalab.remarks import Remarks
 from isalab.sim.machine import load_machine
 
+TARGET = targets.NAMES[1]  # only for its switches: every pass can run for Loongson
 SWITCHES = sorted({each.name for each in PASSES if each.optional} - {"runtime-alias"})
 
 
@@ -23,7 +24,7 @@ def text_of(unit):
 
 
 def context_for(level=2, **chosen):
-    return Context(Options("", level, chosen), Remarks(), load_machine)
+    return Context(Options(TARGET, level, chosen), Remarks(), load_machine)
 
 
 def run_passes(unit, passes, context):

@@ -16,7 +16,8 @@ from tests.sim.support import TARGETS, assembled, kernel, run
 
 
 def test_every_parameter_is_sourced_or_assumed():
-    names = ["godson2c", "godson2e", "gs464", "gs464e", "inorder4", "mips5kc", "sw3231"]
+    names = ["godson2c", "godson2e", "gs464", "gs464e", "inorder4", "loongson3b", "mips5kc"]
+    names += ["sw3231"]
     assert machine_names() == names
     for machine in map(load_machine, names):
         assert list(machine.parameters) == list(FIELDS)

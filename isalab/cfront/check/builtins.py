@@ -19,6 +19,7 @@ from isalab.cfront.types import CType, Floating, Function, Integer, Pointer
 from isalab.diagnostics import Origin
 
 _ANY = Pointer(types.VOID.qualified(types.CONST))
+_ANY_VOLATILE = Pointer(types.VOID.qualified(types.CONST | {"volatile"}))
 
 
 @dataclass
@@ -127,8 +128,7 @@ def _offsetof(site: _Site) -> Expr:
 def _first_of_all(site: _Site, type: CType) -> Expr:
     first, *rest = [site.value(index) for index in range(len(site.nodes))]
     effects = [Evaluate(each.origin, each) for each in rest if not isinstance(each, Constant)]
-    is_kept = type is not types.VOID
-    result = assigned(site.cx, first, type, "passing") if is_kept else convert(first, type)
+    result = assigned(site.cx, first, type, "passing")
     return expressions.after(list(effects), not_lvalue(result))
 
 
@@ -257,6 +257,10 @@ def _overflow(site: _Site) -> Expr:
     return convert(site.let(a, lambda x: site.let(b, lambda y: compare(x, y))), types.BOOL)
 
 
+def _prefetch(site: _Site) -> Expr:
+    return Intrinsic(types.VOID, site.origin, "prefetch", [_first_of_all(site, _ANY_VOLATILE)])
+
+
 def _alloca(site: _Site) -> Expr:
     return Intrinsic(types.VOID_POINTER, site.origin, "alloca", [site.value(0, types.ULONG)])
 
@@ -273,7 +277,7 @@ _BUILTINS: list[tuple[str, tuple[int, ...], Callable[[_Site], Expr]]] = [
     ("unreachable", (0,), lambda site: Intrinsic(types.VOID, site.origin, "unreachable", [])),
     ("expect", (2,), lambda site: _first_of_all(site, types.LONG)),
     ("expect_with_probability", (3,), lambda site: _first_of_all(site, types.LONG)),
-    ("prefetch", (1, 2, 3), lambda site: _first_of_all(site, types.VOID)),
+    ("prefetch", (1, 2, 3), _prefetch),
     ("assume_aligned", (2, 3), lambda site: convert(_first_of_all(site, _ANY), types.VOID_POINTER)),
     ("constant_p", (1,), lambda site: integer(isinstance(site.value(0), Constant), site.origin)),
     ("types_compatible_p", (2,), _types_compatible),

@@ -9,8 +9,6 @@ from isalab.passes import Context, register
 MAX_MOVES = 16  # loads or stores that may replace a call of memcpy or memset
 
 SIGNATURES = {
-    **dict.fromkeys(("fabs", "sqrt"), Signature(Type.F64, (Type.F64,))),
-    **dict.fromkeys(("fabsf", "sqrtf"), Signature(Type.F32, (Type.F32,))),
     **dict.fromkeys(("labs", "llabs"), Signature(Type.I64, (Type.I64,))),
     **dict.fromkeys(("abs", "isdigit"), Signature(Type.I32, (Type.I32,))),
     "strlen": Signature(Type.U64, (Type.PTR,)),
@@ -21,7 +19,7 @@ SIGNATURES = {
 
 @register("builtins", level=1, whole_unit=True)
 def expand_library_calls(unit: Unit, context: Context) -> None:
-    """Do the likes of `abs`, `sqrt`, `isdigit` and a short `memcpy` without a call."""
+    """Do the likes of `abs`, `isdigit` and a short `memcpy` without a call."""
     known = {name: sig for name, sig in SIGNATURES.items() if name not in unit.functions}
     for fn in unit.functions.values():
         context.remarks.function = fn.name
@@ -49,8 +47,6 @@ def _replacement(unit: Unit, fn: Function, call: Call, name: str) -> Builder | N
     elif name == "isdigit":
         digit = code.emit("sub", Type.U32, code.convert(first, Type.U32), ord("0"))
         value = code.emit("lt", Type.I32, digit, constant(10, Type.U32))
-    elif first.type.is_float:
-        value = code.emit("sqrt" if "sqrt" in name else "abs", first.type, first)
     else:
         is_negative = code.emit("lt", Type.I32, first, constant(0, first.type))
         negated = code.emit("neg", first.type, first)

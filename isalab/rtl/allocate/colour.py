@@ -23,12 +23,14 @@ class Colouring:
 
 
 class Colourer:
-    def __init__(self, fn: Function, graph: Graph, first_reload: int, may_split: bool) -> None:
+    def __init__(
+        self, fn: Function, graph: Graph, registers: list[Reg], first_reload: int, may_split: bool
+    ) -> None:
         self.fn, self.nodes = fn, graph.nodes
         self.first_reload = first_reload  # pseudos from this number on came from spilling
         self.may_split = may_split
         backend = fn.backend
-        usable = [r for r in backend.allocatable if r is not fn.frame_base]
+        usable = [r for r in registers if r is not fn.frame_base]
         self.order: dict[Bank, list[Reg]] = {
             bank: [reg for reg in usable if reg.bank == bank] for bank in ("int", "float")
         }

@@ -2,6 +2,7 @@
 
 from isalab.isa.expr import Reg
 from isalab.passes import Context, register
+from isalab.rtl.allocate.even import assignable
 from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.dead_code import remove_dead_insns
 from isalab.rtl.ir import Function, Insn
@@ -10,7 +11,7 @@ from isalab.rtl.ir import Function, Insn
 @register("forward-copies", level=1)
 def forward_copies(fn: Function, context: Context) -> None:
     """Read the source of a copy rather than its result, while both hold the same value."""
-    has_changed = False
+    has_changed, usable = False, set(assignable(fn.backend, context.options))
     for block in fn.blocks:
         source_of: dict[Reg, Reg] = {}
         kept = []
@@ -24,9 +25,7 @@ def forward_copies(fn: Function, context: Context) -> None:
             if source_of:
                 changed = set(insn.overwrites)
                 source_of = {k: v for k, v in source_of.items() if changed.isdisjoint((k, v))}
-            if insn.is_move and all(
-                r in fn.backend.allocatable for r in (*insn.defs, insn.uses[0])
-            ):
+            if insn.is_move and usable.issuperset((*insn.defs, insn.uses[0])):
                 source_of[insn.defs[0]] = insn.uses[0]
             kept.append(insn)
         block.insns = kept

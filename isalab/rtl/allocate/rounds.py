@@ -1,9 +1,12 @@
 """The allocator's outer loop: colour, spill what found no register, and try again."""
 
+from dataclasses import replace
+
 from isalab.diagnostics import InternalError, Origin
 from isalab.isa.expr import Reg
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context, register
+from isalab.rtl.allocate import even
 from isalab.rtl.allocate.check import check_allocation
 from isalab.rtl.allocate.colour import Colourer, Colouring
 from isalab.rtl.allocate.graph import Graph
@@ -31,7 +34,14 @@ def allocate_registers(fn: Function, context: Context) -> None:
     graph = Graph(fn, frequency)
     merged = graph.coalesce(fn) if context.options[COALESCE.name] else {}
     may_split = bool(context.options[SPLIT.name])
-    while (colouring := Colourer(fn, graph, first_reload, may_split).run()).spilled:
+    usable, everything = even.assignable(fn.backend, context.options), [*fn.backend.allocatable]
+
+    def colour(registers: list[Reg]) -> Colouring:
+        return Colourer(fn, graph, registers, first_reload, may_split).run()
+
+    if usable != everything and any(node.reg.bank == "float" for node in graph.nodes.values()):
+        _tell_cost_of_rule(fn, colour(usable), colour(everything), context)
+    while (colouring := colour(usable)).spilled:
         regs = [node.reg for node in colouring.spilled]
         if any(reg.number >= first_reload for reg in regs):
             raise InternalError(f"register allocation in {fn.name}: a reload found no register")
@@ -51,6 +61,21 @@ def allocate_registers(fn: Function, context: Context) -> None:
     fn.rename(assigned)
     if colouring.saved_at_calls:
         remove_dead_insns(fn)  # a value need not be loaded between two calls that it merely crosses
+
+
+def _tell_cost_of_rule(fn: Function, ruled: Colouring, free: Colouring, context: Context) -> None:
+    """Compare the first colouring with one that may use odd floating registers too."""
+    displaced, anyway = (
+        sum(node.reg.bank == "float" for node in (*each.spilled, *each.saved_at_calls))
+        for each in (ruled, free)
+    )
+    remarks = replace(context.remarks, pass_name=even.SWITCH)
+    if displaced > anyway:
+        fn.spilled_by_rule = displaced - anyway
+        message = f"{displaced} floating values are spilled, against {anyway} with odd ones too"
+        remarks.missed(fn.origin, f"with only even registers, {message}")
+    else:
+        remarks.applied(fn.origin, "only even floating registers are used, at no cost in spills")
 
 
 def _note_homes(fn: Function, colouring: Colouring, merged: dict[int, int]) -> None:

@@ -41,7 +41,7 @@ _declare(
 )
 _declare(
     "prefetch",
-    from_level(2),
+    NEVER,  # data that is in the cache already pays for the requests and gains nothing
     "Fetch data early, for __builtin_prefetch and in loops that step through memory.",
 )
 _declare("prefetch-distance", (128,) * 4, "How many bytes ahead of a loop to prefetch, at least.")

@@ -5,9 +5,11 @@ from typing import ClassVar
 from isalab.gimple.types import Aggregate, Type
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
+from isalab.rtl import prefetch
 from isalab.rtl.backend import Backend, registers
 from isalab.rtl.ir import INCOMING, Insn, Linkage, Operand
 from isalab.rtl.select import CONSTANT_MEMORY, Selector
+from isalab.targets.loongson import idioms, rounding
 from isalab.targets.loongson.table import ISA
 
 ZERO, CONDITION = ISA.register("$0"), ISA.register("$fcc0")
@@ -20,29 +22,19 @@ THROUGH_HI_LO = {
 }  # fmt: skip
 FLOAT_TESTS = {"feq": "c.eq", "flt": "c.lt", "fle": "c.le"}
 DIVIDED_BY_ZERO = 7  # the trap code that Linux turns into SIGFPE
+MULDIV = "gs-muldiv"
 SAVED_BYTES = 64  # eight argument registers
 
 
-def _rotation(select: Selector, a: Expr, b: Expr) -> tuple[str, Expr, Expr] | None:
-    """`x << n | x >> 32 - n`, or its mirror image, as a rotate by the count of the right shift."""
-
-    def inside(expr: Expr) -> Expr:
-        seen = select.see(expr)
-        return seen.args[0] if isinstance(seen, Op) and seen.code == "sext32" else seen
-
-    for one, other in (a, b), (b, a):
-        match inside(one), inside(other):
-            case Op("ashift", (value, left)), Op("lshiftrt", (shifted, right)):
-                is_word = shifted == op("zext32", value) and select.see(one) != inside(one)
-                is_long = shifted is value and select.see(one) == inside(one)
-                width = 32 if is_word else 64
-                pairs = (
-                    (inside(left), op("minus", width, right)),
-                    (inside(right), op("minus", width, left)),
-                )
-                if (is_word or is_long) and any(count == rest for count, rest in pairs):
-                    return "rotrv" if is_word else "drotrv", value, right
-    return None
+def _by_idiom(select: Selector, dest: Reg, expr: Op) -> bool:
+    match expr:
+        case Op("and", (value, int(mask))):
+            return idioms.extract(select, dest, value, mask)
+        case Op("ior", halves):
+            return idioms.rotate(select, dest, *halves) or idioms.insert(select, dest, *halves)
+        case Op("ashiftrt", (bits, 32)):
+            return idioms.high_half(select, dest, bits)
+    return False
 
 
 class Loongson(Backend):
@@ -61,12 +53,12 @@ class Loongson(Backend):
     saved = (*registers(ISA, "$", range(16, 24), 28, 30), *registers(ISA, "$f", range(24, 32)))
     unnamed_floats_bank = "int"
     needs_words = True
-    idioms = ("ior",)
     constraints: ClassVar[dict[str, Bank | Reg | range]] = {
         "d": "int", "y": "int", "c": callee, "v": ISA.register("$3"), "J": range(1),
         "I": range(-0x8000, 0x8000), "K": range(0x10000), "L": range(-1 << 31, 1 << 31, 0x10000),
         "N": range(-0xFFFF, 0), "O": range(-0x4000, 0x4000), "P": range(1, 0x10000),
     }  # fmt: skip
+    idioms = ("ior", "and", "ashiftrt")
     directives = (".set noreorder", ".set noat")
 
     def chunk_bank(self, aggregate: Aggregate, offset: int) -> Bank:
@@ -96,7 +88,7 @@ class Loongson(Backend):
                 select.named("mov.d", dest, source)
             case "int", _:
                 select.named("dmfc1", dest, source)
-            case _:
+            case _ if not (self._has_r2 and idioms.join_halves(select, dest, source)):
                 select.named("dmtc1", source, dest)
 
     def constant(self, select: Selector, dest: Reg, value: int) -> None:
@@ -115,15 +107,16 @@ class Loongson(Backend):
         select.named("lui", dest, symbol)
 
     def expand(self, select: Selector, dest: Reg, expr: Op) -> bool:
+        if self._has_r2 and _by_idiom(select, dest, expr):
+            return True
         match expr:
-            case Op("and", (value, int(mask))) if mask & mask + 1 == 0 < mask and self._has_r2:
-                size = mask.bit_length()
-                select.named("dext" if size <= 32 else "dextm", dest, value, 0, size)
-            case Op("ior", halves) if self._has_r2 and (rotate := _rotation(select, *halves)):
-                select.named(rotate[0], dest, *rotate[1:])
+            case Op("prefetch", (address,)):
+                self._prefetch(select, address)
+            case Op(code) if code in rounding.CODES:
+                rounding.to_float(select, dest, expr)
             case _ if select.match(dest.bank, expr):
                 return False
-            case Op("sext32", (Op("mod", args),)) if "loongson3a" in self.features:
+            case Op("sext32", (Op("mod", args),)) if MULDIV in self.features:
                 select.named("gsdmod", dest, *args)  # QEMU's gsmod is wrong for negative values
             case Op("sext32", (Op(code, args),)) if code in THROUGH_HI_LO and "mul" not in code:
                 words = (a.args[0] if isinstance(a, Op) and a.code == "zext32" else a for a in args)
@@ -143,7 +136,7 @@ class Loongson(Backend):
             case Op("not", (value,)):
                 select.named("nor", dest, value, ZERO)
             case Op("fix64", (value,)):
-                select.named("trunc.l.d", dest, value)
+                self._to_integer(select, dest, value)
             case Op(code) if code[:3] in FLOAT_TESTS:
                 self._compare(select, expr)
                 select.start_with(dest, 1)
@@ -156,11 +149,29 @@ class Loongson(Backend):
     def _has_r2(self) -> bool:
         return "mips64r2" in self.features
 
+    def _prefetch(self, select: Selector, address: Expr) -> None:
+        """A 3A ignores `pref`, but never faults on a load into register 0, as older cores can."""
+        if prefetch.HAS_EFFECT in self.features:
+            select.load(ZERO, "mem8", address, CONSTANT_MEMORY)
+        else:
+            select.named("pref", 0, 0, address)
+
+    def _to_integer(self, select: Selector, dest: Reg, value: Expr) -> None:
+        source = select.see(value)
+        if isinstance(source, Op) and source.code == "float_extend":
+            source = select.see(source.args[0])
+        if isinstance(source, Op) and source.code in rounding.CODES:
+            rounding.to_integer(select, dest, source)
+        else:
+            select.named("trunc.l.d", dest, value)
+
     def _extend_word(self, select: Selector, dest: Reg, value: Expr) -> None:
-        match value:
-            case Op("ashift", (shifted, count)):
+        match select.see(value), value:
+            case Op("lshiftrt" | "ashiftrt", (whole, 32)), _:
+                select.set(dest, op("ashiftrt", whole, 32))
+            case _, Op("ashift", (shifted, count)):
                 select.named("sllv", dest, shifted, count)
-            case Op("lshiftrt", (Op("zext32", (shifted,)), count)) if select.is_word(shifted):
+            case _, Op("lshiftrt", (Op("zext32", (shifted,)), count)) if select.is_word(shifted):
                 select.named("srlv", dest, shifted, count)
             case _:
                 select.named("sll", dest, value, 0)
@@ -169,6 +180,13 @@ class Loongson(Backend):
         self, select: Selector, dest: Reg, size: str, code: str, a: Expr, b: Expr
     ) -> None:
         mnemonic, fetch = THROUGH_HI_LO[code]
+        if code.endswith("mulh"):
+            why = "no other instruction gives the high half of a product"
+        elif "loongson3a" in self.features:
+            why = f"-f{MULDIV} is off"
+        else:
+            why = "the three-operand forms need --arch loongson3a"
+        select.remark(MULDIV, "missed", f"'{size}{mnemonic}' goes through HI and LO: {why}")
         select.named(size + mnemonic, a, b)
         select.named(fetch, dest)
 

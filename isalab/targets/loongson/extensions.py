@@ -9,7 +9,10 @@ QUAD = Format("op:6 rs:r5 rt:r5|ft:f5 float:1 imm:s9*16 quad:1 rq:r5|fq:f5")
 
 
 def _row(syntax: str, layout: Format, timing: Timing, rtl: str, **fields: int) -> Row:
-    return Row(syntax, layout(**fields), timing, rtl, feature="loongson3a", selectable=False)
+    # QEMU 7.2 loses an indexed load into $f0, and MIPS64 has indexed floating accesses already.
+    selectable = layout is INDEXED and timing in ("load", "store")
+    feature = "gs-indexed" if layout is INDEXED else "pair-saves"
+    return Row(syntax, layout(**fields), timing, rtl, feature=feature, selectable=selectable)
 
 
 def _indexed() -> Iterator[Row]:

@@ -131,7 +131,7 @@ def _multiplies_and_divides() -> Iterator[Row]:
     def loongson(name: str, fn: int, timing: Timing, value: str) -> Row:
         # QEMU 7.2 takes gsmod as unsigned, and our executables must run there too.
         row = Row(f"gs{name} rd,rs,rt", REG(op=SPECIAL2, fn=fn), timing, f"rd = {value}")
-        return replace(row, feature="loongson3a", selectable=name != "mod")
+        return replace(row, feature="gs-muldiv", selectable=name != "mod")
 
     halves = "lo = sext32(x); hi = ashiftrt(x, 32)"
     for fn, (u, extend, high) in enumerate([("", "sext32", "smulh"), ("u", "zext32", "umulh")]):

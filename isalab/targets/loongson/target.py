@@ -2,12 +2,28 @@
 
 from pathlib import Path
 
+from isalab.options import Options
+from isalab.rtl import pairs, prefetch
+from isalab.sim.machine import load_machine
 from isalab.targets.loongson.backend import Loongson
 from isalab.targets.loongson.dialect import DIALECT
 from isalab.targets.loongson.linux import LINUX
 from isalab.targets.target import Target
 
-TARGET = Target(
+EXTENSIONS = frozenset(["gs-muldiv", "gs-indexed", "pair-saves"])  # switches for the 3A's rows
+
+
+class _Loongson(Target):
+    def features(self, architecture: str, options: Options) -> frozenset[str]:
+        features = super().features(architecture, options)
+        if "loongson3a" not in features:
+            return features - EXTENSIONS
+        if options["kernel-mode"] and load_machine(self.tuned_for(options))["core.pairs_use_fpu"]:
+            features = features - {pairs.SWITCH} | {pairs.FPU_IS_OFF}
+        return features | {prefetch.HAS_EFFECT}
+
+
+TARGET = _Loongson(
     name="loongson",
     title="Loongson (MIPS64)",
     dialect=DIALECT,

@@ -127,4 +127,7 @@ class RegistersView(FunctionView):
         table = (
             f'<table class="isalab-ranges"><tr><th>Before allocation<th>{live}{head}{body}</table>'
         )
+        if allocated.spilled_by_rule:
+            cost = plural(allocated.spilled_by_rule, "more value")
+            table = f"<p>With only even floating registers, the frame holds {cost}.</p>{table}"
         return ranges.summary() + table, [origin for _, origin in rows]
