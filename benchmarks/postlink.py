@@ -5,7 +5,7 @@
     python benchmarks/postlink.py suite [NAME...]    the kernels and applications, under QEMU
     python benchmarks/postlink.py csmith FIRST COUNT random programs, under QEMU
 
-All but `gain --start got-calls` need the MIPS64 cross GCC. Checks take -O0, -O2 and -O3 in turn.
+They need QEMU and the MIPS64 cross GCC. Checks take -O0, -O2 and -O3 in turn.
 """
 
 import argparse
@@ -70,8 +70,9 @@ def gain(flags):
             runs = suite.training(workload, flags.training)
             profile = profiles.merge([profile_of(by_address, run.stdin) for run in runs])
             better = optimise(source, profile, tune=MACHINE)
+            emulated = under_qemu(folder, better.elf, workload.stdin)
         old, new = (each.run(MACHINE, stdin=workload.stdin) for each in (program, better))
-        if (old.exit_code, old.stdout) != (new.exit_code, new.stdout):
+        if not (old.exit_code, old.stdout) == (new.exit_code, new.stdout) == emulated:
             sys.exit(f"{workload.name}: the output differs")
         speeds.append(old.cycles / new.cycles)
         sizes.append(better.text_bytes / better.old_text_bytes)

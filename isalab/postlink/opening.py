@@ -135,9 +135,8 @@ def _cut_after_calls_that_never_return(program: Lifted) -> None:
         if last and last.linkage and not last.is_call:
             returning.add(routine)
             pending += waiting.pop(routine, [])
-    for routine, block in (site for sites in waiting.values() for site in sites):
+    for _, block in (site for sites in waiting.values() for site in sites):
         block.successors, block.weights = [], []
-        routine.fn.remove_unreachable_blocks()
 
 
 def tidy(fn: Function) -> None:

@@ -71,6 +71,8 @@ def _is_bypassed(kept: Kept, image: Image) -> bool:
 
 def _checked(kept: Kept, part: str, relocation: Relocation, image: Image) -> Reference:
     place, zone = kept.place, zone_of(kept.symbol, image)
+    if kept.symbol.name.startswith("__stop_") and image.is_in_code(kept.symbol):
+        raise image.refusal(f"it uses '{kept.symbol.name}', and sections of code do not stay whole")
     target = kept.symbol.address + kept.addend
     if relocation.is_biased and kept.symbol.is_local and zone != "absolute":
         target = _unbiased(target, image)
