@@ -17,6 +17,7 @@ from isalab.options import Option, Options, Setting, declare
 from isalab.ordering import section_order
 from isalab.paths import read_source
 from isalab.program import Program, Runnable
+from isalab.runtime.rebuild import library_for
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
@@ -82,16 +83,24 @@ def read_files(source: Source) -> dict[str, str]:
     return {os.fspath(path): read_source(Path(path)) for path in paths}
 
 
-def build(source: Source, settings: Settings, snapshots: bool = False) -> Program:
-    return link_program(Compilation(read_files(source), settings, snapshots))
+def build(
+    source: Source,
+    settings: Settings,
+    snapshots: bool = False,
+    report: runtime.Report = lambda step: None,
+) -> Program:
+    return link_program(Compilation(read_files(source), settings, snapshots), report)
 
 
-def link_program(code: Compilation) -> Program:
+def link_program(code: Compilation, report: runtime.Report = lambda step: None) -> Program:
+    """`report` hears of each step if the library has to be compiled."""
     target, seed = code.settings.target, int(code.settings.options[LAYOUT_SEED.name])
-    library, started = runtime.library(target), time.perf_counter()
+    runtime.library(target, report)  # building it once is no part of this program's time
+    started = time.perf_counter()
     try:
         with collector_paused():
             objects = code.objects()
+            library = library_for(objects, code.settings, report)
             order = _section_order(code, [*objects, *library])
             executable = link(objects, library, target.dialect, seed, order)
     except CompileError as error:

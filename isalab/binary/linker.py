@@ -299,6 +299,15 @@ def link(
     return executable
 
 
+def members_used(
+    objects: Sequence[ObjectFile], library: Sequence[ObjectFile], dialect: Dialect
+) -> set[int]:
+    """The positions in the library of the files that a link would take something from."""
+    linker = _Linker(objects, unshadowed(library, objects), dialect)
+    parts = linker.reachable([linker.locate(ENTRY)[0]])
+    return {index - len(objects) for index, _ in parts if index >= len(objects)}
+
+
 def link_whole(file: ObjectFile, dialect: Dialect) -> Executable:
     """Place every section of one object, which need not be a program."""
     return _Linker([file], [], dialect).link((0, index) for index in range(len(file.sections)))

@@ -37,13 +37,14 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
 
 
 def build(flags: Namespace) -> "Program":
-    from isalab import driver, runtime
+    from isalab import driver
 
     settings = driver.configure(**compile_keywords(flags))
     files = driver.read_files(flags.files)
-    runtime.library(settings.target, show_progress)
-    show_progress("")
-    program = driver.build(files, settings)
+    try:
+        program = driver.build(files, settings, report=show_progress)
+    finally:
+        show_progress("")
     show_warnings(program.warnings, flags)
     return program
 

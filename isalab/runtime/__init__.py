@@ -2,7 +2,7 @@
 
 It is built for the target's first architecture and with none of the target's optional
 instructions. So it runs under every `--arch`, and a switch such as `-fno-scaled-address` holds
-for the whole executable.
+for the whole executable. `rebuild` compiles it with a program's own options instead.
 """
 
 import pickle
@@ -59,10 +59,14 @@ def _build(target: Target, report: Report) -> list[ObjectFile]:
     objects = []
     for count, path in enumerate(paths, 1):
         report(f"compiling the C library for {target.name}: {count} of {len(paths)}")
-        name, text = path.relative_to(PACKAGE.parent).as_posix(), read_source(path)
-        if path.suffix == ".c":
-            lines = compile_file(str(path), text, settings).lines
-            # Origins name the file within the package, wherever that is installed.
-            text = with_locations(lines).replace(f'"{PACKAGE.parent.as_posix()}/', '"')
-        objects.append(assemble(text, name, target.dialect))
+        objects.append(compile_member(path, settings))
     return objects
+
+
+def compile_member(path: Path, settings: Settings) -> ObjectFile:
+    name, text = path.relative_to(PACKAGE.parent).as_posix(), read_source(path)
+    if path.suffix == ".c":
+        lines = compile_file(str(path), text, settings).lines
+        # Origins name the file within the package, wherever that is installed.
+        text = with_locations(lines).replace(f'"{PACKAGE.parent.as_posix()}/', '"')
+    return assemble(text, name, settings.target.dialect)

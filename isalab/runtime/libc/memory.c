@@ -14,8 +14,22 @@ typedef unsigned char byte;
 /* Subtracting 1 turns a byte's top bit from clear to set only by a borrow from a zero byte. */
 #define HAS_ZERO_BYTE(w) (((w) - ONES) & ~(w) & ONES << 7)
 
+/* The 3A moves 16 bytes at once through its floating-point unit, which a kernel keeps off. */
+#if defined __mips_loongson_ext && !defined __KERNEL_MODE__
+#define QUADS
+#include <bits/quads.h>
+#endif
+
 static void copy_words(word *to, const word *from, size_t count)
 {
+#ifdef QUADS
+    if (count > 8) {
+        if ((size_t)to & 8)
+            *to++ = *from++, count--;
+        size_t done = copy_quads(to, from, count);
+        to += done, from += done, count -= done;
+    }
+#endif
     for (; count >= 4; count -= 4, to += 4, from += 4) {
         word a = from[0], b = from[1], c = from[2], d = from[3];
         to[0] = a, to[1] = b, to[2] = c, to[3] = d;
@@ -89,6 +103,13 @@ void *memset(void *destination, int value, size_t size)
         word pattern = (byte)value * ONES;
         while (MISALIGNMENT(to))
             *to++ = (byte)value;
+#ifdef QUADS
+        if (end - to >= 72) {
+            *(word *)to = pattern;
+            to += (size_t)to & 8;
+            to += 8 * fill_quads((word *)to, pattern, (size_t)(end - to) / 8);
+        }
+#endif
         for (byte *stop = to + ((end - to) & -32); to != stop; to += 32) {
             word *words = (word *)to;
             words[0] = words[1] = words[2] = words[3] = pattern;
