@@ -61,19 +61,24 @@ class _Values:
         return [insn for block, insn in setters if (block in loop.blocks) == inside]
 
     def result_of(self, insn: Insn) -> tuple[Expr, int]:
-        if insn.is_move:
-            return self.of(insn.uses[0])
-        if _is_sum(insn) and (step := offset_of(insn)) is not None:
-            root, offset = self.of(insn.uses[0])
-            return root, offset + step
+        offset = 0
+        while insn.is_move or (_is_sum(insn) and offset_of(insn) is not None):
+            source, offset = insn.uses[0], offset + (offset_of(insn) or 0)
+            if not (setter := self._only_setter(source)):
+                return source, offset
+            insn = setter
         for symbol in insn.operands.values() if _is_sum(insn) else ():
             if isinstance(symbol, Sym):
-                return Sym(symbol.name), symbol.offset
-        return insn.defs[0], 0
+                return Sym(symbol.name), symbol.offset + offset
+        return insn.defs[0], offset
 
     def of(self, reg: Reg) -> tuple[Expr, int]:
-        setters = self.setters.get(reg, ()) if isinstance(reg, Pseudo) else ()
-        return self.result_of(setters[0][1]) if len(setters) == 1 else (reg, 0)
+        setter = self._only_setter(reg)
+        return self.result_of(setter) if setter else (reg, 0)
+
+    def _only_setter(self, reg: Reg) -> Insn | None:
+        setters = self.setters.get(reg, ())
+        return setters[0][1] if isinstance(reg, Pseudo) and len(setters) == 1 else None
 
     def step(self, pointer: Reg, loop: Loop[Block]) -> int | Reg:
         """How far a register moves on each trip; 0 if that is not always the same."""

@@ -110,6 +110,8 @@ def _may_be_negative(value: Value, known: dict[Var, Stmt], depth: int = 0) -> bo
     if isinstance(value, Const):
         return value.value < 0
     stmt = known.get(value) if isinstance(value, Var) and depth < MAX_DEPTH else None
+    if isinstance(stmt, Call):
+        return callee_name(stmt) not in ROOTS
     if not isinstance(stmt, Assign) or not stmt.args[0].type.is_float:
         return True
     if stmt.op in ("abs", "sqrt") or (stmt.op == "mul" and stmt.args[0] is stmt.args[1]):
