@@ -25,6 +25,7 @@ from isalab.postlink import PASSES, optimise
 from isalab.studies import suite
 
 GCC = ["mips64el-linux-gnuabi64-gcc", "-w", "-static", "-Wl,--emit-relocs"]
+OBJCOPY = "mips64el-linux-gnuabi64-objcopy"
 QEMU = ["qemu-mips64el", "-cpu", "Loongson-3A1000"]
 BARE = ["-nostdlib", Path(__file__).parents[1] / "tests/postlink/programs/bare.c", "-lgcc"]
 LEVELS = "-O0", "-O2", "-O3"
@@ -85,42 +86,35 @@ def gain(flags):
 
 
 def cost(flags):
-    """Each copy of the application is reachable, so the work really grows."""
+    """Copies of one application, all reachable, make the larger programs."""
     workload = suite.by_name("lalr")
-    ((name, text),) = workload.files.items()
-    for copies in flags.copies:
-        with tempfile.TemporaryDirectory() as folder:
-            files = {f"{n}{name}": f"#define main main{n}\n{text}" for n in range(copies)}
-            mains = ", ".join(f"main{n}" for n in range(copies))
-            files["main.c"] = (
-                f"int {mains.replace(',', '(),')}(), (*mains[])() = {{{mains}}};\n"
-                "int main(int argc, char **argv) { return mains[argc - 1](argc, argv); }\n"
-            )
-            path = gcc(folder, files, "-O2", "-lm")
-            program = isalab.load(path)
-            profile_of(program, suite.training(workload, 1)[0].stdin).save(Path(folder, "profile"))
-            command = [
-                "-m",
-                "isalab",
-                "postlink",
-                path,
-                "-q",
-                "-o",
-                "after",
-                "--profile",
-                "profile",
-            ]
-            child = subprocess.Popen([sys.executable, *command], cwd=folder)
-            _, status, usage = os.wait4(child.pid, 0)
-        words, seconds = (
-            sum(map(len, program.executable.code)) // 4,
-            usage.ru_utime + usage.ru_stime,
-        )
-        print(
-            f"{words:9,} instructions: {seconds:5.1f} s of CPU, {usage.ru_maxrss >> 10} MB, "
-            f"{1e6 * seconds / words:.0f} µs each" + " FAILED" * bool(status),
-            flush=True,
-        )
+    with tempfile.TemporaryDirectory() as folder:
+        gcc(folder, workload.files, "-O2", "-c").rename(Path(folder, "one.o"))
+        for copies in flags.copies:
+            mains = [f"main{n}" for n in range(copies)]
+            for main in mains:
+                renaming = ["--redefine-sym", f"main={main}", "-G", main]
+                subprocess.run([OBJCOPY, *renaming, "one.o", f"{main}.o"], cwd=folder, check=True)
+            text = f"""int {"(), ".join(mains)}(), (*mains[])() = {{{", ".join(mains)}}};
+                int main(int argc, char **argv) {{ return mains[argc - 1](argc, argv); }}"""
+            path = gcc(folder, {"main.c": text}, *(f"{main}.o" for main in mains), "-lm")
+            _time(path, suite.training(workload, 1)[0].stdin)
+
+
+def _time(path, stdin):
+    program = isalab.load(path)
+    profile_of(program, stdin).save(path.with_name("profile"))
+    command = ["-m", "isalab", "postlink", path, "-q", "-o", "after", "--profile", "profile"]
+    _, status, usage = os.wait4(
+        subprocess.Popen([sys.executable, *command], cwd=path.parent).pid, 0
+    )
+    if status:
+        sys.exit("the optimiser failed")
+    words, seconds = sum(map(len, program.executable.code)) // 4, usage.ru_utime + usage.ru_stime
+    figures = (
+        f"{seconds:5.1f} s of CPU, {usage.ru_maxrss >> 10} MB, {1e6 * seconds / words:.0f} µs each"
+    )
+    print(f"{words:9,} instructions: {figures}", flush=True)
 
 
 def random_options(choose):
