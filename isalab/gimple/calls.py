@@ -34,7 +34,8 @@ class CallGraph:
                         self._mention(name, arg)
                 if isinstance(stmt, Call) and (callee := self.symbols.get(callee_name(stmt))):
                     callee.calls.append(stmt)
-        outside = Symbol(None, [self.symbols[n] for n, d in definitions.items() if d.is_exported])
+        roots = [name for name, it in definitions.items() if it.is_exported or it.is_used]
+        outside = Symbol(None, [self.symbols[name] for name in roots])
         self.used = [symbol.definition for symbol in reversed(reverse_postorder(outside)[1:])]
 
     def _mention(self, user: str, address: Address) -> None:
@@ -49,4 +50,5 @@ class CallGraph:
     def all_calls(self, fn: Function) -> list[Call] | None:
         """Every call of a function, unless there may be others, by pointer or from other units."""
         symbol = self.symbols[fn.name]
-        return None if fn.is_exported or symbol.mentions > len(symbol.calls) else symbol.calls
+        is_open = fn.is_exported or fn.is_used
+        return None if is_open or symbol.mentions > len(symbol.calls) else symbol.calls

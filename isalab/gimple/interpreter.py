@@ -9,6 +9,7 @@ import struct
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from isalab.diagnostics import CompileError, Diagnostic
 from isalab.gimple.cfg import incoming
 from isalab.gimple.evaluate import operation
 from isalab.gimple.ir import (
@@ -234,7 +235,9 @@ def _outputs_of(stmt: Asm, args: list[Number]) -> list[Number]:
     """Only an `asm` without instructions has a meaning in GIMPLE: it passes its inputs on."""
     text = stmt.text
     if text.template.strip():
-        raise Fault("inline assembly with instructions cannot be interpreted")
+        raise CompileError(
+            Diagnostic(stmt.origin, "error", "inline assembly cannot be interpreted")
+        )
     given = {
         int(text.constraints[n]) if text.constraints[n].isdecimal() else n: value
         for n, value in zip(text.arguments, args, strict=True)

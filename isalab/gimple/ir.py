@@ -333,6 +333,7 @@ class Function:
     slots: list[Slot] = field(default_factory=list)  # parameters' slots included
     is_exported: bool = True
     is_weak: bool = False
+    is_used: bool = False  # assembly may name it, where no pass can see
     inlining: Inlining = "allowed"
     is_ssa: bool = False
     count: int | None = None  # its calls, if a profile tells
@@ -377,6 +378,7 @@ class Global:
     is_readonly: bool = False
     is_exported: bool = True
     is_weak: bool = False
+    is_used: bool = False  # assembly may name it, where no pass can see
 
 
 @dataclass(eq=False)

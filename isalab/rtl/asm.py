@@ -43,6 +43,8 @@ class AsmExpansion:
                 copies += self.place(number, values.get(number), outputs.get(number))
         self.check_room(clobbers)
         for named, value in copies:
+            if dict(copies)[named] is not value:
+                self.fail(f"two inputs are both to be in '{named.name}'")
             select.set(named, value)
         select.out.append(self.known_insn() or self.opaque_insn(clobbers))
         for number, result in outputs.items():

@@ -11,6 +11,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from typing import Literal, NamedTuple
 
+from isalab.diagnostics import CompileError, Diagnostic
 from isalab.gimple import ir as gimple
 from isalab.gimple.types import Type
 from isalab.gimple.world import Fault, World
@@ -95,7 +96,9 @@ class Routine:
     def effects(self, insn: Insn, address: int) -> list[Effect]:
         if isinstance(insn.row, AsmRow):
             if insn.row.most_words:
-                raise Fault("inline assembly with instructions cannot be interpreted")
+                raise CompileError(
+                    Diagnostic(insn.origin, "error", "inline assembly cannot be interpreted")
+                )
             return []
         operands: dict[str, Expr] = {**insn.operands}
         for name, value in insn.operands.items():

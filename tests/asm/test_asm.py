@@ -128,6 +128,26 @@ def test_a_fault_names_the_line_of_the_asm():
     assert isalab.compile(text, "loongson").run(timing=False).fault.origin[:2] == ("main.c", 2)
 
 
+def test_assembly_may_name_what_is_marked_used():
+    text = """#define USED __attribute__((used, noinline)) static
+        USED int cell = 1;
+        USED int only_there(void) { return 30; }
+        USED int twice(int x) { return 2 * x; }
+        int main(void) {
+            asm volatile("jal only_there; move $4,$2; jal twice; sw $2,cell"
+                         ::: "$2", "$3", "$4", "$31", "memory");
+            return cell + twice(1);
+        }"""
+    assert isalab.compile(text, "loongson").run(timing=False).exit_code == 62
+
+
+def test_blame_passes_over_a_barrier_and_refuses_instructions():
+    text = 'int main(int n) { long m; asm volatile("" : "=r"(m) : "0"(n)); return m + 4; }'
+    assert "agree: exit status 5" in str(isalab.blame(text))
+    with pytest.raises(isalab.CompileError, match=r"main.c:1:.*cannot be interpreted"):
+        isalab.blame(text.replace('""', '"nop"'))
+
+
 def test_both_irs_print_and_read_back():
     settings, record = driver.configure("loongson"), manager.Record(False)
     unit = cfront.translate("a.c", (HERE / "operands.c").read_text(), settings.environment()).unit
@@ -171,6 +191,7 @@ MANY = ", ".join(f'"=r"(v[{n}])' for n in range(29))
         ('asm volatile("" : "=i"(x));', "does not allow a register"),
         ('asm volatile("" : "=l"(x));', "constraint 'l' is not supported"),
         ('asm("nop # %D0" :: "r"(x));', "modifier '%D' is not supported"),
+        ('register int a asm("$4") = 1, b asm("$4") = 2; asm("" :: "r"(a), "r"(b));', "both"),
         ('asm("" ::: "eax");', "no register 'eax'"),
         ('asm("" ::: "$sp");', "reserved"),
         (f'long v[29]; asm volatile("" : {MANY});', "needs more int registers"),

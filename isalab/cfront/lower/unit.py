@@ -23,7 +23,7 @@ def lower_unit(name: str, cx: Context) -> ir.Unit:
             continue
         item = _function(cx, symbol, symbol.definition) if symbol.definition else _global(symbol)
         item.is_exported = symbol.is_external and symbol.is_owned
-        item.is_weak = "weak" in symbol.traits
+        item.is_weak, item.is_used = "weak" in symbol.traits, "used" in symbol.traits
         lowered[symbol.link_name] = item
         pending += [cx.statics[name] for name in _references(item)]
     items = [lowered[name] for name in cx.statics if name in lowered]

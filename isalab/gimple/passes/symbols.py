@@ -98,6 +98,7 @@ def _study_variables(
 ) -> None:
     """All accesses of a static variable are in sight, unless its address escapes."""
     exposed: set[Root] = {p.of for var in unit.globals.values() for p in var.pointers.values()}
+    exposed.update(name for name, var in unit.globals.items() if var.is_used)
     read: set[Root] = set()
     written: set[Root] = set()
     for fn, known in aliases.items():
