@@ -31,6 +31,7 @@ BARE = ["-nostdlib", Path(__file__).parents[1] / "tests/postlink/programs/bare.c
 LEVELS = "-O0", "-O2", "-O3"
 MACHINE = "godson2e"
 LONGEST_RUN = 10_000_000  # instructions; many of Csmith's programs never end
+SMALL = "--max-funcs", "3", "--max-block-depth", "3"
 WITH_GLIBC = 20  # one Csmith program in so many, as it is the same code every time
 
 
@@ -170,7 +171,8 @@ def check_csmith(flags):
     counts = Counter(same=0, different=0, slow=0)
     for seed in count(flags.first):
         with tempfile.TemporaryDirectory() as folder:
-            problem = check_seed(seed, folder, glibc=seed % WITH_GLIBC == 0)
+            glibc = not flags.small and seed % WITH_GLIBC == 0
+            problem = check_seed(seed, folder, *SMALL * flags.small, glibc=glibc)
         counts["slow" if problem is None else "different" if problem else "same"] += 1
         if problem:
             print(f"seed {seed}: {problem}")
@@ -200,6 +202,7 @@ def main():
     add = command("csmith", check_csmith)
     add("first", type=int)
     add("count", type=int)
+    add("--small", action="store_true", help="fewer and shallower functions, and never glibc")
     flags = parser.parse_args()
     return flags.run(flags)
 

@@ -9,4 +9,4 @@ from tests.references import cross, qemu, tool
 @pytest.mark.parametrize("seed", range(2, 8))
 def test_a_rewritten_program_prints_the_same_under_qemu(tmp_path, seed):
     tool("csmith"), cross("gcc"), qemu()
-    assert postlink.check_seed(seed, tmp_path, "--max-funcs", "3", "--max-block-depth", "3") == ""
+    assert postlink.check_seed(seed, tmp_path, *postlink.SMALL) == ""
