@@ -80,7 +80,7 @@ class _Generated(NamedTuple):
     usage: rtl.Usage | None
 
 
-_UNITS: Memo[_Optimised] = Memo(capacity=16)
+_UNITS: Memo[_Optimised] = Memo(capacity=64)
 _FUNCTIONS: Memo[_Generated] = Memo(capacity=1024)
 
 

@@ -124,11 +124,17 @@ def read(path: str | os.PathLike[str]) -> ExecutionProfile:
     try:
         with open(path, "rb") as file:
             data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise InputError(f"{place} larger than the limit of {MAX_BYTES >> 20} MB")
-        content = json.loads(data)
     except OSError as error:
         raise InputError(f"{place} {error.strerror}") from None
+    if len(data) > MAX_BYTES:
+        raise InputError(f"{place} larger than the limit of {MAX_BYTES >> 20} MB")
+    return parse(data, os.fspath(path))
+
+
+def parse(text: str | bytes, name: str) -> ExecutionProfile:
+    place = f"{name}: error:"
+    try:
+        content = json.loads(text)
     except (ValueError, RecursionError):
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from isalab import driver, targets
+from isalab import driver, profiles, targets
 from isalab.diagnostics import InputError
 from isalab.program import machine_for
 from isalab.sim import Machine
@@ -32,6 +32,7 @@ class Plan:
         self.points, self.max_instructions = points, max_instructions
         self._digests: dict[int, str] = {}
         self._machines: dict[object, Machine] = {}
+        self._profiles: dict[object, profiles.ExecutionProfile] = {}
         self._references: list[Point] = []
         self._reference_numbers: dict[object, int] = {}
         # A mistake in a name is raised now, rather than met again at every point.
@@ -40,7 +41,7 @@ class Plan:
                 raise InputError(
                     "error: workers share no disk; put headers in the program's folder"
                 )
-            driver.configure(**_normal(options))
+            driver.configure(**self._options(options))
         for point in points:
             self._machine(point)
         self._reference_of = [self._reference(p) if check_output else None for p in points]
@@ -57,6 +58,16 @@ class Plan:
         if id(it) not in self._digests:
             self._digests[id(it)] = digest(it)
         return self._digests[id(it)]
+
+    def _options(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """A profile's file is read here, once, so that jobs carry its content."""
+        options = _normal(given)
+        if profile := options.pop("profile", None):
+            key = tuple(profile) if isinstance(profile, list) else profile
+            if key not in self._profiles:
+                self._profiles[key] = profiles.merge(profile)
+            options["profile"] = self._profiles[key]
+        return options
 
     def _machine(self, point: Point) -> Machine:
         target = targets.load(point.options.get("target", targets.DEFAULT))
@@ -80,7 +91,7 @@ class Plan:
     def job(self, number: int) -> Job:
         is_point = number < len(self.points)
         point = self.points[number] if is_point else self._references[number - len(self.points)]
-        options, given = _normal(point.options), point.given or {}
+        options, given = self._options(point.options), point.given or {}
         machine = self._machine(point) if is_point else None
         limit = self.max_instructions * (1 if is_point else 10)  # -O0 code is longer
         # Only a task of a study's own can want the training inputs, which may be large.

@@ -11,6 +11,7 @@ from typing import Any
 from isalab import driver
 from isalab.diagnostics import InputError
 from isalab.paths import fingerprint
+from isalab.profiles import ExecutionProfile
 from isalab.program import Program, Runnable
 from isalab.sim import CAUSES, Machine, Result
 from isalab.studies.suite import Workload
@@ -63,11 +64,13 @@ class Outcome:
 
 
 def digest(*parts: object) -> str:
-    """A hash of JSON values and workloads. A workload counts by its content, not its name."""
+    """A hash of JSON values, workloads and profiles. Content counts, and names do not."""
     return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_content).encode()).hexdigest()
 
 
 def _content(it: object) -> object:
+    if isinstance(it, ExecutionProfile):
+        return it.digest
     if not isinstance(it, Workload):
         raise InputError(f"error: a point holds numbers, text, lists and workloads, not {it!r}")
     return list(it.files.items()), it.args, hashlib.sha256(it.stdin).hexdigest(), it.training
@@ -98,8 +101,9 @@ class Job:
 
     def build(self, **changes: Any) -> Program:
         """Compile the workload with the point's options, and any changes to them."""
-        options = json.dumps({**self.options, **changes}, sort_keys=True)
-        program = _built(tuple(self.workload.files.items()), options)
+        options = {**self.options, **changes}
+        profile, files = options.pop("profile", None), tuple(self.workload.files.items())
+        program = _built(files, json.dumps(options, sort_keys=True), profile)
         if outside := program.sources.keys() - self.workload.files.keys():
             raise InputError(f"it includes {min(outside)}, which is not among its files")
         return program
@@ -135,6 +139,8 @@ def run_job(job: Job) -> Outcome:
 
 
 @lru_cache(maxsize=4)
-def _built(files: tuple[tuple[str, str], ...], options: str) -> Program:
+def _built(
+    files: tuple[tuple[str, str], ...], options: str, profile: ExecutionProfile | None
+) -> Program:
     """Neighbouring points often differ in their machines only."""
-    return driver.compile(dict(files), **json.loads(options))
+    return driver.compile(dict(files), profile=profile or (), **json.loads(options))
