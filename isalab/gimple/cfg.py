@@ -25,6 +25,7 @@ from isalab.gimple.ir import (
     Value,
     Var,
 )
+from isalab.lineage import UNCOPIED, note_copy
 
 S = TypeVar("S", bound=Stmt)
 Predecessors = dict[Block, dict[Block, None]]
@@ -141,6 +142,8 @@ def absorb_followers(block: Block, preds: Predecessors) -> None:
     while isinstance(block.terminator, Goto) and len(preds[follower := block.successors[0]]) == 1:
         copies = [Assign(p.result, [incoming(p, block)], p.origin, "copy") for p in follower.phis]
         block.stmts[-1:] = [*copies, *follower.stmts]
+        if follower.lineage is not UNCOPIED:
+            block.lineage = block.lineage.joined(follower.lineage)
         preds[follower] = {}
         for target in dict.fromkeys(block.successors):
             del preds[target][follower]
@@ -202,6 +205,7 @@ def copy_blocks(fn: Function, blocks: Iterable[Block]) -> dict[Block, Block]:
     """
     copies = {block: fn.new_block() for block in blocks}
     for block, twin in copies.items():
+        note_copy(block, twin)
         twin.phis = [copy_stmt(phi) for phi in block.phis]
         twin.stmts = [copy_stmt(stmt) for stmt in block.stmts]
         for phi in twin.phis:
@@ -216,6 +220,7 @@ def copy_blocks(fn: Function, blocks: Iterable[Block]) -> dict[Block, Block]:
 def copy_for_edge(fn: Function, source: Block, block: Block) -> Block:
     """Give `source` a copy of its successor `block`, all to itself."""
     twin = fn.new_block()
+    note_copy(block, twin)
     twin.phis = [Phi(p.result, [incoming(p, source)], p.origin, [source]) for p in block.phis]
     twin.stmts = [copy_stmt(stmt) for stmt in block.stmts]
     replace_source(block, twin)

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 
 from isalab.diagnostics import NOWHERE, Origin
 from isalab.gimple.types import Aggregate, Signature, Type
+from isalab.lineage import UNCOPIED, Lineage
 
 
 @dataclass(eq=False, slots=True)
@@ -288,6 +289,7 @@ class Block:
     number: int  # unique in its function
     phis: list[Phi] = field(default_factory=list)
     stmts: list[Stmt] = field(default_factory=list)
+    lineage: Lineage = UNCOPIED
 
     @property
     def terminator(self) -> Terminator:

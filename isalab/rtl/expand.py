@@ -86,6 +86,7 @@ class _Expansion:
             self.arrivals.forget()
         self.steps.select_all()
         for block in self.source.blocks:
+            self.blocks[block].lineage = block.lineage
             self.fn.blocks += [self.blocks[block], *self.added[block]]
         self.fn.remove_unreachable_blocks()
         return self.fn

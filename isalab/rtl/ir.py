@@ -15,6 +15,7 @@ from isalab.diagnostics import NOWHERE, Origin
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import FIRST_PSEUDO, GOTO, MEMORY_SIZES, Expr, Hole, Op, Reg, Sym
 from isalab.isa.table import Row
+from isalab.lineage import UNCOPIED, Lineage
 
 if TYPE_CHECKING:
     from isalab.rtl.backend import Backend
@@ -195,6 +196,7 @@ class Block:
     table: str = ""  # if it ends in a jump through a table, its label; the entries are `successors`
     weights: Sequence[float] = ()  # how often a profile saw each successor follow, if it is known
     is_cold: bool = False  # from the first such block on, the function is in a section of its own
+    lineage: Lineage = UNCOPIED
 
     @property
     def exit(self) -> Insn | None:

@@ -28,6 +28,7 @@ from isalab.gimple.ir import (
     Var,
 )
 from isalab.gimple.types import Aggregate
+from isalab.lineage import Lineage
 from isalab.options import Option, declare
 from isalab.passes import Context, register
 
@@ -183,6 +184,7 @@ def _expand(caller: Function, before: Block, call: Call, callee: Function) -> Bl
     after = caller.new_block()
     after.phis = [Phi(call.result, [], call.origin, [])] if call.result else []
     for block in copies.values():
+        block.lineage = Lineage(inlined=(callee.name,))
         for stmt in (*block.phis, *block.stmts):
             stmt.args = [translate(arg) for arg in stmt.args]
             stmt.result = stmt.result and own(stmt.result)
