@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from isalab.ui.alias import AliasView as disambiguate
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.explorer import explore
+    from isalab.ui.folding import FoldingView as fold
     from isalab.ui.pipeline import PipelineView as pipeline
 
 __all__ = [
@@ -33,6 +34,7 @@ __all__ = [
     "compile",
     "disambiguate",
     "explore",
+    "fold",
     "load",
     "load_machine",
     "pipeline",
@@ -52,6 +54,7 @@ _HOMES = {
     "compile": "driver.compile",
     "disambiguate": "ui.alias.AliasView",
     "explore": "ui.explorer.explore",
+    "fold": "ui.folding.FoldingView",
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",

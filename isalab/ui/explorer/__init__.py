@@ -2,7 +2,7 @@
 
 view, trial, controls, switchboard           the whole, what it shows, and what sets that
 source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
-tabs, console, reasons, figures, gains, graph, registers, keeping          what is below them
+tabs, console, reasons, figures, gains, graph, registers, layout, keeping  what is below them
 widgets, glue/                               the little that runs in the browser
 """
 

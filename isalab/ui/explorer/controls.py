@@ -10,10 +10,14 @@ import ipywidgets
 from isalab import sim, targets
 from isalab.options import LEVELS, REGISTRY, Option, Setting
 from isalab.ui.explorer.switchboard import switch_for
-from isalab.ui.explorer.trial import Setup
+from isalab.ui.explorer.trial import Guide, Setup
 from isalab.ui.explorer.widgets import offer
 
 MAX_IN_TOOLBAR = 3  # switches
+PROFILE_HELP = (
+    "Guide the compiler by the profile that was given, or else record one from the present run. "
+    "The Switches tab groups the passes that it guides."
+)
 
 
 class Controls:
@@ -39,6 +43,11 @@ class Controls:
         self.switches = {name: switch_for(option, layout) for name, option in REGISTRY.items()}
         for name, switch in self.switches.items():
             self._listen(switch, partial(self._choose_switch, REGISTRY[name]))
+        self._given = setup.guide if setup.guide and setup.guide.profile else None
+        self.profile = ipywidgets.Checkbox(
+            description="profile", tooltip=PROFILE_HELP, indent=False
+        )
+        self._listen(self.profile, self._choose_profile)
         self.toolbar = ipywidgets.HBox().add_class("isalab-controls")
         self._show()
 
@@ -64,6 +73,9 @@ class Controls:
     def _choose_machine(self, name: str) -> None:
         self.change(machine=name)
 
+    def _choose_profile(self, is_wanted: bool) -> None:
+        self.change(guide=self._given or Guide() if is_wanted else None)
+
     def _choose_switch(self, option: Option, value: Setting) -> None:
         switches = {**self.setup.switches, option.name: value}
         if value == option.defaults[self.setup.opt]:
@@ -86,6 +98,7 @@ class Controls:
         self._is_showing = True
         try:
             self.target.value, self.level.value = setup.target, setup.opt
+            self.profile.value = setup.guide is not None
             offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
             offer(self.machine, self._machines[setup.target], machine)
             for name, value in options.items():
@@ -95,4 +108,5 @@ class Controls:
         own = [name for name in options if REGISTRY[name].targets]
         featured = [name for name in self._named_in_cell if name in options] or own[:1]
         menus = [self.target, self.level, *[self.arch] * (len(self.arch.options) > 1), self.machine]
-        self.toolbar.children = menus + [self.switches[n] for n in featured][:MAX_IN_TOOLBAR]
+        switches = [self.switches[name] for name in featured[:MAX_IN_TOOLBAR]]
+        self.toolbar.children = [*menus, *switches, self.profile]

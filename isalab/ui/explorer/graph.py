@@ -1,22 +1,28 @@
-"""The control-flow graph of a function: its blocks, its loops, and how often each block ran."""
+"""The control-flow graph of a function: its blocks, loops, traces and copies, and what ran most."""
 
+import os
 import re
 import threading
 from base64 import b64encode
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Any
 
 import ipywidgets
 
+from isalab import lineage
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import Origin
 from isalab.flow import Dominators, Loop, Loops
+from isalab.gimple import heat as gimple_heat
 from isalab.gimple import ir as gimple
 from isalab.gimple import printer as gimple_printer
 from isalab.listing import Line
+from isalab.rtl import frequency as rtl_frequency
 from isalab.rtl import ir as rtl
 from isalab.rtl.printer import assembly_text
+from isalab.traces import select_traces
 from isalab.ui import theme
 from isalab.ui.explorer import heat
 from isalab.ui.explorer.changes import unmarked
@@ -28,7 +34,13 @@ from isalab.ui.selection import Selection
 MAX_BLOCKS = 250  # Graphviz takes seconds beyond this, and nobody could read the picture
 MAX_LINES, MAX_WIDTH = 16, 44  # of a block
 CHARACTER_WIDTH = 5.5  # points
+LEAST_SCALE = 0.7  # to which a wide picture shrinks before it scrolls
 FINAL = "final"
+COPY_COLOUR, WIDEST_ARC = theme.PURPLE, 72  # points
+TRACE_COLOURS = theme.ORANGE, theme.SKY, theme.GREEN, theme.VERMILION, theme.YELLOW, theme.BLUE
+TRACES_KEY = (
+    "A colour is a trace, judged {}; 1 is the hottest. Purple arcs tie copies to originals."
+)
 _GRAPHVIZ = threading.Lock()  # it keeps global state
 
 
@@ -42,6 +54,15 @@ class Box:
     edge_labels: tuple[str, ...] = ()
     count: int | None = None
     share: float = 0  # of the run's cycles
+    trace: int | None = None  # 0 is the hottest
+    follower: "Box | None" = None  # in its trace
+    originals: list["Box"] = field(default_factory=list)  # the blocks of which it holds a copy
+    inlined: tuple[str, ...] = ()  # the functions that its code came from
+
+    @property
+    def trace_colour(self) -> str:
+        is_coloured = self.trace is not None and self.trace < len(TRACE_COLOURS)
+        return TRACE_COLOURS[self.trace or 0] if is_coloured else theme.GREY
 
 
 def boxes_of(fn: AnyFunction, is_final: bool) -> list[Box]:
@@ -53,6 +74,27 @@ def boxes_of(fn: AnyFunction, is_final: bool) -> list[Box]:
     for block, box in boxes.items():
         box.successors = [boxes[successor] for successor in dict.fromkeys(block.successors)]
     return [*boxes.values()]
+
+
+def add_traces_and_copies(boxes: list[Box], fn: AnyFunction) -> None:
+    """This takes the delay slots out of `fn`, as frequencies want a branch to end its block."""
+    blocks: list[Any] = fn.blocks
+    box_of = dict(zip(blocks, boxes, strict=True))
+    frequencies: Any
+    if isinstance(fn, gimple.Function):
+        frequencies = gimple_heat.Frequencies(fn)
+    else:
+        for insns in (block.insns for block in fn.blocks):
+            if len(insns) > 1 and insns[-2].row.delay_slots and not insns[-2].is_call:
+                insns.pop()
+        frequencies = rtl_frequency.Frequencies(fn)
+    for number, trace in enumerate(select_traces(frequencies)):
+        for block, follower in zip(trace, [*trace[1:], None], strict=True):
+            box_of[block].trace, box_of[block].follower = number, box_of.get(follower)
+    for twin, original in lineage.copies(blocks):
+        box_of[twin].originals.append(box_of[original])
+    for block, box in box_of.items():
+        box.inlined = tuple(dict.fromkeys(block.lineage.inlined))
 
 
 def _gimple_box(block: gimple.Block) -> Box:
@@ -84,6 +126,21 @@ def add_counts(boxes: list[Box], name: str, trial: Trial) -> None:
         start += len(box.lines)
 
 
+@cache
+def _load_fonts() -> None:
+    """Graphviz has its own Fontconfig, which starts by complaining of a newer one's files."""
+    import pygraphviz
+
+    kept = os.dup(2)
+    try:
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+            pygraphviz.AGraph("digraph { a }").layout("dot")
+    finally:
+        os.dup2(kept, 2)
+        os.close(kept)
+
+
 class Picture:
     """The boxes laid out by Graphviz. In the SVG, each line can be picked by its origin."""
 
@@ -95,7 +152,10 @@ class Picture:
         self._names = {box: f"b{number}" for number, box in enumerate(boxes)}
         dominators = Dominators(boxes[0])
         with _GRAPHVIZ:
-            graph = pygraphviz.AGraph(directed=True, bgcolor="transparent", ranksep=0.22)
+            _load_fonts()
+            graph = pygraphviz.AGraph(
+                directed=True, strict=False, bgcolor="transparent", ranksep=0.22
+            )
             for attributes in graph.graph_attr, graph.node_attr, graph.edge_attr:
                 attributes.update(fontname="Courier", fontsize=9)
             graph.node_attr.update(shape="plain")
@@ -106,8 +166,14 @@ class Picture:
             for box in boxes:
                 self._add_edges(graph, box, dominators)
             self.dot: str = graph.string()
-            drawn = graph.draw(format="svg", prog="dot").decode()
+            if ties := [(box, original) for box in boxes for original in box.originals]:
+                graph.layout("dot")  # first, so that the ties move no block
+                graph.graph_attr.update(pad=f"{WIDEST_ARC / 72},0.05")
+                for tie in ties:
+                    self._add_tie(graph, *tie)
+            drawn = graph.draw(format="svg", prog=None if ties else "dot").decode()
         drawn = re.sub(r"<title>[^<]*</title>", "", drawn[drawn.index("<svg") :])
+        self.width = int(re.findall(r'width="(\d+)', drawn)[0])  # points
         self.svg = re.sub(r'<a xlink:href="#(\d+)"[^>]*>', r'<a data-pick="\1">', drawn)
 
     def _label(self, box: Box) -> str:
@@ -116,16 +182,22 @@ class Picture:
             title += f": {plural(box.count, 'run')}" + f", {box.share:.0%}" * (box.share >= 0.005)
         warmth = round(0x10 + 0xC0 * box.share**0.5)
         fill = f"{theme.HEAT}{warmth:02x}" if box.count else f"{theme.GREY}30"
+        notes = [f"copy of {each.label}" for each in box.originals]
+        notes += [f"inlined from {name}" for name in box.inlined]
+        if box.trace is not None:
+            title, fill = f"{title}, trace {box.trace + 1}", f"{box.trace_colour}70"
         first = next((line.origin for line in box.lines if line.origin.line), None)
         lines = box.lines if self._shows_code else []
         if len(lines) > MAX_LINES:
             gap = Line(f"... {len(lines) - MAX_LINES + 1} more ...")
             lines = [*lines[: MAX_LINES - 4], gap, *lines[-3:]]
         # Graphviz guesses the font's widths, and a little low.
-        width = 6 + CHARACTER_WIDTH * max([len(title), *(len(x.text[:MAX_WIDTH]) for x in lines)])
+        widths = [len(each[:MAX_WIDTH]) for each in (*notes, *(x.text for x in lines))]
+        width = 6 + CHARACTER_WIDTH * max([len(title), *widths])
         heading = f"<b>{text(title)}</b>", None if self._shows_code else first, fill
         code = [(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
-        cells = [self._cell(*each, round(width)) for each in (heading, *code)]
+        history = [(text(shorten(note, MAX_WIDTH)), None, f"{COPY_COLOUR}50") for note in notes]
+        cells = [self._cell(*each, round(width)) for each in (heading, *history, *code)]
         table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{theme.GREY}"'
         return f"<<table {table}>{''.join(cells)}</table>>"
 
@@ -153,8 +225,23 @@ class Picture:
         for position, successor in enumerate(box.successors):
             is_back = box in dominators.parent and dominators.dominates(successor, box)
             style = {"color": theme.BLUE, "penwidth": 1.6} if is_back else {"color": theme.GREY}
+            if box.trace is not None:
+                is_along = successor is box.follower and not is_back
+                along = {"color": box.trace_colour, "penwidth": 3, "weight": 20}
+                style = along if is_along else {"color": theme.GREY}
             label = f" {labels[position]}" if labels else ""
             graph.add_edge(self._names[box], self._names[successor], label=label, **style)
+
+    def _add_tie(self, graph: Any, twin: Box, original: Box) -> None:
+        """An arc between the right sides of two blocks that have been laid out."""
+        nodes = [graph.get_node(self._names[box]) for box in (original, twin)]
+        (x0, y0), (x1, y1) = (map(float, node.attr["pos"].split(",")) for node in nodes)
+        x0, x1 = (
+            x + 36 * float(node.attr["width"]) for x, node in zip((x0, x1), nodes, strict=True)
+        )
+        far = max(x0, x1) + min(15 + abs(y1 - y0) / 8, WIDEST_ARC)
+        style = {"style": "dashed", "color": COPY_COLOUR, "penwidth": 1.3, "dir": "none"}
+        graph.add_edge(*nodes, pos=f"{x0},{y0} {far},{y0} {far},{y1} {x1},{y1}", **style)
 
 
 class GraphView(FunctionView):
@@ -166,7 +253,12 @@ class GraphView(FunctionView):
             tooltip="Only the final code is run, so only its blocks have counts",
         )
         self.shows_code = ipywidgets.Checkbox(True, description="show code", indent=False)
-        super().__init__(selection, self.which, self.shows_code)
+        self.shows_traces = ipywidgets.Checkbox(
+            description="traces and copies",
+            tooltip="Colour the blocks by trace, and tie each copy to its original",
+            indent=False,
+        )
+        super().__init__(selection, self.which, self.shows_code, self.shows_traces)
 
     def slider_moved(self) -> None:
         if not self.which.value:
@@ -183,12 +275,15 @@ class GraphView(FunctionView):
         boxes = boxes_of(fn, is_final)
         if is_final and isinstance(build, Trial):
             add_counts(boxes, fn.name, build)
+        key = ""
+        if self.shows_traces.value:
+            add_traces_and_copies(boxes, fn)
+            key = faint(TRACES_KEY.format("by the profile" if fn.count else "by static estimates"))
         picture = Picture(boxes, self.shows_code.value)
         links = _download(f"{fn.name}.svg", picture.svg) + _download(f"{fn.name}.dot", picture.dot)
-        html = (
-            f'<div class="isalab-saves">{links}</div><div class="isalab-graph">{picture.svg}</div>'
-        )
-        return html, picture.origins
+        least = f"min-width:{LEAST_SCALE * picture.width:.0f}pt"
+        graph = f'<div class="isalab-graph" style="{least}">{picture.svg}</div>'
+        return f'<div class="isalab-saves">{links}</div>{key}{graph}', picture.origins
 
 
 def _download(name: str, content: str) -> str:

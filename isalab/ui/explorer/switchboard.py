@@ -8,6 +8,7 @@ import ipywidgets
 from isalab import targets
 from isalab.gimple import pipeline as gimple_pipeline
 from isalab.options import REGISTRY, Option
+from isalab.profiles import GUIDED
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.ui.explorer.trial import Setup, flag
 from isalab.ui.explorer.widgets import text
@@ -31,6 +32,7 @@ def grouped(setup: Setup) -> dict[str, list[str]]:
     left = sorted(setup.options)
     members = {
         targets.load(setup.target).title: {name for name in left if REGISTRY[name].targets},
+        "Guided by a profile": {name.replace("_", "-") for name in GUIDED},
         "GIMPLE passes": {each.name for each in gimple_pipeline.PASSES},
         "RTL passes": {each.name for each in rtl_pipeline.PASSES},
         "Other switches": {name for name in left if isinstance(REGISTRY[name].defaults[0], bool)},

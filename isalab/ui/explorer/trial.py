@@ -1,4 +1,4 @@
-"""What the user has asked for, and what came of it. Both are immutable, so threads share them."""
+"""What the user has asked for, and what came of it. Threads share both, so they are frozen."""
 
 import io
 import shlex
@@ -11,6 +11,7 @@ from typing import Any
 from isalab import driver
 from isalab.compilation import Compilation
 from isalab.options import Options, Setting
+from isalab.profiles import ExecutionProfile
 from isalab.program import Program
 from isalab.sim import Cost, Result
 from isalab.ui.work import Job
@@ -28,6 +29,14 @@ class Input(io.BytesIO):
         return super().read1(size)
 
 
+@dataclass(eq=False)
+class Guide:
+    """The profile that a setup is to use. If there is none yet, the next job records it."""
+
+    profile: ExecutionProfile | None = None
+    paths: tuple[str, ...] = ()  # the files that it came from, if any
+
+
 @dataclass(frozen=True)
 class Setup:
     files: Mapping[str, str]
@@ -39,6 +48,7 @@ class Setup:
     extras: Mapping[str, Any] = field(default_factory=dict)  # for `compile`, such as macros
     args: tuple[str, ...] = ()
     stdin: bytes = b""
+    guide: Guide | None = None
 
     @property
     def options(self) -> Options:
@@ -46,6 +56,7 @@ class Setup:
 
     def compile(self, snapshots: bool = True) -> Compilation:
         keywords = {**self.extras, **self.switches, "arch": self.arch}
+        keywords["profile"] = self.guide.profile if self.guide else None
         settings = driver.configure(self.target, self.opt, **keywords)
         return Compilation(self.files, settings, snapshots)
 
@@ -65,11 +76,12 @@ class Setup:
         """A notebook cell that opens the explorer as it is now."""
         [(name, text), *others] = self.files.items()
         is_plain_c = name.endswith(".c") and Path(name).name == name
-        if is_plain_c and not (others or self.extras or self.args or self.stdin):
+        if is_plain_c and not (others or self.extras or self.args or self.stdin or self.guide):
             return f"%%isalab {shlex.join(self._flags())}\n{text}"
         keywords = {"target": self.target, "opt": self.opt}
         named = {"arch": self.arch, "machine": self.machine, "args": self.args, "stdin": self.stdin}
         keywords |= {key: value for key, value in named.items() if value}
+        keywords |= {"profile": list(self.guide.paths) or True} if self.guide else {}
         keywords |= {key.replace("-", "_"): value for key, value in self.switches.items()}
         files = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in self.files.items())
         words = "".join(f", {key}={value!r}" for key, value in {**keywords, **self.extras}.items())
@@ -134,6 +146,8 @@ def describe_earlier(earlier: Setup, now: Setup) -> str:
                 value = options[name]
                 word = ("off", "on")[value] if isinstance(value, bool) else value
                 differences.append(f"{name} {word}")
+    if earlier.guide is not now.guide:
+        differences.append("with a profile" if earlier.guide else "no profile")
     differences += ["before the edit"] * (earlier.files != now.files)
     differences += ["other input"] * ((earlier.args, earlier.stdin) != (now.args, now.stdin))
     return ", ".join(differences)

@@ -4,6 +4,7 @@ The controls hold a `Setup`. Each change to it starts a job that compiles, shows
 runs, and shows the `Trial`. The code therefore appears even if the program never ends.
 """
 
+import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -13,7 +14,7 @@ from typing import Any
 
 import ipywidgets
 
-from isalab import sim
+from isalab import profiles, sim
 from isalab.compilation import collector_paused
 from isalab.diagnostics import (
     NOWHERE,
@@ -24,9 +25,10 @@ from isalab.diagnostics import (
     did_you_mean,
     printable,
 )
-from isalab.driver import Source, link_program, read_files
+from isalab.driver import Profiles, Source, link_program, read_files
 from isalab.options import REGISTRY
 from isalab.program import Program
+from isalab.training import record_profile
 from isalab.ui.explorer.assembly_pane import AssemblyPane
 from isalab.ui.explorer.console import Console
 from isalab.ui.explorer.controls import Controls
@@ -41,7 +43,7 @@ from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
 from isalab.ui.explorer.switchboard import Switchboard
 from isalab.ui.explorer.tabs import Page, Tabs
-from isalab.ui.explorer.trial import Build, Input, Setup, Trial
+from isalab.ui.explorer.trial import Build, Guide, Input, Setup, Trial
 from isalab.ui.explorer.widgets import DRAWING, Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
@@ -50,6 +52,7 @@ from isalab.ui.work import Job, Work
 STYLE = Path(__file__).with_suffix(".css")
 FULL_SCREEN = '<button class="isalab-button" data-full-screen=".isalab">Full screen</button>'
 SENDING_SECONDS = 0.02
+UNRECORDED = "recording was stopped, so there is no profile; untick it, or change something"
 STARTER = '#include <stdio.h>\n\nint main(void) {\n    printf("Hello\\n");\n    return 0;\n}\n'
 
 
@@ -62,22 +65,32 @@ def explore(
     machine: str | None = None,
     args: Sequence[object] = (),
     stdin: bytes | str = b"",
+    profile: Profiles | bool = False,
     stage: str = "gimple",
     tab: str = "Output",
     **options: Any,
 ) -> "Explorer":
     """Open the linked views on some C: its text, a Path, several paths, or names with their text.
 
-    `stage` and `tab` say what is shown first. The rest is as for `compile` and `Program.run`.
+    `stage` and `tab` say what is shown first, and `profile=True` records a profile from the first
+    run. The rest is as for `compile` and `Program.run`.
     """
     spelt = {key: key.replace("_", "-") for key in options}
     switches = {n: REGISTRY[n].checked(options[key]) for key, n in spelt.items() if n in REGISTRY}
     extras = {key: options[key] for key, name in spelt.items() if name not in REGISTRY}
     files, words = read_files(source), tuple(map(str, args))
     data = stdin.encode() if isinstance(stdin, str) else stdin
-    setup = Setup(files, target, opt, arch, machine, switches, extras, words, data)
+    setup = Setup(files, target, opt, arch, machine, switches, extras, words, data, _guide(profile))
     _check(setup, stage)
     return Explorer(setup, stage, tab)
+
+
+def _guide(profile: Profiles | bool) -> Guide | None:
+    if isinstance(profile, bool) or not profile:
+        return Guide() if profile else None
+    given = profile if isinstance(profile, list | tuple) else [profile]
+    paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
+    return Guide(profiles.merge(profile), paths if len(paths) == len(given) else ())
 
 
 def _check(setup: Setup, stage: str) -> None:
@@ -170,6 +183,7 @@ class Explorer(Panel):
             Page("Registers", RegistersView, "outcome"),
             Page("Pipeline", _pipeline_view, "result"),
             Page("Cache", _cache_view, "result"),
+            Page("Layout", _layout_view, "trial"),
             Page("Save", files, "setup"),
         ]
 
@@ -226,6 +240,29 @@ class Explorer(Panel):
             job.stop.wait(SENDING_SECONDS)
 
     def _compile_and_run(self, setup: Setup, job: Job) -> None:
+        if setup.guide and not setup.guide.profile:
+            self._record(setup, setup.guide, job)
+            if not setup.guide.profile:
+                return
+        self._try(setup, job)
+
+    def _record(self, setup: Setup, guide: Guide, job: Job) -> None:
+        """Fill in the profile, from a run without one. That run is then there to compare with."""
+        plain = replace(setup, guide=None)
+        if not (self.trial and self.trial.setup == plain):
+            self._try(plain, job)
+        if not (trial := self.trial) or trial.setup != plain or job.is_replaced:
+            return
+        job.report("Recording a profile")
+        try:
+            guide.profile = record_profile(trial.program, trial.result, stop=job.stop)
+        except sim.Stopped:
+            if not job.is_replaced:
+                self._show_error(InputError(UNRECORDED), "isalab-unlinked")
+        except InputError as error:
+            self._show_error(error, "isalab-unlinked")
+
+    def _try(self, setup: Setup, job: Job) -> None:
         try:
             build = Build(setup, setup.compile())
         except InputError as error:
@@ -287,6 +324,12 @@ def _pipeline_view(selection: Selection) -> ipywidgets.Widget:
     from isalab.ui.pipeline import PipelineView  # here, since Bokeh is slow to import
 
     return PipelineView(selection=selection)
+
+
+def _layout_view(selection: Selection) -> ipywidgets.Widget:
+    from isalab.ui.explorer.layout import LayoutView
+
+    return LayoutView(selection=selection)
 
 
 def _cache_view(selection: Selection) -> ipywidgets.Widget:
