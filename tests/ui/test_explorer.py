@@ -157,6 +157,15 @@ def test_counts_reach_the_right_instructions_of_functions_that_share_a_name(targ
     assert sum(c for _, c in runs.values()) == sum(costs[n].cycles for n in ("a", "spin", "main"))
 
 
+def test_counts_go_on_after_inline_assembly_that_is_longer_than_it_looks():
+    source = """int main(int n) {
+        asm("1:\\n addiu %0,%0,-1; bgtz %0,1b\\n li %0,0x12345" : "+r"(n));
+        return n & 7; }"""
+    explorer = opened(source, target="loongson")
+    lines = explorer.assembly.lines
+    assert "andi" in {lines[index].text.split()[0] for index in heat.runs(explorer.trial, lines)}
+
+
 def test_help_comes_from_the_row_that_an_instruction_uses():
     pane = opened().assembly
     tips = {

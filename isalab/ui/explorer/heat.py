@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import TypedDict
 
 from isalab.binary import Executable
+from isalab.diagnostics import NOWHERE, Origin
 from isalab.ui.explorer.changes import MarkedLine
 from isalab.ui.explorer.trial import Trial
 from isalab.ui.explorer.widgets import plural
@@ -38,7 +39,7 @@ def runs(trial: Trial, lines: Sequence[MarkedLine]) -> dict[int, tuple[int, int]
 
 
 def is_instruction(text: str) -> bool:
-    return text.startswith("\t") and not text.startswith("\t.")
+    return text.startswith("\t") and not text.startswith(("\t.", "\t#")) and text[-1] != ":"
 
 
 def addresses(lines: Sequence[MarkedLine], executable: Executable) -> Iterator[tuple[int, int]]:
@@ -51,15 +52,26 @@ def addresses(lines: Sequence[MarkedLine], executable: Executable) -> Iterator[t
     for function in executable.functions:
         starts.setdefault(f"{function.name}:", []).append(function.address)
     candidates: list[int] = []
+    previous = NOWHERE
     for index, (text, origin, mark, _) in enumerate(lines):
         if mark != "-" and is_instruction(text):
+            if origin != previous and previous.line:  # an asm may be more words than lines
+                candidates = [_past(previous, at, executable) for at in candidates]
+            previous = origin
             if origin.line:
                 candidates = [at for at in candidates if executable.origin_at(at) == origin]
             if len(candidates) == 1:
                 yield index, candidates[0]
             candidates = [at + 4 for at in candidates]
-        elif mark != "-" and text.endswith(":") and not text.startswith(".L"):
-            candidates = starts.get(text, [])
+        elif mark != "-" and text.endswith(":") and not text.startswith((".L", "\t")):
+            candidates, previous = starts.get(text, []), NOWHERE
+
+
+def _past(origin: Origin, address: int, executable: Executable) -> int:
+    """The first address from here on that has another origin, or no code."""
+    while executable.origin_at(address) == origin and any(address in c for c in executable.code):
+        address += 4
+    return address
 
 
 def _heat(cycles: Mapping[int, int], notes: Mapping[int, str], trial: Trial) -> dict[int, Heat]:
