@@ -58,7 +58,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     _write_whole(flags.output, result.elf)
     lines = [f"{name}: {reason}" for name, reason in result.kept.items()] if flags.kept else []
     for each in result.remarks if flags.remarks else ():
-        place = f"{each.origin}: " if each.origin.file else ""
+        place = f"{each.origin}: " if each.origin.line else ""
         lines.append(f"{place}{each.function}: {each.kind}: {each.message} [{each.pass_name}]")
     for line in lines:
         print(printable(line), file=sys.stderr if flags.output == "-" else sys.stdout)

@@ -12,7 +12,7 @@ from isalab.postlink import rows
 from isalab.postlink.constants import WORD_LIMIT, build
 from isalab.postlink.dead import sweep
 from isalab.postlink.liveness import update_linkages
-from isalab.postlink.model import CALL, TAIL, Lifted, Routine, counted
+from isalab.postlink.model import CALL, GOT_SLOT, TAIL, Lifted, Routine, counted
 from isalab.postlink.opening import direct_jump, tidy
 from isalab.postlink.values import State, Value, Values
 from isalab.rtl.ir import Block, Insn
@@ -30,7 +30,10 @@ def make_calls_direct(program: Lifted) -> None:
         if each.made_direct:
             program.applied(each.routine, f"{counted(each.made_direct, 'call')} made direct")
         if each.made_direct or each.gp_registers or program.got:
-            count = sweep(each.routine.fn, [program.backend.callee, *each.gp_registers])
+            registers = [program.backend.callee, *each.gp_registers]
+            count = sweep(each.routine.fn, registers)
+            if count and not program.options["dead-code"]:  # gp may have served only those loads
+                count += sweep(each.routine.fn, registers)
             if count := count + len(each.steps):
                 tidy(each.routine.fn)
                 message = f"{counted(count, 'instruction')} of address loads and gp set-up gone"
@@ -68,6 +71,8 @@ class _Rewriter:
             is_table = block.table and insn is block.insns[-1]
             if insn.linkage in (CALL, TAIL) and not insn.shape.target and not is_table:
                 insn = self._direct(insn, state)
+        elif insn.memory is GOT_SLOT:
+            self.gp_registers.add(insn.base)
         has_terms = _has_terms(map(state.get, insn.uses))
         value = self.values.step(insn, state)
         if isinstance(value, frozenset):
@@ -77,6 +82,8 @@ class _Rewriter:
             if isinstance(value, int) and (replacement := self._set_gp(insn, value)):
                 return replacement
             self.needs_steps = True
+        elif value == self.program.gp:  # set from an absolute address, in two steps
+            self.gp_registers.update(insn.uses)
         return [insn]
 
     def _set_gp(self, insn: Insn, gp: int) -> list[Insn]:

@@ -131,12 +131,18 @@ class Lifted:
         return seen
 
     def applied(self, routine: Routine, message: str, origin: Origin | None = None) -> None:
-        where = origin or routine.fn.origin
+        where = _place(routine, origin)
         self.remarks.append(Remark(self.pass_name, routine.name, where, "applied", message))
 
     def missed(self, routine: Routine, message: str, origin: Origin | None = None) -> None:
-        where = origin or routine.fn.origin
+        where = _place(routine, origin)
         self.remarks.append(Remark(self.pass_name, routine.name, where, "missed", message))
+
+
+def _place(routine: Routine, origin: Origin | None) -> Origin:
+    """Where there is no line information, the routine's name is all that says where."""
+    known = origin or routine.fn.origin
+    return known if known.line else Origin(routine.name, 0, 0)
 
 
 def block_counts(fn: Function) -> dict[Block, float]:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.options import Option, Setting
+from isalab.sim import machine_names
 
 PH = "pettis-hansen"
 FEWEST_OFFSET_BITS = 4  # a branch must at least get round a jump
@@ -73,8 +74,12 @@ def settle(opt: int, chosen: Mapping[str, Setting]) -> dict[str, Setting]:
     for spelling, value in chosen.items():
         if (name := spelling.replace("_", "-")) not in OPTIONS:
             raise InputError(f"error: unknown option '{name}'{did_you_mean(name, OPTIONS)}")
+        if value is True and not isinstance(OPTIONS[name].defaults[0], bool):
+            raise InputError(f"error: option '{name}' needs a value, as in -f{name}=VALUE")
         is_refused = value is False and "keep" in OPTIONS[name].choices  # as by -fno-block-order
         values[name] = OPTIONS[name].checked("keep" if is_refused else value)
+    if values["tune"] not in ("", *(names := machine_names())):
+        raise InputError(f"error: option 'tune' takes one of {', '.join(names)}")
     return values
 
 

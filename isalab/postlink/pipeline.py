@@ -26,7 +26,7 @@ from isalab.postlink.output import Writer
 from isalab.postlink.references import Reference, find_references
 from isalab.postlink.result import Optimised
 from isalab.postlink.slots import reschedule
-from isalab.profiles import AnyProfile, Tables
+from isalab.profiles import AnyProfile, ExecutionProfile, Tables
 from isalab.program import Program, machine_for
 
 PASSES: list[tuple[str, Callable[[Lifted], None]]] = [
@@ -105,11 +105,14 @@ def _check_limits(image: Image, bits: int) -> None:
         )
 
 
-def _counts(image: Image, profile: AnyProfile | Iterable[AnyProfile]) -> Tables:
-    counts = profiles.merge(profile).executables.get(image.executable.digest)
-    if counts is None:
-        raise image.refusal("the profile is of another executable; record one with this very file")
-    return counts
+def _counts(image: Image, given: AnyProfile | Iterable[AnyProfile]) -> Tables:
+    digest, some = image.executable.digest, []
+    for each in [given] if isinstance(given, ExecutionProfile | str | os.PathLike) else given:
+        some.append(profiles.merge(each))
+        if digest not in some[-1].executables:
+            name = "" if isinstance(each, ExecutionProfile) else f" '{os.fspath(each)}'"
+            raise image.refusal(f"the profile{name} is of another executable; record it again")
+    return profiles.merge(some).executables[digest]
 
 
 def _lift(image: Image, values: dict[str, Setting], counts: Tables | None) -> Lifted:

@@ -47,7 +47,8 @@ def test_the_output_runs_and_a_link_to_the_input_is_not_hurt(folder, capsys):
         ("a.c -o b", "not an ELF file"),
         ("missing -o b", "No such file"),
         ("a -o a", "would overwrite an input"),
-        ("a -o b --profile bare.profile", "of another executable"),
+        ("a -o b --profile a.profile --profile bare.profile", "'bare.profile' is of another"),
+        ("a -o b -fblock-order", "needs a value"),
         ("a -o b -fconstant", "did you mean 'constants'"),
         ("a -o b -fprofile=x", "unknown option"),
         ("a -o b -foffset-bits=21", "takes 4 to 16"),
@@ -55,7 +56,7 @@ def test_the_output_runs_and_a_link_to_the_input_is_not_hurt(folder, capsys):
     ],
 )
 def test_a_failure_names_its_cause_and_leaves_nothing(folder, capsys, words, message):
-    record("bare")
+    record("a"), record("bare")
     before = {path: path.read_bytes() for path in folder.iterdir()}
     assert main(["postlink", *words.split()]) == 1
     assert message in capsys.readouterr().err

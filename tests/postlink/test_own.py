@@ -75,6 +75,16 @@ def test_calls_through_the_got_become_direct(tmp_path):
     assert under_qemu(tmp_path, result.elf) == under_qemu(tmp_path, program.elf)
 
 
+def test_direct_calls_alone_take_the_gp_set_up_with_them():
+    files = {
+        "step.c": "long step(long x) { return x / 2; }",
+        "main.c": "long step(long); int main(void) { long x = 27; while (x != 1) x = step(x); }",
+    }
+    program = isalab.compile(files, "loongson", got_calls=True)
+    assert "lui" in optimise(program, opt=0).rtl("main")
+    assert "lui" not in optimise(program, opt=0, direct_calls=True).rtl("main")
+
+
 def test_a_constant_argument_reaches_a_load_from_read_only_data():
     program, profile, _ = built()
     text = optimise(program, profile, inline_calls=False).rtl("prime")
