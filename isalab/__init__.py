@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from isalab.ui.explorer import explore
     from isalab.ui.folding import FoldingView as fold
     from isalab.ui.pipeline import PipelineView as pipeline
+    from isalab.ui.postlink import PostlinkView as rewriting
 
 __all__ = [
     "CompileError",
@@ -40,6 +41,7 @@ __all__ = [
     "pipeline",
     "record_profile",
     "reproduce",
+    "rewriting",
     "sweep",
     "tune",
 ]
@@ -60,6 +62,7 @@ _HOMES = {
     "pipeline": "ui.pipeline.PipelineView",
     "reproduce": "studies.reproduction.reproduce",
     "record_profile": "training.record_profile",
+    "rewriting": "ui.postlink.PostlinkView",
     "sweep": "studies.sweeps.sweep",
     "tune": "studies.search.tuning.tune",
 }

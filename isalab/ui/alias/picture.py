@@ -8,7 +8,7 @@ from pathlib import Path
 
 from traitlets import Unicode
 
-from isalab.ui.explorer.widgets import GLUE, Drawn, text
+from isalab.ui.explorer.widgets import GLUE, Drawn
 
 WIDTH = 520  # of a picture that fills its column
 
@@ -31,23 +31,3 @@ class Picture(Drawn):
     def hear(self, shape: str, fraction: float) -> None:
         if self._on_pick:
             self._on_pick(shape, fraction)
-
-
-def svg(width: int, height: float, label: str, shapes: list[str], more: str = "") -> str:
-    box = f'viewBox="0 0 {width} {height}" role="img" aria-label="{text(label)}"'
-    return f"<svg {box} {more}>{''.join(shapes)}</svg>"
-
-
-def box(kind: str, x: float, y: float, width: float, height: float, tip: str = "") -> str:
-    """At least a pixel wide: one byte among thousands must still be seen."""
-    place = f'x="{x:.1f}" y="{y}" width="{max(width, 1):.1f}" height="{height}"'
-    return f'<rect class="isalab-{kind}" {place}><title>{text(tip)}</title></rect>'
-
-
-def line(kind: str, x1: float, y1: float, x2: float, y2: float) -> str:
-    return f'<path class="isalab-{kind}" d="M{x1:.1f} {y1:.1f}L{x2:.1f} {y2:.1f}"/>'
-
-
-def words(said: object, x: float, y: float, anchor: str = "middle", kind: str = "note") -> str:
-    place = f'x="{x:.1f}" y="{y:.1f}" text-anchor="{anchor}"'
-    return f'<text class="isalab-{kind}" {place}>{text(said)}</text>'

@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from isalab.alias.ranges import Interval
 from isalab.ui.alias.methods import Outcome
-from isalab.ui.alias.picture import WIDTH, box, line, svg, words
+from isalab.ui.alias.picture import WIDTH
+from isalab.ui.shapes import box, line, svg, words
 
 SIZE, OUTER, LANE = 190, 74, 13  # the ring's picture, its outermost radius, and a method's width
 LEFT, RIGHT = 58, WIDTH - 14  # the ends of the line

@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 from isalab.alias.problem import Problem
 from isalab.alias.ranges import Interval, union
-from isalab.ui.alias.picture import WIDTH, box, line, svg, words
+from isalab.ui.alias.picture import WIDTH
 from isalab.ui.alias.ring import LEFT, RIGHT, signed
+from isalab.ui.shapes import box, line, svg, words
 
 MAX_ROWS = 9
 ROW, BAR = 17, 7  # heights: a row has its loads above its stores

@@ -41,7 +41,7 @@ TRACE_COLOURS = theme.ORANGE, theme.SKY, theme.GREEN, theme.VERMILION, theme.YEL
 TRACES_KEY = (
     "A colour is a trace, judged {}; 1 is the hottest. Purple arcs tie copies to originals."
 )
-_GRAPHVIZ = threading.Lock()  # it keeps global state
+GRAPHVIZ = threading.Lock()  # it keeps global state
 
 
 @dataclass(eq=False)
@@ -127,7 +127,7 @@ def add_counts(boxes: list[Box], name: str, trial: Trial) -> None:
 
 
 @cache
-def _load_fonts() -> None:
+def load_fonts() -> None:
     """Graphviz has its own Fontconfig, which starts by complaining of a newer one's files."""
     import pygraphviz
 
@@ -151,8 +151,8 @@ class Picture:
         self._shows_code = shows_code
         self._names = {box: f"b{number}" for number, box in enumerate(boxes)}
         dominators = Dominators(boxes[0])
-        with _GRAPHVIZ:
-            _load_fonts()
+        with GRAPHVIZ:
+            load_fonts()
             graph = pygraphviz.AGraph(
                 directed=True, strict=False, bgcolor="transparent", ranksep=0.22
             )

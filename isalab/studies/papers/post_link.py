@@ -1,0 +1,426 @@
+"""GLTO: what rewriting a linked program gains, pass by pass, and on which processor."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from isalab import postlink, profiles
+from isalab.diagnostics import InputError
+from isalab.options import Setting
+from isalab.profiles import ExecutionProfile
+from isalab.program import Program, Runnable
+from isalab.sim import Result
+from isalab.studies import suite
+from isalab.studies.bench import Bench
+from isalab.studies.points import Job, Point
+from isalab.studies.report.claims import NOMINAL, summarise
+from isalab.studies.report.parts import Chart, Results, Table
+from isalab.studies.suite import Workload
+from isalab.training import record_profile
+
+Switches = dict[str, Setting]
+
+QUICK = "calculator", "sat"
+# Each build takes seconds to rewrite, so only these go through the further experiments.
+EXAMINED, QUICK_EXAMINED = ("lalr", "sat", "script"), ("calculator",)
+TRAINING_RUNS, QUICK_TRAINING_RUNS = 3, 1
+MACHINES = "godson2c", "godson2e"
+MACHINE = "godson2e"
+START_OPTIONS = {"target": "loongson", "arch": "mips64", "tune": MACHINE, "got_calls": True}
+
+PH = "pettis-hansen"
+ONE_END: Switches = {"block_order": PH, "split_cold": True, "function_order": PH}
+PASSES: dict[str, Switches] = {
+    "direct calls": {"direct_calls": True},
+    "constants": {"constants": True, "low_addresses": True},
+    "dead code": {"dead_code": True, "unreachable_code": True},
+    "inlining": {"inline_calls": True},
+    "reordering": ONE_END | {"two_ended": True},
+    "scheduling": {"reschedule": True},
+}
+START, ALL = "start", "all passes"
+DATA_FLOW = "direct calls", "constants", "dead code"
+COMBINATIONS = {
+    "calls, constants, dead code": DATA_FLOW,
+    "those and inlining": (*DATA_FLOW, "inlining"),
+    "those and reordering": (*DATA_FLOW, "reordering"),
+    ALL: tuple(PASSES),
+}
+RIVALS: dict[str, Switches] = {
+    "Pettis-Hansen": ONE_END,
+    "two-ended": PASSES["reordering"],
+    "Ext-TSP blocks": ONE_END | {"block_order": "ext-tsp"},
+    "C3 functions": ONE_END | {"function_order": "c3"},
+}
+ENDS = "Pettis-Hansen", "two-ended"
+WIDTHS = range(8, 17)  # of a branch's offset, in bits
+FULL_WIDTH, NARROW_WIDTHS = 16, (12, 9)
+OVERFLOWING = 0.01  # the share of branches out of range at which the two layouts are compared
+
+AS_BUILT, SMALL_CACHE = "as built", "16K direct-mapped"
+WHAT_IF: dict[str, dict[str, object]] = {
+    "no return stack": {"branch.returns": 0},
+    "return stack of 16": {"branch.returns": 16},
+    "BTB of 2": {"branch.targets": 2},
+    "BTB of 256": {"branch.targets": 256},
+}
+CHANGES = {AS_BUILT: {}, SMALL_CACHE: {"l1i.size": "16K", "l1i.ways": 1}, **WHAT_IF}
+GAIN, FAR, UNATTRIBUTED = "gain (%)", "out of range", "not attributable"
+LUCK = "layout luck (points)"
+
+
+def run(bench: Bench) -> Results:
+    programs = bench.programs(QUICK) if bench.own or bench.quick else suite.applications()
+    inputs = {it.name: _training_inputs(it, bench.quick) for it in programs}
+    runs = bench.measure(point for it in programs for point in _points(bench, it, inputs[it.name]))
+    runs = runs.astype({"cycles": float})
+    overall = _overall(runs[(runs["experiment"] == "overall") & (runs["layout"] > 0)], runs)
+    runs = _with_gains(runs[(runs["layout"] == 0) & (runs["variation"] == NOMINAL)])
+    passes, far = _passes(runs), _out_of_range(runs)
+    tables = {
+        "machines": summarise(
+            overall[overall["variation"] == NOMINAL], ["program", "machine"], GAIN
+        ),
+        "programs": _programs(runs, inputs, overall),
+        "passes": passes.reset_index(),
+        "attribution": attribute(passes[list(PASSES)], passes[ALL]),
+        "combinations": _combinations(runs, passes),
+        "layouts": _layouts(runs),
+        "what-if": _what_if(runs),
+        "offsets": _offsets(runs),
+        "reach": far,
+    }
+    evidence = _evidence(overall, passes, runs)
+    return Results(evidence, list(_findings(evidence, tables)), _parts(tables))
+
+
+# The runs.
+
+
+def _training_inputs(program: Workload, is_quick: bool) -> list[Workload]:
+    """Empty if it has none. It is then trained on its measuring input, and the report says so."""
+    try:
+        return suite.training(program, QUICK_TRAINING_RUNS if is_quick else TRAINING_RUNS)
+    except InputError:
+        return []
+
+
+def _together(names: Sequence[str]) -> Switches:
+    return {switch: value for name in names for switch, value in PASSES[name].items()}
+
+
+def _points(bench: Bench, program: Workload, inputs: list[Workload]) -> Iterator[Point]:
+    """Runs of one build are neighbours, so that a worker rewrites it once."""
+
+    def point(
+        experiment: str, build: str, switches: Switches, change: str = AS_BUILT, **labels: Any
+    ) -> Point:
+        labels = {"experiment": experiment, "build": build, "change": change, **labels}
+        labels = {"variation": NOMINAL, "layout": 0, "bits": FULL_WIDTH, **labels}
+        plain = Point(program, START_OPTIONS, MACHINE, CHANGES[change], labels)
+        given = {"switches": switches, "inputs": inputs}
+        return replace(plain, task=rewritten, given=given) if switches else plain
+
+    is_examined = bool(bench.own) or program.name in (QUICK_EXAMINED if bench.quick else EXAMINED)
+    for build, switches in (START, {}), (ALL, _together(list(PASSES))):
+        on_2e = point("overall", build, switches)
+        on_2c = replace(on_2e, machine="godson2c")
+        yield from (on_2e, on_2c)
+        if switches:
+            varied = (it for it in bench.conditions(on_2e) if it.labels["variation"] != NOMINAL)
+            for it in varied:  # the optimiser always reads the unshuffled program
+                yield replace(it, options=START_OPTIONS, labels={**it.labels, "layout": 0})
+        else:
+            yield from (*bench.conditions(on_2e), *bench.shuffled(on_2c))
+        for change in WHAT_IF if is_examined else ():
+            yield point("what if", build, switches, change)
+    for name, switches in PASSES.items():
+        yield point("passes", name, switches)
+    for name in ENDS:
+        yield point("reach", name, RIVALS[name])
+    if not is_examined:
+        return
+    for name, members in COMBINATIONS.items():
+        yield point("combinations", name, _together(members))
+    for name, switches in {START: {}, **RIVALS}.items():
+        yield from (point("layouts", name, switches, change) for change in (AS_BUILT, SMALL_CACHE))
+    for name in ENDS:
+        for bits in NARROW_WIDTHS:
+            yield point("offsets", name, RIVALS[name] | {"offset_bits": bits}, bits=bits)
+
+
+def rewritten(
+    job: Job, switches: Switches, inputs: list[Workload]
+) -> tuple[Result, Mapping[str, Any]]:
+    trainer = _Trainer(job.build(), tuple(inputs or [job.workload]), job)
+    program, counts = _rewrite(trainer, tuple(sorted(switches.items())))
+    return job.run(program), counts
+
+
+@dataclass(frozen=True)
+class _Trainer:
+    """Jobs that share a program and its training inputs share what is made from them."""
+
+    program: Program
+    inputs: tuple[Workload, ...]
+    job: Job = field(compare=False)
+
+
+@lru_cache(maxsize=2)
+def _profile(trainer: _Trainer) -> ExecutionProfile:
+    program = trainer.program
+    bare = Runnable(program.target, program.executable, program.sources)  # counted by address only
+    runs = (trainer.job.run(bare, on=each, timing=False) for each in trainer.inputs)
+    return profiles.merge([record_profile(bare, each) for each in runs])
+
+
+@lru_cache(maxsize=16)
+def _rewrite(
+    trainer: _Trainer, switches: tuple[tuple[str, Setting], ...]
+) -> tuple[Runnable, dict[str, int]]:
+    # Lifting empties the delay slots, so every build fills them again as the compiler had.
+    options: dict[str, Any] = dict(switches, refill_slots=True, tune=MACHINE)
+    new = postlink.optimise(trainer.program, _profile(trainer), opt=0, **options)
+    counts = {"functions": len(new.functions), "kept": len(new.kept), "repairs": new.repairs}
+    counts["branches"] = len(new.branches)
+    counts |= {f"far_{bits}": len(new.out_of_range(bits)) for bits in WIDTHS}
+    return Runnable(new.target, new.executable, new.sources), counts
+
+
+# The tables.
+
+
+def _gain(old: Any, new: Any) -> Any:
+    return 100 * (old / new - 1)
+
+
+def _mean(gains: "pd.Series[float]") -> float:
+    """Geometric."""
+    return float(100 * np.expm1(np.log1p(gains / 100).mean()))
+
+
+def _overall(shuffled: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """The rewritten program against each shuffled starting point."""
+    keys = ["program", "machine", "variation"]
+    new = runs[(runs["experiment"] == "overall") & (runs["build"] == ALL)]
+    pairs = shuffled.merge(new[[*keys, "cycles"]], on=keys, suffixes=("", " after"))
+    return pairs[[*keys, "layout"]].assign(**{GAIN: _gain(pairs["cycles"], pairs["cycles after"])})
+
+
+def _with_gains(runs: pd.DataFrame) -> pd.DataFrame:
+    """Each run beside that of its starting point, on the same machine."""
+    keys, counts = ["program", "machine", "change"], ["cycles", "instructions", "text_bytes"]
+    starts = runs[runs["build"] == START].drop_duplicates(keys)[keys + counts]
+    runs = runs[runs["machine"] == MACHINE].merge(starts, on=keys, suffixes=("", " before"))
+    return runs.assign(**{GAIN: _gain(runs["cycles before"], runs["cycles"])})
+
+
+def _of(runs: pd.DataFrame, experiment: str) -> pd.DataFrame:
+    return runs[(runs["experiment"] == experiment) & (runs["build"] != START)]
+
+
+def _programs(
+    runs: pd.DataFrame, inputs: Mapping[str, list[Workload]], overall: pd.DataFrame
+) -> pd.DataFrame:
+    new = _of(runs, "overall")
+    shuffled = overall[(overall["machine"] == MACHINE) & (overall["variation"] == NOMINAL)]
+    columns = {
+        "program": new["program"],
+        "training inputs": [len(inputs[name]) for name in new["program"]],
+        "functions": new["functions"].astype(int),
+        "not lifted": new["kept"].astype(int),
+        "text before": new["text_bytes before"],
+        "text after": new["text_bytes"],
+        "instructions saved (%)": 100 * (1 - new["instructions"] / new["instructions before"]),
+        GAIN: new[GAIN],
+        LUCK: new["program"].map(shuffled.groupby("program")[GAIN].std()),
+    }
+    return pd.DataFrame(columns)
+
+
+def _passes(runs: pd.DataFrame) -> pd.DataFrame:
+    both = pd.concat([_of(runs, "passes"), _of(runs, "overall")])
+    return both.pivot_table(GAIN, "program", "build", sort=False).rename_axis(columns=None)
+
+
+def attribute(singles: pd.DataFrame, combined: "pd.Series[float]") -> pd.DataFrame:
+    """The paper's stacked bars: each single gain times (combined gain / sum of single gains).
+
+    Where gains and losses nearly cancel, that factor means nothing, and the bar stays whole.
+    """
+    total = singles.sum(axis=1)
+    is_sound = (total * combined > 0) & (2 * total.abs() >= singles.abs().sum(axis=1))
+    shares = singles.mul((combined / total).where(is_sound), axis=0)
+    shares[UNATTRIBUTED] = combined.mask(is_sound)
+    return shares.rename_axis("program").reset_index().melt("program", None, "pass", GAIN).dropna()
+
+
+def _combinations(runs: pd.DataFrame, passes: pd.DataFrame) -> pd.DataFrame:
+    rows = _of(runs, "combinations")[["program", "build", GAIN]]
+    pairs = zip(rows["program"], rows["build"], strict=True)
+    sums = [passes.loc[program][list(COMBINATIONS[build])].sum() for program, build in pairs]
+    return rows.assign(**{"sum of single gains": sums})
+
+
+def _layouts(runs: pd.DataFrame) -> pd.DataFrame:
+    rows = _of(runs, "layouts")[["program", "build", "change", GAIN, "icache_misses"]]
+    return rows.rename(columns={"build": "layout", "change": "instruction cache"})
+
+
+def _what_if(runs: pd.DataFrame) -> pd.DataFrame:
+    """What each change to the processor gains, for one and the same executable."""
+    keys = ["program", "build"]
+    as_built = runs[runs["experiment"] == "overall"][[*keys, "cycles"]]
+    rows = runs[runs["experiment"] == "what if"].merge(as_built, on=keys, suffixes=("", " built"))
+    gains = _gain(rows["cycles built"], rows["cycles"])
+    return rows[[*keys, "change", "branch_mispredicts"]].assign(**{GAIN: gains})
+
+
+def _offsets(runs: pd.DataFrame) -> pd.DataFrame:
+    narrow, full = _of(runs, "offsets"), _of(runs, "reach")
+    rows = pd.concat([full[full["program"].isin(narrow["program"])], narrow])
+    rows = rows.sort_values(["program", "bits"], ascending=[True, False], kind="stable")
+    rows = rows[["program", "build", "bits", "repairs", GAIN]].astype({"repairs": int})
+    return rows.rename(columns={"build": "layout", "bits": "offset bits"})
+
+
+def _out_of_range(runs: pd.DataFrame) -> pd.DataFrame:
+    rows = [
+        (row["program"], row["build"], bits, int(row[f"far_{bits}"]))
+        for row in _of(runs, "reach").to_dict("records")
+        for bits in WIDTHS
+    ]
+    return pd.DataFrame(rows, columns=["program", "layout", "offset bits", FAR])
+
+
+def _shares_removed(runs: pd.DataFrame) -> Iterator[float]:
+    """Our programs are far smaller than SPEC's, so the offset is narrowed until it matters."""
+    for _, rows in _of(runs, "reach").groupby("program", sort=False):
+        one, two = rows.to_dict("records")
+        for column in (f"far_{bits}" for bits in reversed(WIDTHS)):
+            if one[column] > OVERFLOWING * one["branches"]:
+                yield 100 * (1 - two[column] / one[column])
+                break
+
+
+def _evidence(overall: pd.DataFrame, passes: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
+    """Where a program has one layout only, the programs are the sample that gives an interval."""
+    means = overall.groupby(["machine", "variation", "layout"], sort=False)[GAIN].agg(_mean)
+    samples = {
+        "direct-calls": list(passes["direct calls"] - passes["constants"]),
+        "overlap": list(passes[list(PASSES)].sum(axis=1) - passes[ALL]),
+        "two-ended": list(_shares_removed(runs)),
+    }
+    rows = means.reset_index().to_numpy().tolist()
+    rows += [[claim, NOMINAL, *each] for claim, some in samples.items() for each in enumerate(some)]
+    return pd.DataFrame(rows, columns=["claim", "variation", "layout", "value"])
+
+
+def _parts(tables: Mapping[str, pd.DataFrame]) -> list[Table | Chart]:
+    def chart(name: str, caption: str, x: str, series: str, y: str = GAIN, **more: Any) -> Chart:
+        return Chart(name, caption, tables[name], x, y, series, **more)
+
+    def table(name: str, caption: str) -> Table:
+        return Table(name, caption, tables[name])
+
+    return [
+        chart(
+            "attribution",
+            "The gain on the 2E, shared out as in the paper: each pass's gain alone, times the "
+            "combined gain over the sum of the single gains.",
+            "program",
+            "pass",
+            kind="stacked",
+        ),
+        table("passes", "Gains in per cent on the 2E, of each pass alone and of all together."),
+        chart(
+            "machines",
+            "The gain of all passes on each machine, with 95% intervals over starting layouts.",
+            "program",
+            "machine",
+            interval=("low", "high"),
+        ),
+        table(
+            "programs",
+            "Each program on the 2E, as linked. Text is in bytes. Layout luck is the "
+            "standard deviation of the gain when the starting point is shuffled.",
+        ),
+        chart("combinations", "Combinations of passes, on the 2E.", "program", "build"),
+        chart(
+            "layouts",
+            "Rival layouts, with no other pass. Each changes one thing in Pettis and Hansen's.",
+            "program",
+            "layout",
+            panels="instruction cache",
+        ),
+        chart(
+            "what-if",
+            "What a change to the 2E gains, before and after rewriting. As built, its return "
+            "stack has 4 entries and its BTB 16.",
+            "program",
+            "change",
+            panels="build",
+        ),
+        chart(
+            "reach",
+            "The branches that a narrower offset would leave out of range, in each layout.",
+            "offset bits",
+            "layout",
+            FAR,
+            panels="program",
+            kind="lines",
+            log_y=True,
+        ),
+        table("offsets", "The gain of reordering, once each branch out of range has its jump."),
+    ]
+
+
+# The findings.
+
+
+def _listed(gains: "pd.Series[float]") -> str:
+    return ", ".join(f"{name} {gain:+z.1f}%" for name, gain in gains.items())
+
+
+def _means(rows: pd.DataFrame, by: str) -> str:
+    return _listed(rows.groupby(by, sort=False)[GAIN].agg(_mean))
+
+
+def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
+    nominal = evidence[evidence["claim"].isin(MACHINES) & (evidence["variation"] == NOMINAL)]
+    for machine, mean, low, high in summarise(nominal, ["claim"], "value").to_numpy():
+        yield (
+            f"On {machine}, the geometric mean gain over -fgot-calls builds is {mean:+z.1f}% "
+            f"({low:+z.1f} to {high:+z.1f})."
+        )
+    programs = tables["programs"]
+    yield (
+        f"As linked, the mean gain on {MACHINE} is {_mean(programs[GAIN]):+z.1f}%. Shuffling alone "
+        f"moves a gain by {programs[LUCK].mean():.1f} points (one standard deviation), so a smaller "
+        "difference between two builds below means little."
+    )
+    if untrained := list(programs.loc[programs["training inputs"] == 0, "program"]):
+        yield (
+            f"For want of training inputs, the profile of {', '.join(untrained)} is of the "
+            "measured run itself, which flatters the gain."
+        )
+    singles = tables["passes"][list(PASSES)].agg(_mean).sort_values(ascending=False, kind="stable")
+    yield f"The mean gain of each pass alone: {_listed(singles)}."
+    examined = ", ".join(tables["layouts"]["program"].unique())
+    yield f"On {examined}, combinations gain: {_means(tables['combinations'], 'build')}."
+    for cache, rows in tables["layouts"].groupby("instruction cache", sort=False):
+        yield f"With the instruction cache {cache}, layouts gain: {_means(rows, 'layout')}."
+    changes = tables["what-if"]
+    after = changes[changes["build"] == ALL]
+    yield f"After rewriting, changes to the 2E gain: {_means(after, 'change')}."
+    for bits, rows in tables["offsets"].groupby("offset bits", sort=False):
+        repairs = rows.groupby("layout", sort=False)["repairs"].sum()
+        counts = " and ".join(f"{count:,} under {name}" for name, count in repairs.items())
+        yield (
+            f"With {bits} offset bits, the branches that need a jump are {counts}; "
+            f"the gains are {_means(rows, 'layout')}."
+        )
