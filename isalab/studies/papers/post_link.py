@@ -400,8 +400,8 @@ def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Ite
     programs = tables["programs"]
     yield (
         f"As linked, the mean gain on {MACHINE} is {_mean(programs[GAIN]):+z.1f}%. Shuffling alone "
-        f"moves a gain by {programs[LUCK].mean():.1f} points (one standard deviation), so a smaller "
-        "difference between two builds below means little."
+        f"moves a gain by {programs[LUCK].mean():.1f} points (one standard deviation), so a "
+        "smaller difference between two builds below means little."
     )
     if untrained := list(programs.loc[programs["training inputs"] == 0, "program"]):
         yield (
