@@ -21,14 +21,15 @@ WHY = {
 class Chains:
     def __init__(self, result: Optimised, function: str) -> None:
         self.graph: Graph[str]
-        if function == FUNCTIONS:
+        self.is_of_functions = function == FUNCTIONS
+        if self.is_of_functions:
             self.graph, self.merges = result.call_graph, result.function_merges()
             self.method = f"{result.options['function-order']} functions"
         else:
             self.graph, self.merges = result.block_graphs[function], result.block_merges(function)
             self.method = str(result.options["block-order"])
         self.edges = heaviest(self.graph)
-        self.drawing = Drawing(self.graph, self.edges[:EDGES_DRAWN], "TB" if function else "LR")
+        self.drawing = Drawing(self.graph, self.edges[:EDGES_DRAWN])
 
     def after(self, step: int) -> list[tuple[str, ...]]:
         """The chains of what runs, once some merges are made. The newest comes first."""
@@ -48,15 +49,16 @@ class Chains:
         marks: dict[str | Edge, str] = {}
         for a, b in (pair for chain in chains for pair in pairwise(chain)):
             marks[a, b] = "joined"
-            if self.method.endswith("functions"):  # a call is short whichever way it goes
+            if self.is_of_functions:  # a call is short whichever way it goes
                 marks[b, a] = "joined"
         if merge:
             marks |= dict.fromkeys(merge.first, "first") | dict.fromkeys(merge.second, "second")
         cut = f"The graph has the {EDGES_DRAWN} heaviest of {len(self.edges):,} edges."
         listed = _listed(chains, marks) + faint(cut) * (len(self.edges) > EDGES_DRAWN)
+        shape = "pair" if self.is_of_functions else "stack"  # blocks make a long, thin graph
         return (
             f'<p role="status">{self._said(merge, len(chains))}</p>'
-            f'<div class="isalab-postlink-pair">{self.drawing.svg(marks)}<div>{listed}</div></div>'
+            f'<div class="isalab-postlink-{shape}">{self.drawing.svg(marks)}<div>{listed}</div></div>'
         )
 
     def _said(self, merge: Merge[str] | None, count: int) -> str:

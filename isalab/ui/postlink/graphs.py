@@ -28,7 +28,7 @@ def weight_text(weight: float) -> str:
 
 
 class Drawing:
-    def __init__(self, graph: Graph[str], edges: list[Edge], direction: str) -> None:
+    def __init__(self, graph: Graph[str], edges: list[Edge]) -> None:
         import pygraphviz
 
         nodes = list(dict.fromkeys(node for edge in edges for node in edge))
@@ -37,7 +37,7 @@ class Drawing:
         busiest = max(graph.counts.values(), default=0) or 1
         with GRAPHVIZ:
             dot = pygraphviz.AGraph(
-                directed=True, bgcolor="transparent", rankdir=direction, ranksep=0.15, nodesep=0.12
+                directed=True, bgcolor="transparent", rankdir="LR", ranksep=0.15, nodesep=0.12
             )
             for attributes in dot.node_attr, dot.edge_attr:
                 attributes.update(fontname="Courier", fontsize=9, color=theme.GREY)

@@ -25,7 +25,7 @@ from isalab.ui.work import Job, Work
 CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 # A page's name in Python, its button, and its caption.
 PAGES = {
-    "file": ("File", "The sections of the ELF file, before and after."),
+    "file": ("File", "The sections of the ELF file, before and after. Gaps pad it to whole pages."),
     "calls": ("Calls", "The heaviest calls left after inlining. Darker functions run more."),
     "chains": ("Chains", "Chains merging. Green edges join neighbours in a chain."),
     "ends": ("Two ends", "Each part goes to the north or the south end."),
@@ -141,7 +141,7 @@ def _calls_html(result: Optimised, count: int) -> str:
     edges = heaviest(result.call_graph)[:count]
     if not edges:
         return faint("No call is known to run: there was no profile, or every pass was off.")
-    return Drawing(result.call_graph, edges, "LR").svg({})
+    return Drawing(result.call_graph, edges).svg({})
 
 
 def _subjects(results: Mapping[str, Optimised]) -> list[tuple[str, str]]:
