@@ -16,7 +16,7 @@ int main(void) {
     int mode = getchar();
     for (int i = 0; i < 300; i++)
         if (mode == 't') add(i); else total ^= 3 * i + total / 7;
-    putchar('a' + total % 26);
+    printf("%ld\\n", total);
 }"""
 
 

@@ -35,7 +35,7 @@ class Chains:
         """The chains of what runs, once some merges are made. The newest comes first."""
         merged = {node for merge in self.merges for node in merge.result}
         nodes = [node for node in self.graph.sizes if node in merged or self.graph.counts.get(node)]
-        chains = dict.fromkeys((node,) for node in reversed(nodes))
+        chains: dict[tuple[str, ...], None] = dict.fromkeys((node,) for node in reversed(nodes))
         by_head = {chain[0]: chain for chain in chains}
         for merge in self.merges[:step]:
             del chains[by_head[merge.first[0]]], chains[by_head[merge.second[0]]]
@@ -52,13 +52,15 @@ class Chains:
             if self.is_of_functions:  # a call is short whichever way it goes
                 marks[b, a] = "joined"
         if merge:
-            marks |= dict.fromkeys(merge.first, "first") | dict.fromkeys(merge.second, "second")
+            marks.update((node, "first") for node in merge.first)
+            marks.update((node, "second") for node in merge.second)
         cut = f"The graph has the {EDGES_DRAWN} heaviest of {len(self.edges):,} edges."
         listed = _listed(chains, marks) + faint(cut) * (len(self.edges) > EDGES_DRAWN)
         shape = "pair" if self.is_of_functions else "stack"  # blocks make a long, thin graph
         return (
             f'<p role="status">{self._said(merge, len(chains))}</p>'
-            f'<div class="isalab-postlink-{shape}">{self.drawing.svg(marks)}<div>{listed}</div></div>'
+            f'<div class="isalab-postlink-{shape}">'
+            f"{self.drawing.svg(marks)}<div>{listed}</div></div>"
         )
 
     def _said(self, merge: Merge[str] | None, count: int) -> str:

@@ -30,12 +30,12 @@ KNOWN = {
 
 
 def sections_of(data: bytes) -> list[Section]:
-    file = ELFFile(BytesIO(data))  # type: ignore[no-untyped-call]
+    file = ELFFile(BytesIO(data))
     fields = "sh_offset", "sh_size", "sh_flags", "sh_addr"
     kinds = {"SHT_NOBITS": elf.SHT_NOBITS, "SHT_RELA": elf.SHT_RELA}
     return [
         Section(each.name, kinds.get(each["sh_type"], 0), *(each[field] for field in fields))
-        for each in file.iter_sections()  # type: ignore[no-untyped-call]
+        for each in file.iter_sections()
     ]
 
 

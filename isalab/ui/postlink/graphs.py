@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from isalab.placement import Graph
 from isalab.ui import theme
-from isalab.ui.explorer.graph import GRAPHVIZ
+from isalab.ui.explorer.graph import GRAPHVIZ, load_fonts
 from isalab.ui.explorer.widgets import shorten, text
 
 LONGEST_NAME = 24
@@ -36,6 +36,7 @@ class Drawing:
         number = {thing: f"k{index}" for index, thing in enumerate(self._things)}
         busiest = max(graph.counts.values(), default=0) or 1
         with GRAPHVIZ:
+            load_fonts()
             dot = pygraphviz.AGraph(
                 directed=True, bgcolor="transparent", rankdir="LR", ranksep=0.15, nodesep=0.12
             )
