@@ -8,6 +8,7 @@ from pathlib import Path
 
 from isalab import profiles, runtime, targets
 from isalab.binary import ObjectFile, link, read_elf
+from isalab.binary.elf_reader import read_file
 from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings, with_source_line
@@ -23,7 +24,6 @@ PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
 Profiles = profiles.AnyProfile | Sequence[profiles.AnyProfile]
 ELF_MAGIC = b"\x7fELF"
-MAX_ELF_BYTES = 1 << 28
 LAYOUT_SEED = declare(
     Option("layout-seed", "Unless 0, link the functions in a shuffled order, with gaps.", (0,) * 4)
 )
@@ -121,14 +121,7 @@ def _section_order(code: Compilation, objects: list[ObjectFile]) -> list[str]:
 def load(path: PathName) -> Runnable:
     """Read a static executable, of the lab's making or another compiler's."""
     name = os.fspath(path)
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_ELF_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{name}: error: {error.strerror}") from None
-    if len(data) > MAX_ELF_BYTES:
-        raise InputError(f"{name}: error: larger than the limit of {MAX_ELF_BYTES >> 20} MB")
-    executable = read_elf(data, name)
+    executable = read_elf(read_file(name), name)
     return Runnable(targets.for_elf_machine(executable.machine, name), executable, {})
 
 
