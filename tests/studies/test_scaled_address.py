@@ -45,7 +45,10 @@ def test_a_users_programs_from_the_shell_to_a_checked_manifest(tmp_path, capsys)
         ".html",
         ".json",
     }
-    off, on = (isalab.compile(WALK, scaled_address=it).run(stdin="d") for it in (False, True))
+    off, on = (
+        isalab.compile(WALK, scaled_address=it, align_loops=4).run(stdin="d")
+        for it in (False, True)
+    )
     row = pd.read_csv(out / "programs.csv").iloc[0]
     assert row["program"] == "'=walk<b>"
     assert row["as linked"] == pytest.approx(100 * (off.cycles / on.cycles - 1), rel=1e-5)
@@ -86,7 +89,10 @@ def test_mistakes_are_explained_and_write_nothing(tmp_path, monkeypatch, capsys,
 
 @pytest.mark.parametrize("name", ["squares", "avltree"])
 def test_the_held_build_has_new_instructions_at_old_addresses(name):
-    old, new = (isalab.compile(suite.by_name(name).files, scaled_address=b) for b in (False, True))
+    old, new = (
+        isalab.compile(suite.by_name(name).files, scaled_address=b, align_loops=4)
+        for b in (False, True)
+    )
     before, held, after = old.run(), padding.held_in_place(new, old).run(), new.run()
     assert held.stdout == before.stdout and held.exit_code == 0
     assert held.executable.functions == before.executable.functions != after.executable.functions
