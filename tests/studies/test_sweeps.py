@@ -188,6 +188,11 @@ def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster):
     local = isalab.sweep(programs, GRID, cache=False)
     assert isalab.sweep(programs, GRID, cache=False, scheduler=address).equals(local)
 
+    plain = isalab.compile(SMALL)
+    guided = {"profile": isalab.record_profile(plain, plain.run()), "place": True}
+    table = isalab.sweep(SMALL, guided, cache=False, scheduler=address)
+    assert table["cycles"].tolist() == [isalab.compile(SMALL, **guided).run().cycles]
+
     tasks = [Point(Workload("sum", {"sum.c": SMALL}), task=count_instructions)]
     assert measure(tasks, cache=False, scheduler=address).equals(measure(tasks))
 
