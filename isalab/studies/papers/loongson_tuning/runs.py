@@ -1,0 +1,69 @@
+"""Measuring each trial's two builds. Most switches leave most programs as they were, and builds
+that come out the same are timed once."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from isalab.sim import Result
+from isalab.studies.bench import Bench
+from isalab.studies.papers.loongson_tuning.builds import TECHNIQUES, Trial
+from isalab.studies.points import Job, Point, digest
+from isalab.studies.report.claims import NOMINAL
+from isalab.studies.search.space import flag
+
+OLD_CORE, NEW_CORE = "gs464", "gs464e"
+NEW_CORE_LAYOUTS = 4
+CONDITION = ["machine", "variation", "layout"]
+
+
+def measure(bench: Bench, trials: list[Trial]) -> pd.DataFrame:
+    """A row for each trial and condition. Each count is there twice, ending in _old and _new."""
+    points = {
+        (it.name, _name(build)): Point(it, build, OLD_CORE, labels={"build": _name(build)})
+        for it, technique, _ in trials
+        for build in TECHNIQUES[technique]
+    }
+    built = bench.measure(replace(point, task=identify) for point in points.values())
+    distinct = built.drop_duplicates(["program", "code"])[["program", "build", "code"]]
+    timed = bench.measure(
+        each
+        for program, build, _ in distinct.to_numpy()
+        for each in _conditions(bench, points[program, build])
+    )
+    timed = timed.merge(distinct).drop(columns=["build", "text_bytes"])
+    # Shuffling adds gaps, so the size of the code is that as linked.
+    runs = built[["program", "build", "code", "printed", "text_bytes"]].merge(timed)
+    rows = [(it.name, name, flagged, *map(_name, TECHNIQUES[name])) for it, name, flagged in trials]
+    pairs = pd.DataFrame(rows, columns=["program", "technique", "stand-in", "old", "new"])
+    old, new = (runs.rename(columns={"build": side}) for side in ("old", "new"))
+    keys = ["program", "new", *CONDITION]
+    return pairs.merge(old).merge(new, on=keys, suffixes=("_old", "_new"))
+
+
+def _name(build: Mapping[str, Any]) -> str:
+    """Its flags, but for the switches that are off."""
+    words = [build["arch"], f"-O{build.get('opt', 2)}"]
+    words += [f"-D{name}" for name in build.get("defines", ())]
+    for name, value in build.items():
+        is_named = value or name == "odd_fp_registers"
+        if is_named and name not in ("target", "arch", "opt", "defines"):
+            words.append(flag(name.replace("_", "-"), value))
+    return " ".join(words)
+
+
+def _conditions(bench: Bench, point: Point) -> Iterator[Point]:
+    yield from bench.conditions(point)
+    yield from list(bench.shuffled(replace(point, machine=NEW_CORE)))[:NEW_CORE_LAYOUTS]
+
+
+def identify(job: Job) -> tuple[Result, Mapping[str, Any]]:
+    program = job.build()
+    result = job.run(program, timing=False)
+    return result, {"code": program.executable.digest, "printed": digest(result.stdout.hex())[:16]}
+
+
+def nominal(pairs: pd.DataFrame) -> pd.DataFrame:
+    return pairs[pairs["variation"] == NOMINAL]
