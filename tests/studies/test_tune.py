@@ -89,6 +89,12 @@ def test_layout_luck_is_not_reported_as_a_gain(world):
     assert tempted > 12
 
 
+def test_nor_is_luck_that_alignment_keeps_in_every_layout(world):
+    world(lambda it, stdin: 5 * (it.get("peel", False) and it.get("align_loops") != 4), luck=0)
+    tuning = isalab.tune(ANY, space=["peel"])
+    assert tuning.history[0].is_kept and tuning.changes == {}
+
+
 def test_the_measuring_input_takes_no_part_in_choosing(world):
     def saving(options, stdin):
         return 10 * options.get("sink" if stdin == b"real" else "peel", False)
@@ -131,7 +137,7 @@ def test_a_stopped_search_keeps_its_best_and_can_go_on(world, is_interrupt):
 
 def test_the_space_follows_the_registry():
     left_out = {*space.CHANGES_RESULTS, *space.NO_OPTIMISATION, *space.FIXES_LAYOUT}
-    assert left_out - {"math-errno"} <= REGISTRY.keys()
+    assert left_out <= REGISTRY.keys()
     values = space.Space(driver.configure("loongson"), ["licm"]).values
     assert not values.keys() & {*left_out, "licm", "scaled-address"}
     assert {"gs-muldiv", "prefetch-distance", "unroll-loops"} <= values.keys()

@@ -19,16 +19,21 @@ from isalab.studies.suite import Workload
 from isalab.studies.workers import Stopped
 
 NEGLIGIBLE = 0.1  # per cent
+# An aligned function lies the same way across fetch groups in every layout, and so keeps its luck.
+UNALIGNED = {"align_loops": 4, "align_functions": 4}
 
 
 class Condition(NamedTuple):
     workload: Workload
     layout: int
+    is_unaligned: bool = False
 
 
-def conditions(inputs: Iterable[Workload], layouts: Iterable[int]) -> list[Condition]:
+def conditions(
+    inputs: Iterable[Workload], layouts: Iterable[int], is_unaligned: bool = False
+) -> list[Condition]:
     """The inputs take turns."""
-    return [Condition(*each) for each in zip(cycle(inputs), layouts)]
+    return [Condition(*each, is_unaligned) for each in zip(cycle(inputs), layouts)]
 
 
 class Run(NamedTuple):
@@ -72,7 +77,9 @@ class Judge:
         return estimate(self.gains(old, new, where))
 
     def _point(self, build: Changes, at: Condition) -> Point:
-        options = {**self.options, **build, "layout_seed": at.layout}
+        changes = {name.replace("-", "_"): value for name, value in build.items()}
+        layout = UNALIGNED if at.is_unaligned else {}
+        options = {**self.options, **layout, **changes, "layout_seed": at.layout}
         return Point(at.workload, options, self.machine)
 
 

@@ -8,7 +8,6 @@ from typing import Any
 
 import pandas as pd
 
-from isalab.options import REGISTRY
 from isalab.studies.report.claims import Estimate
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import plain
@@ -112,8 +111,7 @@ class Tuning:
         else:
             yield "Its one input served both to choose and to measure, so others may gain less."
         for name in FIXES_LAYOUT:
-            usual = REGISTRY[name].defaults[0]
-            if self.options.get(name.replace("-", "_"), usual) != usual:
+            if name in self.changes or (name == "place" and self.start.get(name)):
                 yield f"-f{name} fixes where code lies, so the intervals miss some layout luck."
         if failed := [trial for trial in self.history if trial.error]:
             first = f"{' '.join(flags(failed[0].changes))}: {failed[0].error}"

@@ -63,7 +63,9 @@ class Space:
             return [not now]
         if isinstance(now, int):
             is_boundary = option.name in FIXES_LAYOUT
-            return [16, 32, 64] if is_boundary else [now // 2, 2 * now, 4 * now, *option.defaults]
+            return (
+                [4, 16, 32, 64] if is_boundary else [now // 2, 2 * now, 4 * now, *option.defaults]
+            )
         machines = map(sim.load_machine, sim.machine_names() if option.name == "tune" else ())
         suitable = (each.name for each in machines if self._target.name in each.targets)
         return [name for name in suitable if name != self._target.default_machine]

@@ -1,7 +1,7 @@
 """A search from end to end.
 
 1. Search: climb, on the training inputs.
-2. Prune: take back each option that does not help beyond doubt in other layouts.
+2. Prune: take back each option that does not help beyond doubt in other layouts, with no alignment.
 3. Confirm: measure what is left on the measuring input, in yet other layouts.
 """
 
@@ -28,7 +28,8 @@ from isalab.studies.suite import Workload
 from isalab.studies.workers import Stopped
 
 BUDGET, MAX_BUDGET = 100, 100_000
-SEARCH_LAYOUTS, PRUNE_LAYOUTS, CONFIRM_LAYOUTS = range(1, 4), range(4, 10), range(10, 18)
+SEARCH_LAYOUTS, PRUNE_LAYOUTS, CONFIRM_LAYOUTS = range(1, 4), range(4, 14), range(14, 22)
+TRAINING_INPUTS = 5
 HOW = "cache", "workers", "scheduler", "check_output", "max_instructions"
 
 Input = bytes | str | Mapping[str, Any]  # standard input, or a dict with `args` and `stdin`
@@ -71,7 +72,8 @@ def tune(
         while time.monotonic() < deadline and climb.round(budget - len(climb.trials)):
             tuning.changes = climb.best
             report(len(climb.trials), climb.trials[-1].best)
-        tuning.changes = _pruned(climb.best, judge, conditions(inputs, PRUNE_LAYOUTS))
+        shaken = conditions(inputs, PRUNE_LAYOUTS, is_unaligned=True)
+        tuning.changes = _pruned(climb.best, judge, shaken)
         return _confirmed(tuning, judge, measured)
     return tuning
 
@@ -106,7 +108,7 @@ def _inputs(
     trained: list[Workload] = []
     if training is None:
         with suppress(InputError):  # it has none
-            trained = suite.training(measured, len(PRUNE_LAYOUTS))
+            trained = suite.training(measured, TRAINING_INPUTS)
     elif isinstance(training, bytes | str | Mapping):
         raise InputError("error: training is a list of inputs")
     else:
@@ -114,7 +116,7 @@ def _inputs(
     if measuring is not None:
         measured = _with_input(measured, measuring)
     apart = [it for it in trained if (it.args, it.stdin) != (measured.args, measured.stdin)]
-    return replace(measured, training=()), apart[: len(PRUNE_LAYOUTS)]
+    return replace(measured, training=()), apart[:TRAINING_INPUTS]
 
 
 def _with_input(program: Workload, given: Input) -> Workload:

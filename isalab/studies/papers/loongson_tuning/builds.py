@@ -9,7 +9,7 @@ from isalab.studies import suite
 from isalab.studies.bench import Bench
 from isalab.studies.suite import Workload
 
-# Each switch, by the name of its technique. They are all on by default.
+# Each switch, by the name of its technique.
 SWITCHES = {
     "scheduling": "schedule",
     "gs multiply, divide": "gs_muldiv",
@@ -19,7 +19,9 @@ SWITCHES = {
     "inline rounding": "inline_rounding",
     "hardware fabs, sqrt": "hardware_math",
 }
-PLAIN = {"target": "loongson", "arch": "loongson3a", **dict.fromkeys(SWITCHES.values(), False)}
+# Aligned loops would keep a build's luck with the fetch groups the same in every layout.
+COMMON = {"target": "loongson", "arch": "loongson3a", "align_loops": 4}
+PLAIN = COMMON | dict.fromkeys(SWITCHES.values(), False)
 UNTUNED = PLAIN | {"arch": "mips64"}
 TUNED = PLAIN | dict.fromkeys(SWITCHES.values(), True)
 SYSTEM = TUNED | {"rebuild_runtime": True}

@@ -9,7 +9,7 @@ import pandas as pd
 
 from isalab.sim import Result
 from isalab.studies.bench import Bench
-from isalab.studies.papers.loongson_tuning.builds import TECHNIQUES, Trial
+from isalab.studies.papers.loongson_tuning.builds import COMMON, TECHNIQUES, Trial
 from isalab.studies.points import Job, Point, digest
 from isalab.studies.report.claims import NOMINAL
 from isalab.studies.search.space import flag
@@ -49,7 +49,7 @@ def _name(build: Mapping[str, Any]) -> str:
     words += [f"-D{name}" for name in build.get("defines", ())]
     for name, value in build.items():
         is_named = value or name == "odd_fp_registers"
-        if is_named and name not in ("target", "arch", "opt", "defines"):
+        if is_named and name not in (*COMMON, "opt", "defines"):
             words.append(flag(name.replace("_", "-"), value))
     return " ".join(words)
 
