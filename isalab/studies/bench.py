@@ -25,6 +25,7 @@ class Bench:
     quick: bool = False
     own: Sequence[Workload] = ()  # the user's programs, which take the place of the study's
     how: dict[str, Any] = field(default_factory=dict)  # keywords of `sweeps.measure`
+    most_layouts: int = LAYOUTS  # a study with many builds may lower it
     # The record, for the report and its manifest:
     runs: list[pd.DataFrame] = field(default_factory=list)
     failures: dict[str, str] = field(default_factory=dict)
@@ -35,7 +36,7 @@ class Bench:
     @property
     def layouts(self) -> range:
         """Seeds for `layout_seed`. The unshuffled layout, 0, is not among them."""
-        return range(1, 1 + (QUICK_LAYOUTS if self.quick else LAYOUTS))
+        return range(1, 1 + (QUICK_LAYOUTS if self.quick else self.most_layouts))
 
     @property
     def variations(self) -> list[str]:

@@ -14,7 +14,8 @@ from isalab.studies.report.parts import Results
 
 
 def run(bench: Bench) -> Results:
-    pairs = tables.with_gains(runs.measure(bench, builds.trials(bench)))
+    claimed = {test.technique for test in evidence.TESTS.values()}
+    pairs = tables.with_gains(runs.measure(bench, builds.trials(bench), varied=claimed))
     behind = dict(evidence.behind_claims(pairs, are_own=bool(bench.own)))
     figures, claims = evidence.evidence(behind), load_paper("loongson-tuning").claims
     sentences = [

@@ -21,9 +21,9 @@ SWITCHES = {
 }
 # Aligned loops would keep a build's luck with the fetch groups the same in every layout.
 COMMON = {"target": "loongson", "arch": "loongson3a", "align_loops": 4}
-PLAIN = COMMON | dict.fromkeys(SWITCHES.values(), False)
-UNTUNED = PLAIN | {"arch": "mips64"}
-TUNED = PLAIN | dict.fromkeys(SWITCHES.values(), True)
+ALL_OFF, TUNED = (COMMON | dict.fromkeys(SWITCHES.values(), on) for on in (False, True))
+UNTUNED = ALL_OFF | {"arch": "mips64"}
+PLAIN = ALL_OFF | {"hardware_math": True}  # square roots in C would swamp every other effect
 SYSTEM = TUNED | {"rebuild_runtime": True}
 
 
@@ -38,10 +38,10 @@ def _adding(old: Mapping[str, Any], **changes: Any) -> Technique:
 
 TOGETHER, WHOLE_SYSTEM = "all together", "whole system"
 FOR_5KC, EVEN_REGISTERS = "scheduling for the 5Kc", "even FP registers only"
-LEVEL, VECTORS = "-O3", "MMI built-ins"
+LEVEL, VECTORS, FROM_SCRATCH = "-O3", "MMI built-ins", "whole system, from an untuned library"
 ON_THE_SUITE = {
-    "MIPS64r2": _adding(UNTUNED, arch="mips64r2"),
-    **{name: _adding(PLAIN, **{switch: True}) for name, switch in SWITCHES.items()},
+    "MIPS64r2": _adding(PLAIN | {"arch": "mips64"}, arch="mips64r2"),
+    **{name: _adding(PLAIN | {it: False}, **{it: True}) for name, it in SWITCHES.items()},
     FOR_5KC: _adding(PLAIN | {"schedule": True}, tune="mips5kc"),
     EVEN_REGISTERS: _adding(PLAIN, odd_fp_registers=False),
     TOGETHER: Technique(UNTUNED, TUNED),
@@ -49,6 +49,7 @@ ON_THE_SUITE = {
 }
 TECHNIQUES = ON_THE_SUITE | {
     LEVEL: _adding(SYSTEM, opt=3),
+    FROM_SCRATCH: Technique(UNTUNED | {"rebuild_runtime": True}, SYSTEM),
     VECTORS: _adding(TUNED, defines={"MMI": 1}),
 }
 
@@ -90,10 +91,11 @@ def _stand_ins(is_quick: bool) -> Iterator[tuple[Workload, str]]:
         return
     yield _kernel("library/lucas.c"), "inline rounding"
     everything = _kernel("library/multi_calc.c")
-    yield replace(everything, name="trigonometry", args=TRIGONOMETRY), LEVEL
-    singles = [replace(everything, name=name, args=(name, f"{name}f")) for name in SINGLES]
-    for it in everything, *singles, _kernel("library/blocks.c"):
-        yield from ((it, TOGETHER), (it, WHOLE_SYSTEM))
+    yield replace(everything, name="trigonometry", args=(*TRIGONOMETRY, "4")), LEVEL
+    for it in everything, _kernel("library/blocks.c"):
+        yield from ((it, name) for name in (TOGETHER, WHOLE_SYSTEM, FROM_SCRATCH))
+    for name in SINGLES:
+        yield replace(everything, name=name, args=(name, f"{name}f", "8")), FROM_SCRATCH
 
 
 def _kernel(path: str) -> Workload:

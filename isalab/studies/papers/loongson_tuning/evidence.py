@@ -36,7 +36,7 @@ TESTS = {
     "level": Test(builds.LEVEL, ("trigonometry",)),
     "vectors": Test(builds.VECTORS, builds.PIXELS),
     "together": Test(builds.TOGETHER),
-    "system": Test(builds.WHOLE_SYSTEM, ("multi_calc",)),
+    "system": Test(builds.FROM_SCRATCH, ("multi_calc",)),
 }
 
 

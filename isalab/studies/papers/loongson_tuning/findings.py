@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from isalab.studies.papers.loongson_tuning import builds, tables
-from isalab.studies.papers.loongson_tuning.builds import TOGETHER, WHOLE_SYSTEM
+from isalab.studies.papers.loongson_tuning.builds import FROM_SCRATCH, TOGETHER, WHOLE_SYSTEM
 from isalab.studies.papers.loongson_tuning.evidence import TESTS
 from isalab.studies.papers.loongson_tuning.runs import NEW_CORE, OLD_CORE, nominal
 from isalab.studies.papers.loongson_tuning.tables import FEWER, GAIN, NEGLIGIBLE
@@ -50,14 +50,18 @@ def on_library(pairs: pd.DataFrame) -> Iterator[str]:
     if "multi_calc" not in set(rows["program"]):
         return
     gains = tables.mean_gains(rows, ["technique", "program"]).set_index(["technique", "program"])
-    program, system = (gains[GAIN].xs(name) for name in (TOGETHER, WHOLE_SYSTEM))
-    singles = system[list(builds.SINGLES)]
+    program, system, scratch = (gains[GAIN].xs(n) for n in (TOGETHER, WHOLE_SYSTEM, FROM_SCRATCH))
+    for name, title in ("multi_calc", "multi_calc"), ("blocks", "A loop of memset and memcpy"):
+        yield (
+            f"{title} gains {program[name]:+z.2f}% from tuning the program, and "
+            f"{system[name]:+z.2f}% from tuning the whole system; or {scratch[name]:+z.2f}%, if "
+            "the old build's library is as untuned as its program."
+        )
+    singles = scratch[list(builds.SINGLES)]
     yield (
-        f"multi_calc gains {program['multi_calc']:+z.2f}% from tuning the program, and "
-        f"{system['multi_calc']:+z.2f}% from tuning the whole system. {len(singles)} of its "
-        f"functions, run singly, gain {singles.min():+z.2f}% to {singles.max():+z.2f}% from the "
-        f"latter. For memset and memcpy the two figures are {program['blocks']:+z.2f}% and "
-        f"{system['blocks']:+z.2f}%."
+        f"In that last comparison, {len(singles)} of multi_calc's functions, run singly, gain from "
+        f"{singles.min():+z.2f}% ({singles.idxmin()}) to {singles.max():+z.2f}% "
+        f"({singles.idxmax()})."
     )
 
 

@@ -1,7 +1,7 @@
 """Measuring each trial's two builds. Most switches leave most programs as they were, and builds
 that come out the same are timed once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -15,12 +15,16 @@ from isalab.studies.report.claims import NOMINAL
 from isalab.studies.search.space import flag
 
 OLD_CORE, NEW_CORE = "gs464", "gs464e"
-NEW_CORE_LAYOUTS = 4
+LAYOUTS, NEW_CORE_LAYOUTS = 6, 3
 CONDITION = ["machine", "variation", "layout"]
 
 
-def measure(bench: Bench, trials: list[Trial]) -> pd.DataFrame:
-    """A row for each trial and condition. Each count is there twice, ending in _old and _new."""
+def measure(bench: Bench, trials: list[Trial], varied: Iterable[str]) -> pd.DataFrame:
+    """A row for each trial and condition. Each count is there twice, ending in _old and _new.
+
+    Only the techniques in `varied` are sure to be run under the variations of the machine.
+    """
+    bench.most_layouts = LAYOUTS
     points = {
         (it.name, _name(build)): Point(it, build, OLD_CORE, labels={"build": _name(build)})
         for it, technique, _ in trials
@@ -28,10 +32,12 @@ def measure(bench: Bench, trials: list[Trial]) -> pd.DataFrame:
     }
     built = bench.measure(replace(point, task=identify) for point in points.values())
     distinct = built.drop_duplicates(["program", "code"])[["program", "build", "code"]]
+    claimed = {_name(build) for name in varied for build in TECHNIQUES[name]}
+    to_vary = set(built["code"][built["build"].isin(claimed)])
     timed = bench.measure(
         each
-        for program, build, _ in distinct.to_numpy()
-        for each in _conditions(bench, points[program, build])
+        for program, build, code in distinct.to_numpy()
+        for each in _conditions(bench, points[program, build], code in to_vary)
     )
     timed = timed.merge(distinct).drop(columns=["build", "text_bytes"])
     # Shuffling adds gaps, so the size of the code is that as linked.
@@ -54,8 +60,8 @@ def _name(build: Mapping[str, Any]) -> str:
     return " ".join(words)
 
 
-def _conditions(bench: Bench, point: Point) -> Iterator[Point]:
-    yield from bench.conditions(point)
+def _conditions(bench: Bench, point: Point, is_varied: bool) -> Iterator[Point]:
+    yield from bench.conditions(point) if is_varied else bench.shuffled(point)
     yield from list(bench.shuffled(replace(point, machine=NEW_CORE)))[:NEW_CORE_LAYOUTS]
 
 
