@@ -25,6 +25,6 @@ def run(bench: Bench) -> Results:
     ]
     for key, rows in behind.items():
         values = runs.nominal(figures[figures["claim"] == key])["value"]
-        if why := findings.on_shortfall(key, claims[key], rows, values):
+        if why := findings.on_difference(key, claims[key], rows, values):
             sentences.append(why)
     return Results(figures, sentences, tables.parts(pairs))

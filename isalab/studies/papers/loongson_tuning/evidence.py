@@ -50,7 +50,7 @@ def behind_claims(pairs: pd.DataFrame, are_own: bool) -> Iterator[tuple[str, pd.
 
 
 def evidence(behind: dict[str, pd.DataFrame]) -> pd.DataFrame:
-    found = []
+    found: list[tuple[Any, ...]] = []
     for claim, rows in behind.items():
         if claim == "mixed":  # it is the layouts together that tell whether a program gains
             found.append((claim, NOMINAL, 1, float(min(tables.tally(tables.by_program(rows))))))

@@ -1,6 +1,7 @@
 """The report's sentences, all computed from the runs."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
 
 import pandas as pd
 
@@ -13,35 +14,39 @@ from isalab.studies.report.claims import Claim, estimate
 
 
 def on_gains(pairs: pd.DataFrame) -> Iterator[str]:
-    means = tables.by_technique(pairs[~pairs["stand-in"]]).set_index(["machine", "technique"])
+    pairs = pairs[~pairs["stand-in"]]
+    means = tables.by_technique(pairs).set_index(["machine", "technique"])
     old, new = (means.xs(core).to_dict("index") for core in (OLD_CORE, NEW_CORE))
+    together = pairs[(pairs["technique"] == TOGETHER) & (pairs["machine"] == OLD_CORE)]
+    each = tables.mean_gains(together, ["program"]).set_index("program")[GAIN]
     yield (
-        f"All together, the techniques gain {_shown(old[TOGETHER])} on {OLD_CORE} and "
-        f"{_shown(new[TOGETHER])} on {NEW_CORE}. With the C library rebuilt too, they gain "
-        f"{_shown(old[WHOLE_SYSTEM])} and {_shown(new[WHOLE_SYSTEM])}."
+        f"All together, the techniques gain {_shown(old[TOGETHER])} on {OLD_CORE}, where the "
+        f"median program gains {each.median():+z.2f}% and the best, {each.idxmax()}, "
+        f"{each.max():+z.2f}%. On {NEW_CORE} they gain {_shown(new[TOGETHER])}. With the C library "
+        f"rebuilt too, the two figures are {old[WHOLE_SYSTEM][GAIN]:+z.2f}% and "
+        f"{new[WHOLE_SYSTEM][GAIN]:+z.2f}%."
     )
-    alone = sorted(("MIPS64r2", *builds.SWITCHES), key=lambda name: -old[name][GAIN])
-    gaining = [name for name in alone if old[name]["low"] > 0 and old[name][GAIN] > NEGLIGIBLE]
-    kept = [name for name in gaining if new[name][GAIN] >= old[name][GAIN] / 2]
-    for heading, names in (
-        (
-            f"These belong to the old core, as less than half is left on {NEW_CORE}",
-            [name for name in gaining if name not in kept],
-        ),
-        (f"These keep at least half on {NEW_CORE}", kept),
-        ("These gain nothing on the old core", [name for name in alone if name not in gaining]),
-    ):
-        if names:
-            both = (f"{n} ({old[n][GAIN]:+z.2f}%, then {new[n][GAIN]:+z.2f}%)" for n in names)
-            yield f"{heading}: {'; '.join(both)}."
+    groups: dict[str, list[str]] = {}
+    for name in sorted(("MIPS64r2", *builds.SWITCHES), key=lambda name: -old[name][GAIN]):
+        both = f"{name} ({old[name][GAIN]:+z.2f}%, then {new[name][GAIN]:+z.2f}%)"
+        groups.setdefault(_kind(old[name], new[name]), []).append(both)
+    yield from (f"{kind}: {'; '.join(names)}." for kind, names in groups.items())
     even = old[builds.EVEN_REGISTERS]
     yield (
-        f"Keeping to the even FP registers gains {_shown(even)}, and makes {even['lose']} of the "
-        f"{pairs[~pairs['stand-in']]['program'].nunique()} programs slower."
+        f"Keeping to the even FP registers changes the speed by {_shown(even)}. It slows "
+        f"{even['lose']} of {len(each)} programs beyond layout luck."
     )
 
 
-def _shown(row: dict[object, float]) -> str:
+def _kind(old: Mapping[Any, float], new: Mapping[Any, float]) -> str:
+    if old["low"] <= 0 or old[GAIN] < NEGLIGIBLE:
+        return f"No mean gain beyond layout luck on {OLD_CORE}"
+    if new[GAIN] < old[GAIN] / 2:
+        return f"Gains that belong to the old core, as less than half is left on {NEW_CORE}"
+    return f"Gains of which at least half is left on {NEW_CORE}"
+
+
+def _shown(row: Mapping[Any, float]) -> str:
     return f"{row[GAIN]:+z.2f}% ({row['low']:+z.2f} to {row['high']:+z.2f})"
 
 
@@ -75,45 +80,55 @@ def on_outputs(pairs: pd.DataFrame) -> Iterator[str]:
         yield f"Each program prints the same in all its builds, {len(builds)} in total."
 
 
-def on_shortfall(key: str, claim: Claim, rows: pd.DataFrame, values: Iterable[float]) -> str | None:
+def on_difference(key: str, claim: Claim, rows: pd.DataFrame, ours: Iterable[float]) -> str | None:
     """Why our figure is not the paper's, as far as the CPI stacks tell."""
-    ours, rows = estimate(values), nominal(rows)
-    if claim.verdict(ours) == "reproduced":
+    figure, rows = estimate(ours), nominal(rows)
+    if claim.verdict(figure) == "reproduced":
         return None
-    opening = f"'{claim.text}': ours is {ours.mean:z.2f} ({ours.low:z.2f} to {ours.high:z.2f})."
+    opening = f"'{claim.text}': ours is {figure.mean:z.2f}."
     programs = tables.by_program(rows)
     if programs.empty:
-        return f"{opening} The technique changes no code in these programs."
+        return f"{opening} The technique changes no code here."
     if TESTS[key].summary == "max":
         rows = rows[rows["program"] == programs.set_index("program")[GAIN].idxmax()]
-    return f"{opening} {_spread(rows)} {_stacks(rows)}"
-
-
-def _spread(rows: pd.DataFrame) -> str:
-    programs, count = tables.by_program(rows).sort_values(GAIN), rows["program"].nunique()
-    fewer = rows[FEWER].mean()
-    executed = f"executes {abs(fewer):.2f}% {'fewer' if fewer >= 0 else 'more'} instructions"
-    if count == 1:
-        return f"{rows['program'].iloc[0]} {executed}."
-    gain, lose = tables.tally(programs)
-    worst, best = (
-        f"{it['program']} ({it[GAIN]:+z.2f}%)" for _, it in programs.iloc[[0, -1]].iterrows()
-    )
-    return (
-        f"Of {count} programs, {len(programs)} change, {gain} gain and {lose} lose, from {worst} to "
-        f"{best}. The average one {executed}."
-    )
-
-
-def _stacks(rows: pd.DataFrame) -> str:
     before, after = tables.stack(rows, "old"), tables.stack(rows, "new")
-    saved = before - after
+    is_larger = claim.figure is not None and figure.mean > claim.figure
+    why = _on_excess(before, after) if is_larger else _on_shortfall(before, after, claim)
+    return f"{opening} {_on_programs(rows)} {why}"
 
-    def listed(shares: "pd.Series[float]", digits: int) -> str:
-        largest = shares[shares >= 0.005].nlargest(2).items()
-        return " and ".join(f"{share:.{digits}f} of {cause}" for cause, share in largest) or "none"
 
+def _on_programs(rows: pd.DataFrame) -> str:
+    count, fewer = rows["program"].nunique(), rows[FEWER].mean()
+    executes = f"executes {abs(fewer):.2f}% {'fewer' if fewer >= 0 else 'more'} instructions"
+    if count == 1:
+        return f"The new build of {rows['program'].iloc[0]} {executes}."
+    programs = tables.by_program(rows)
+    (gain, lose), gains = tables.tally(programs), programs.set_index("program")[GAIN]
+    ends = (f"{n} {gains[n]:+z.2f}%" for n in dict.fromkeys((gains.idxmin(), gains.idxmax())))
     return (
-        f"In every 100 cycles, it saves {listed(saved, 2)}, and adds {listed(-saved, 2)}. "
-        f"The largest parts that remain are {listed(after, 1)}."
+        f"Of {count} programs, the code changes in {len(programs)} ({' to '.join(ends)}); beyond "
+        f"layout luck it is faster in {gain} and slower in {lose}. The average one {executes}."
     )
+
+
+def _listed(shares: "pd.Series[float]", digits: int) -> str:
+    largest = shares[shares >= 0.005].nlargest(2).items()
+    return " and ".join(f"{share:.{digits}f} of {cause}" for cause, share in largest) or "none"
+
+
+def _on_shortfall(before: "pd.Series[float]", after: "pd.Series[float]", claim: Claim) -> str:
+    saved, main = before - after, before.nlargest(2).index
+    needed = claim.figure and 100 * claim.figure / (100 + claim.figure)
+    return (
+        f"In 100 cycles, it saves {_listed(saved, 2)}, and adds {_listed(-saved, 2)}. With the "
+        f"smaller causes, the saving is {saved.sum():z.2f}"
+        + (f", where the paper's figure needs {needed:.1f}." if needed else ".")
+        + f" The stack's largest parts, {_listed(before[main], 1)}, become "
+        + f"{' and '.join(f'{share:.1f}' for share in after[main])}."
+    )
+
+
+def _on_excess(before: "pd.Series[float]", after: "pd.Series[float]") -> str:
+    main = (before - after).nlargest(2).index
+    changes = (f"{cause} from {before[cause]:.1f} to {after[cause]:.1f}" for cause in main)
+    return f"In 100 cycles of the old build, it cuts {' and '.join(changes)}."
