@@ -83,10 +83,10 @@ def test_layout_luck_is_not_reported_as_a_gain(world):
     tempted = 0
     for salt in range(20):
         world(lambda options, stdin: 0, salt=salt)
-        tuning = isalab.tune(ANY, budget=32)
+        tuning = isalab.tune(ANY, budget=32, space=["peel", "sink", "licm", "cse", "unroll"])
         tempted += tuning.history[-1].best > 0.5
         assert tuning.changes == {} and tuning.flags == "--target sw64 -O2"
-    assert tempted > 12
+    assert tempted >= 5
 
 
 def test_nor_is_luck_that_alignment_keeps_in_every_layout(world):

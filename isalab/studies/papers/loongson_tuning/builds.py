@@ -53,7 +53,7 @@ TECHNIQUES = ON_THE_SUITE | {
     VECTORS: _adding(TUNED, defines={"MMI": 1}),
 }
 
-QUICK = "pidigits", "calculator", "integrate"
+QUICK = "pidigits", "calculator", "hanoi"
 PIXELS = "fill", "blend", "ellipse"
 ROUNDING = "floor", "ceil", "trunc", "round", "lround"
 TRIGONOMETRY = "sin", "cos", "tan", "asin", "acos", "atan"

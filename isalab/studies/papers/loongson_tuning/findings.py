@@ -15,8 +15,11 @@ from isalab.studies.report.claims import Claim, estimate
 
 def on_gains(pairs: pd.DataFrame) -> Iterator[str]:
     pairs = pairs[~pairs["stand-in"]]
-    means = tables.by_technique(pairs).set_index(["machine", "technique"])
-    old, new = (means.xs(core).to_dict("index") for core in (OLD_CORE, NEW_CORE))
+    means = tables.by_technique(pairs).to_dict("records")
+    old, new = (
+        {row["technique"]: row for row in means if row["machine"] == core}
+        for core in (OLD_CORE, NEW_CORE)
+    )
     together = pairs[(pairs["technique"] == TOGETHER) & (pairs["machine"] == OLD_CORE)]
     each = tables.mean_gains(together, ["program"]).set_index("program")[GAIN]
     yield (
@@ -104,10 +107,11 @@ def _on_programs(rows: pd.DataFrame) -> str:
         return f"The new build of {rows['program'].iloc[0]} {executes}."
     programs = tables.by_program(rows)
     (gain, lose), gains = tables.tally(programs), programs.set_index("program")[GAIN]
-    ends = (f"{n} {gains[n]:+z.2f}%" for n in dict.fromkeys((gains.idxmin(), gains.idxmax())))
+    extremes = dict.fromkeys((str(gains.idxmin()), str(gains.idxmax())))
+    ends = (f"{n} {gains[n]:+z.2f}%" for n in extremes)
     return (
         f"Of {count} programs, the code changes in {len(programs)} ({' to '.join(ends)}); beyond "
-        f"layout luck it is faster in {gain} and slower in {lose}. The average one {executes}."
+        f"layout luck it is faster in {gain} and slower in {lose}. On average, a program {executes}."
     )
 
 
