@@ -72,7 +72,7 @@ def _tell_cost_of_rule(fn: Function, ruled: Colouring, free: Colouring, context:
     remarks = replace(context.remarks, pass_name=even.SWITCH)
     if displaced > anyway:
         fn.spilled_by_rule = displaced - anyway
-        message = f"{displaced} floating values are spilled, against {anyway} with odd ones too"
+        message = f"floating spills number {displaced}, against {anyway} with odd ones too"
         remarks.missed(fn.origin, f"with only even registers, {message}")
     else:
         remarks.applied(fn.origin, "only even floating registers are used, at no cost in spills")

@@ -54,6 +54,8 @@ TECHNIQUES = ON_THE_SUITE | {
 }
 
 QUICK = "pidigits", "calculator", "hanoi"
+# Each program is built a dozen times, which for all the applications would triple the study's time.
+APPLICATIONS = ("raytrace",)
 PIXELS = "fill", "blend", "ellipse"
 ROUNDING = "floor", "ceil", "trunc", "round", "lround"
 TRIGONOMETRY = "sin", "cos", "tan", "asin", "acos", "atan"
@@ -70,12 +72,14 @@ def trials(bench: Bench) -> list[Trial]:
     programs = bench.programs(QUICK)
     if bench.own:
         return [Trial(it, name, False) for it in programs for name in ON_THE_SUITE]
-    found = [Trial(it, name, False) for it in map(_shortened, programs) for name in ON_THE_SUITE]
+    left_out = set(suite.application_names()) - set(APPLICATIONS)
+    programs = [_shortened(it) for it in programs if it.name not in left_out]
+    found = [Trial(it, name, False) for it in programs for name in ON_THE_SUITE]
     return found + [Trial(it, name, True) for it, name in _stand_ins(bench.quick)]
 
 
 def _shortened(it: Workload) -> Workload:
-    if it.name not in suite.application_names():
+    if it.name not in APPLICATIONS:
         return it
     return replace(it, stdin=suite.training(it, 1)[0].stdin)
 

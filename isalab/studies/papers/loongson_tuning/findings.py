@@ -111,7 +111,7 @@ def _on_programs(rows: pd.DataFrame) -> str:
     ends = (f"{n} {gains[n]:+z.2f}%" for n in extremes)
     return (
         f"Of {count} programs, the code changes in {len(programs)} ({' to '.join(ends)}); beyond "
-        f"layout luck it is faster in {gain} and slower in {lose}. On average, a program {executes}."
+        f"layout luck, {gain} gain and {lose} lose. The average program {executes}."
     )
 
 
