@@ -44,7 +44,7 @@ class Filler:
             found = (
                 self._from_successor(block) if self.may_look_ahead and not jump.linkage else None
             )
-            block.insns.append(found or self._nop(jump))
+            block.insns.append(self._slot(jump, found))
         blocks = []
         for block in self.fn.blocks:
             blocks.append(block)
@@ -58,7 +58,12 @@ class Filler:
                 blocks.append(rest)
         self.fn.blocks = blocks
 
-    def _nop(self, jump: Insn) -> Insn:
+    def _slot(self, jump: Insn, found: Insn | None) -> Insn:
+        """What was found for a jump's slot, or else a nop."""
+        if found:
+            message = f"'{found.row.mnemonic}' fills the slot after '{jump.row.mnemonic}'"
+            self.remarks.applied(jump.origin, message)
+            return found
         if self.may_fill:
             message = f"a nop follows '{jump.row.mnemonic}': nothing nearby is free to move there"
             self.remarks.missed(jump.origin, message)
@@ -78,7 +83,7 @@ class Filler:
             found = None if insn.is_call else self.given.get(block)
             found = found or (_take_independent(loose, insn) if self.may_fill else None)
             is_complete = bool(found or insn.is_call)
-            done += [*loose, insn, found or self._nop(insn)] if is_complete else [*loose, insn]
+            done += [*loose, insn, self._slot(insn, found)] if is_complete else [*loose, insn]
             loose = []
         block.insns = done + loose
         return is_complete

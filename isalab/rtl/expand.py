@@ -5,6 +5,7 @@ on the edges that lead to it. The GIMPLE is only read, so it can be expanded aga
 options.
 """
 
+from dataclasses import replace
 from functools import partial
 
 from isalab.flow import Dominators
@@ -275,7 +276,7 @@ class _Expansion:
             returned = [merged.get(a, a) if isinstance(a, gimple.Var) else a for a in last.args]
         if not isinstance(last, gimple.Return) or returned not in ([], [stmt.result]):
             return False
-        backend = self.fn.backend
+        backend, remarks = self.fn.backend, replace(self.remarks, pass_name=TAIL_CALLS.name)
         if self.source.slots or self.fn.has_alloca or self.source.signature.named is not None:
             why = "the callee might use this function's frame"
         elif calls.place_arguments(backend, stmt.signature)[1] > len(backend.arguments["int"]):
@@ -283,9 +284,9 @@ class _Expansion:
         elif isinstance(stmt.signature.result, Aggregate) or self.source.returns_aggregate:
             why = "it returns a struct"
         else:
-            self.remarks.applied(stmt.origin, "the call became a jump: nothing is left to do here")
+            remarks.applied(stmt.origin, "the call became a jump: nothing is left to do here")
             return True
-        self.remarks.missed(stmt.origin, f"the last call stays a call: {why}")
+        remarks.missed(stmt.origin, f"the last call stays a call: {why}")
         return False
 
     def asm(self, stmt: gimple.Asm) -> None:
@@ -362,6 +363,7 @@ class _Expansion:
         *weights, otherwise = stmt.weights or [0] * len(targets)
         runs = runs_of(zip(numbers, targets, weights, strict=False))
         self.blocks[block].successors = [lowering.decide(runs, otherwise)]
+        lowering.explain(runs)
         self.added[block][:0] = lowering.blocks
         select.out = before
 

@@ -63,6 +63,7 @@ def schedule(fn: Function, context: Context) -> None:
             order = region
             if len(region) > 2:
                 tasks = _tasks(region, core, replaces)
+                _explain_waits(tasks, context)
                 _tie(tasks, exits, fn)
                 order = _list_schedule(tasks, core, _Pressure(region, live, banks, room))
             if order != region:
@@ -72,6 +73,21 @@ def schedule(fn: Function, context: Context) -> None:
                 step_back(live, insn)
             parts.append(order)
         _deal_out([insn for part in reversed(parts) for insn in part], blocks, context)
+
+
+def _explain_waits(tasks: list[_Task], context: Context) -> None:
+    """Name the last store that each load cannot go ahead of."""
+    waits = {
+        follower.insn: task.insn
+        for task in tasks
+        if task.insn.shape.stores
+        for follower, _ in task.followers
+        if follower.insn.shape.loads
+    }
+    for load, store in waits.items():
+        if may_conflict(store, load, same_base=False):  # or a register is what it waits for
+            message = f"the store of line {store.origin.line} may write what this load reads"
+            context.remarks.missed(load.origin, f"{message}, so the load stays behind it")
 
 
 def _deal_out(insns: list[Insn], blocks: list[Block], context: Context) -> None:

@@ -51,7 +51,12 @@ def prologue_block(fn: Function) -> Block:
 @register("shrink-wrap", level=2)
 def shrink_wrap(fn: Function, context: Context) -> None:
     """Let a path that makes no call return without saving and restoring registers."""
-    start, shared = _first_to_need_frame(fn) or (fn.blocks[0], [])
+    if not (found := _first_to_need_frame(fn)):
+        return
+    start, shared = found
+    if start is fn.blocks[0] and _can_return_without_frame(fn):
+        message = "the frame is set up on entry: no later block comes before all that needs it"
+        context.remarks.missed(fn.origin, message)
     if start is fn.blocks[0] or not start.insns:
         return
     origin = start.insns[0].origin
@@ -65,6 +70,18 @@ def shrink_wrap(fn: Function, context: Context) -> None:
     _unshare(fn, start, shared)
     _split_ranges(fn, start)
     context.remarks.applied(origin, "registers are saved only from here on, where calls need it")
+
+
+def _can_return_without_frame(fn: Function) -> bool:
+    pending, seen = fn.blocks[:1], set()
+    while pending:
+        block = pending.pop()
+        if block not in seen and not any(_needs_frame(insn, fn) for insn in block.insns):
+            if not block.successors:
+                return True
+            pending += block.successors
+        seen.add(block)
+    return False
 
 
 def _unshare(fn: Function, start: Block, shared: list[Block]) -> None:

@@ -41,6 +41,11 @@ def _weight(runs: list[Run]) -> int:
     return sum(run.weight for run in runs)
 
 
+def _is_dense(runs: list[Run]) -> bool:
+    entries = sum(min(run.high - run.low + 1, 4) * MOST_ENTRIES_A_RUN for run in runs)
+    return runs[-1].high - runs[0].low < entries
+
+
 class SwitchLowering:
     def __init__(self, select: Selector, value: Reg, default: Block, use_tables: bool) -> None:
         self.select, self.value, self.default = select, value, default
@@ -57,9 +62,7 @@ class SwitchLowering:
         commonest = max(runs, key=lambda run: run.weight)
         if commonest.weight > DOMINANT * (_weight(runs) + otherwise):
             return self._test_for(commonest, runs, otherwise)
-        width = runs[-1].high - runs[0].low
-        entries = sum(min(run.high - run.low + 1, 4) * MOST_ENTRIES_A_RUN for run in runs)
-        if self.use_tables and len(runs) >= FEWEST_IN_TABLE and width < entries:
+        if self.use_tables and len(runs) >= FEWEST_IN_TABLE and _is_dense(runs):
             return self._table(runs, otherwise)
         if len(runs) <= 3:
             return self._test_for(commonest, runs, otherwise)
@@ -69,6 +72,18 @@ class SwitchLowering:
         self._branch(block, op("lt", self.value, runs[middle].low), below, above)
         block.weights = [_weight(half) + otherwise / 2 for half in halves]
         return block
+
+    def explain(self, runs: list[Run]) -> None:
+        """Say why there is no table, if `decide` made none."""
+        if not self.use_tables or not runs or any(block.table for block in self.blocks):
+            return
+        if len(runs) < FEWEST_IN_TABLE:
+            why = f"with fewer than {FEWEST_IN_TABLE} ways to go, comparisons are quicker"
+        elif not _is_dense(runs):
+            why = "its cases lie too far apart"
+        else:
+            why = "its commonest cases are tested first, and the rest are too few or far apart"
+        self.select.remark(JUMP_TABLES.name, "missed", f"this switch gets no jump table: {why}")
 
     def _test_for(self, run: Run, runs: list[Run], otherwise: float) -> Block:
         (low, high, target, weight), rest = run, [each for each in runs if each is not run]
@@ -107,7 +122,6 @@ class SwitchLowering:
         jump.successors = [run.target for run in entries]
         jump.weights = [run.weight / (run.high - run.low + 1) for run in entries]
         check.weights = otherwise, _weight(runs)
-        if select.remarks:
-            message = f"{len(known)} cases go through a table of {high - low + 1} addresses"
-            select.remarks.applied(select.origin, message)
+        message = f"{len(known)} cases go through a table of {high - low + 1} addresses"
+        select.remark(JUMP_TABLES.name, "applied", message)
         return check

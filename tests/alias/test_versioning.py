@@ -179,6 +179,7 @@ def test_a_pair_that_gains_nothing_is_left_out():
         (f"{UP} a[i + 2] = a[i] + 1;", {}, "do read what was just stored"),
         (f"{UP} a[k[i]] = b[i];", {}, "constant step"),
         (f"{UP} if (k[i]) a[i] = b[i];", {}, "its body branches"),
+        (f"{UP} a[i] = b[i] + 1;", {"rotate_loops": False}, "ends in its test"),
         (f"{UP} a[i] = ((volatile float *)b)[i];", {}, "volatile"),
         (f"{UP} a[i] = b[i], f(a, b, k, i);", {}, "makes a call"),
         ("while ((*a++ = *b++));", {}, "cannot be counted"),

@@ -21,6 +21,7 @@ from isalab.gimple.ssa import rename
 from isalab.passes import Context, register
 
 THREAD_LIMIT = 6  # statements that may be copied to save one test
+EXPLAIN_LIMIT = 24  # a longer block is not even looked at, to say that it is too long
 LOOK_BACK = 3  # earlier tests that may decide it
 
 
@@ -82,10 +83,15 @@ def thread_jumps(fn: Function, context: Context) -> None:
         is_test = isinstance(block.terminator, Branch | Switch)
         if not is_test or len(preds[block]) < 2 or block in flow.cycle_entries:
             continue
-        if len(block.stmts) > THREAD_LIMIT or len(block.successors) > MAX_CASES:
+        if len(block.stmts) > EXPLAIN_LIMIT or len(block.successors) > MAX_CASES:
             continue
         for pred in list(preds[block]):
             if len(pred.successors) <= MAX_CASES and (target := _outcome(pred, block, preds)):
+                if len(block.stmts) > THREAD_LIMIT:
+                    message = "this test's outcome is known on one path, but skipping it would copy"
+                    message += " {} statements; the limit is {}"
+                    notes.missed(block.terminator.origin, message, len(block.stmts), THREAD_LIMIT)
+                    break
                 twin = copy_for_edge(fn, pred, block)
                 jump(twin, target)
                 preds[target].append(twin)

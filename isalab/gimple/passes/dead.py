@@ -79,7 +79,7 @@ def remove_dead_stores(fn: Function, context: Context) -> None:
     read = {place.root for block in fn.blocks for s in block.stmts for place in aliases.read(s)}
     unread = set[Root](fn.slots) - read - aliases.escaped
     for block in fn.blocks:
-        dead = _dead_stores(fn, block, aliases, unread)
+        dead = _dead_stores(fn, block, aliases, unread, notes)
         for stmt, reason in reversed(dead.items()):
             notes.applied(stmt.origin, "{} is removed: {}", stmt, reason)
         if dead:
@@ -87,11 +87,12 @@ def remove_dead_stores(fn: Function, context: Context) -> None:
 
 
 def _dead_stores(
-    fn: Function, block: Block, aliases: Aliases, unread: set[Root]
+    fn: Function, block: Block, aliases: Aliases, unread: set[Root], notes: Notes
 ) -> dict[Stmt, str]:
     """Go backwards, knowing which places are about to be overwritten."""
     dead: dict[Stmt, str] = {}
     doomed: list[Place] = []
+    spared: list[tuple[Place, Stmt]] = []  # places that were doomed, and what may read them first
     # At the end of the function, all slots are doomed until one is read.
     is_ending = isinstance(block.terminator, Return) and not fn.returns_aggregate
     for stmt in reversed(block.stmts):
@@ -106,9 +107,14 @@ def _dead_stores(
             if any(_covers(later, place) for later in doomed):
                 dead[stmt] = "it is overwritten before it is read"
                 continue
+            if reader := next((by for later, by in spared[::-1] if _covers(later, place)), None):
+                message = "{} stays: it is overwritten later, but line {} may read it first"
+                notes.missed(stmt.origin, message, stmt, reader.origin.line)
             doomed = [*doomed[1 - REMEMBERED :], place]
         if not isinstance(stmt, Store) and stmt is not block.stmts[-1]:
-            doomed = [place for place in doomed if not aliases.may_read(stmt, place)]
+            if seen := [place for place in doomed if aliases.may_read(stmt, place)]:
+                doomed = [place for place in doomed if place not in seen]
+                spared = [*spared, *((place, stmt) for place in seen)][-REMEMBERED:]
             is_ending = False
     return dead
 

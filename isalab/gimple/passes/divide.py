@@ -9,7 +9,7 @@ from itertools import count
 
 from isalab.gimple.build import UNSIGNED, Builder, integer, is_power_of_two
 from isalab.gimple.cfg import definitions, flow_of
-from isalab.gimple.ir import Assign, Block, Function, Stmt, Value
+from isalab.gimple.ir import Assign, Block, Const, Function, Stmt, Value
 from isalab.gimple.ranges import Range, Ranges
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -18,7 +18,21 @@ from isalab.passes import Context, register
 @register("divide-by-constants", level=1)
 def divide_by_constants(fn: Function, context: Context) -> None:
     """Replace a division or remainder by a constant with a multiplication and shifts."""
-    if not any(_divisor(stmt) for block in fn.blocks for stmt in block.stmts):
+    divisions = [
+        stmt
+        for block in fn.blocks
+        for stmt in block.stmts
+        if isinstance(stmt, Assign) and stmt.op in ("div", "rem")
+    ]
+    for each in divisions:
+        if not isinstance(each.args[1], Const):
+            why = "its divisor is not a constant"
+        elif each.result.type.is_float:
+            why = "in floating point, that might round differently"
+        else:
+            continue
+        context.remarks.missed(each.origin, f"this division is not done by multiplying: {why}")
+    if not any(map(_divisor, divisions)):
         return
     ranges = Ranges(flow_of(fn), definitions(fn))
     for block in ranges.survey():

@@ -69,27 +69,35 @@ def _replace(
 ) -> None:
     moves, count = _moves(loop)[::-1], evolution.counts.get(loop)
     store, size = moves[0], moves[0].access.type.size
-    if not count or not count.is_cheap or (count.trips or MIN_TRIPS) < MIN_TRIPS:
-        return
+
+    def decline(why: str) -> None:
+        name = "memcpy" if len(moves) == 2 else "memset"
+        context.remarks.missed(store.origin, f"this is not a `{name}`: {why}")
+
+    if len(moves) == 1 and not evolution.is_invariant(store.args[-1], loop):
+        return  # it looks like neither
+    if not count or not count.is_cheap:
+        return decline("its trips cannot be counted first")
+    if (count.trips or MIN_TRIPS) < MIN_TRIPS:
+        return decline(f"a call costs more than it saves on {count.trips} trips")
     starts = []
     for move in moves:
         walk = evolution.progression(evolution.address(move), loop)
         if not walk or walk.step.number != size:
-            return
+            return decline("it does not go upwards through adjacent elements")
         starts.append(walk.start)
     code, value = Builder(fn, store.origin), store.args[-1]
     if len(moves) == 2:
         if aliases.may_share_object(*[aliases.root(move.args[0]) for move in moves]):
-            context.remarks.missed(store.origin, "this is not a `memcpy`: the arrays may overlap")
-            return
+            return decline("the arrays may overlap")
         name, second = "memcpy", evolution.compute(starts[1], Type.PTR, code)
-    elif value == constant(0, value.type) or (size == 1 and evolution.is_invariant(value, loop)):
+    elif value == constant(0, value.type) or size == 1:
         name, second = (
             "memset",
             code.convert(value if size == 1 else constant(0, Type.I32), Type.I32),
         )
     else:
-        return
+        return decline("elements that are wider than a byte are filled that way only with 0")
     context.remarks.applied(store.origin, f"this loop is now a call of `{name}`")
     target = evolution.compute(starts[0], Type.PTR, code)
     length = evolution.compute(evolution.trips(count, code) * size, Type.U64, code)

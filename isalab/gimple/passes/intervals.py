@@ -55,6 +55,8 @@ def merge_tests(fn: Function, context: Context) -> None:
                 found := _next_test(value, onward, out, block)
             ):
                 if not (both := arc & found[0]):
+                    message = "this test stays apart: with the one before, it is not one range"
+                    context.remarks.missed(onward.terminator.origin, message)
                     break
                 arc, last, onward = both, onward, found[1]
                 passing = min(passing, _weight(last.terminator, onward))

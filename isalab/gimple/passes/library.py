@@ -15,6 +15,12 @@ SIGNATURES = {
     "memcpy": Signature(Type.PTR, (Type.PTR, Type.PTR, Type.U64)),
     "memset": Signature(Type.PTR, (Type.PTR, Type.I32, Type.U64)),
 }
+_SHORT = f"a constant size that takes at most {MAX_MOVES} aligned moves"
+NEEDS = {
+    "strlen": "for a string that is known and never changes",
+    "memcpy": f"for {_SHORT}",
+    "memset": f"for zeros, and {_SHORT}",
+}
 
 
 @register("builtins", level=1, whole_unit=True)
@@ -32,6 +38,9 @@ def expand_library_calls(unit: Unit, context: Context) -> None:
                     and known.get(name := callee_name(stmt)) == stmt.signature
                 ):
                     code = _replacement(unit, fn, stmt, name)
+                    if not code:
+                        message = f"`{name}` stays a call: it is done in place only {NEEDS[name]}"
+                        context.remarks.missed(stmt.origin, message)
                 if code:
                     context.remarks.applied(stmt.origin, f"`{name}` is done here, without a call")
                 block.stmts += code.stmts if code else [stmt]

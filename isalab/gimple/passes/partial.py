@@ -103,10 +103,13 @@ class Eliminator:
         for pred in self.flow.predecessors[block]:
             if not (earlier := self._translated(load, block, pred)):
                 return False
-            values = self.memory.search(pred, self.aliases.place(earlier)).found
+            values, obstacle = self.memory.search(pred, self.aliases.place(earlier))
             if len(set(values.values())) == 1:
                 found[pred] = next(iter(values.values()))
             elif missing or not is_sure_to_run or self.flow.rank[pred] >= self.flow.rank[block]:
+                if obstacle:
+                    message = "{} was at hand on the way here, but line {} may have overwritten it"
+                    self.notes.missed(load.origin, message, load, obstacle.origin.line)
                 return False
             else:
                 missing.append((pred, earlier))

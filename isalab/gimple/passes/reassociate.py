@@ -26,6 +26,10 @@ def reassociate(fn: Function, context: Context) -> None:
     flow, home = flow_of(fn), homes(fn)
     for block in flow.order:
         chains = _chains(block, uses)
+        for last in [stmt for stmt in chains if stmt.result.type.is_float]:
+            message = "this chain keeps its order: in floating point, another may round differently"
+            context.remarks.missed(last.origin, message)
+            del chains[last]
         if chains:
             clock = Clock(block, flow.loops.innermost.get(block), home)
             stmts, block.stmts = block.stmts, []
@@ -43,7 +47,7 @@ def _chains(block: Block, uses: Counter[Var]) -> dict[Assign, list[Value]]:
         if not isinstance(stmt, Assign) or stmt.op not in ASSOCIATIVE:
             continue
         type = stmt.result.type
-        if type.is_float or type is Type.PTR or any(arg.type is not type for arg in stmt.args):
+        if type is Type.PTR or any(arg.type is not type for arg in stmt.args):
             continue
         operands: list[Value] = []
         for arg in stmt.args:

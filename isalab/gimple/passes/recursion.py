@@ -27,6 +27,10 @@ class TailCall(NamedTuple):
 def loop_instead_of_recursing(fn: Function, context: Context) -> None:
     """Turn a function's final call of itself into a loop."""
     tails = [tail for block in fn.blocks if (tail := _tail_call(fn, block))]
+    for stmt in (stmt for block in fn.blocks for stmt in block.stmts if isinstance(stmt, Call)):
+        if callee_name(stmt) == fn.name and not any(stmt is tail.call for tail in tails):
+            message = f"`{fn.name}` still calls itself here: there is work left after this call"
+            context.remarks.missed(stmt.origin, message)
     if not tails or fn.is_weak or fn.signature.named is not None or fn.returns_aggregate:
         return
     if fn.slots or any(isinstance(stmt, Builtin) for stmt in fn.statements()):

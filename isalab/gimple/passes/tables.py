@@ -40,19 +40,24 @@ def look_up_switches(unit: Unit, context: Context) -> None:
 def _convert(unit: Unit, fn: Function, block: Block, context: Context) -> bool:
     switch = block.terminator
     assert isinstance(switch, Switch)
-    if len(switch.cases) < MIN_CASES:
+
+    def decline(why: str) -> bool:
+        context.remarks.missed(switch.origin, f"this switch is no look-up of values: {why}")
         return False
+
+    if len(switch.cases) < MIN_CASES:
+        return decline(f"it has fewer than {MIN_CASES} cases")
     first, count = min(switch.cases), max(switch.cases) - min(switch.cases) + 1
     if count > MAX_SPREAD * len(switch.cases):
-        return False
+        return decline(f"its {len(switch.cases)} cases would need a table of {count} entries")
     targets, default = dict(zip(switch.cases, switch.targets, strict=False)), switch.targets[-1]
     outcomes = [_outcome(block, targets.get(first + at, default)) for at in range(count)]
     join, example = outcomes[0]
     if not example or any(other is not join for other, _ in outcomes):
-        return False
+        return decline("its cases do more than choose a value")
     columns = list(zip(*[values for _, values in outcomes], strict=True))
     if not all(len({*c}) == 1 or None not in map(integer, c) for c in columns):
-        return False
+        return decline("the values that it chooses are not all integer constants")
     context.remarks.applied(switch.origin, f"this switch is now a look-up among {count} entries")
     type, code = UNSIGNED[max(4, switch.args[0].type.size)], Builder(fn, switch.origin)
     index, lookup = (

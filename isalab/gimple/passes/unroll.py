@@ -62,9 +62,13 @@ def unroll_completely(fn: Function, context: Context) -> None:
     """Replace a short loop that has a few trips, known in advance, with straight-line code."""
     flow, copied = normalise_loops(fn), []
     for loop in flow.loops:
-        if loop.children or not (trips := _few_trips(loop, flow)):
+        if loop.children:
             continue
         test = loop.latches[0].terminator
+        if not (trips := _few_trips(loop, flow)):
+            message = f"not written out: this loop is not known to end within {MAX_TRIPS} trips"
+            context.remarks.missed(test.origin, message)
+            continue
         # The counter and the test fold away.
         flat, limit = trips * (size(loop.blocks) - 2), MAX_FLAT[context.options.level]
         if flat > limit and trips > 1:

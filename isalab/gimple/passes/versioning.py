@@ -195,8 +195,10 @@ def _count(loop: Loop[Block], evolution: Evolution) -> Count:
         raise _Declined("it makes a call or copies a struct")
     if any(map(is_volatile, stmts)):
         raise _Declined("it has a volatile access")
-    if len(loop.blocks) > 1:
+    if sum(len(block.successors) > 1 for block in loop.blocks) > 1:
         raise _Declined("its body branches, and a load that moved up might read what it should not")
+    if len(loop.blocks) > 1:
+        raise _Declined("it is not one block that ends in its test, as most loops are from -O1")
     if not (count := evolution.counts.get(loop)):
         raise _Declined("its trips cannot be counted first")
     if 2 * len(stmts) > MAX_TURN:

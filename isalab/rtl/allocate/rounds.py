@@ -1,5 +1,6 @@
 """The allocator's outer loop: colour, spill what found no register, and try again."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 from isalab.diagnostics import InternalError, Origin
@@ -32,7 +33,7 @@ def allocate_registers(fn: Function, context: Context) -> None:
     """Give every pseudo register a machine register or, failing that, a place in the frame."""
     frequency, first_reload = Frequencies(fn).of_block, fn.next_pseudo
     graph = Graph(fn, frequency)
-    merged = graph.coalesce(fn) if context.options[COALESCE.name] else {}
+    merged = _coalesce(fn, graph, context) if context.options[COALESCE.name] else {}
     may_split = bool(context.options[SPLIT.name])
     usable, everything = even.assignable(fn.backend, context.options), [*fn.backend.allocatable]
 
@@ -45,14 +46,16 @@ def allocate_registers(fn: Function, context: Context) -> None:
         regs = [node.reg for node in colouring.spilled]
         if any(reg.number >= first_reload for reg in regs):
             raise InternalError(f"register allocation in {fn.name}: a reload found no register")
-        _remark(fn, regs, "lives in the frame: no register is free for its whole life", context)
+        message = "lives in the frame: no register is free for its whole life"
+        _remark(fn, regs, message, context.remarks.missed)
         fn.homes |= {r.number: Home("recomputed" if r in fn.constants else "frame") for r in regs}
         spill(fn, regs)
         remove_dead_insns(fn)  # the first steps of constants that are now computed elsewhere
         graph = Graph(fn, frequency)
     if colouring.saved_at_calls:
         regs = [node.reg for node in colouring.saved_at_calls]
-        _remark(fn, regs, "is kept in the frame during calls, and in a register between", context)
+        message = "is kept in the frame during calls, and in a register between"
+        _remark(fn, regs, message, replace(context.remarks, pass_name=SPLIT.name).applied)
         save_around_calls(fn, colouring.saved_at_calls, colouring.registers)
     _note_homes(fn, colouring, merged)
     assigned = {graph.nodes[number].reg: reg for number, reg in colouring.registers.items()}
@@ -61,6 +64,20 @@ def allocate_registers(fn: Function, context: Context) -> None:
     fn.rename(assigned)
     if colouring.saved_at_calls:
         remove_dead_insns(fn)  # a value need not be loaded between two calls that it merely crosses
+
+
+def _coalesce(fn: Function, graph: Graph, context: Context) -> dict[int, int]:
+    remarks = replace(context.remarks, pass_name=COALESCE.name)
+    copies = [(move, move.defs[0], move.uses[0]) for _, move in graph.moves]
+    merged = graph.coalesce(fn)
+    for move, a, b in copies:
+        # Copies between temporaries are the compiler's own business.
+        if (name := a.name or b.name) and move not in fn.splits:
+            if merged.get(a.number, a.number) == merged.get(b.number, b.number):
+                remarks.applied(move.origin, f"a copy of {name!r} is gone: one register does both")
+            elif a not in fn.constants and b not in fn.constants:
+                remarks.missed(move.origin, f"a copy of {name!r} stays: both values are needed")
+    return merged
 
 
 def _tell_cost_of_rule(fn: Function, ruled: Colouring, free: Colouring, context: Context) -> None:
@@ -85,11 +102,11 @@ def _note_homes(fn: Function, colouring: Colouring, merged: dict[int, int]) -> N
     fn.homes |= {number: fn.homes[root] for number, root in merged.items() if root in fn.homes}
 
 
-def _remark(fn: Function, regs: list[Reg], what: str, context: Context) -> None:
+def _remark(fn: Function, regs: list[Reg], what: str, say: Callable[[Origin, str], None]) -> None:
     wanted = {reg for reg in regs if reg not in fn.constants}
     first_set: dict[Reg, Origin] = {}
     for insn in fn.insns():
         for reg in wanted.intersection(insn.defs):
             first_set.setdefault(reg, insn.origin)
     for reg, origin in first_set.items():
-        context.remarks.missed(origin, f"{repr(reg.name) if reg.name else 'a value'} {what}")
+        say(origin, f"{repr(reg.name) if reg.name else 'a value'} {what}")
