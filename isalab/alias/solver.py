@@ -9,7 +9,7 @@ derivation   says all that in sentences and formulas, which `typeset` prints
 None of it uses the arithmetic of `ranges`, so that each can be tested against the other.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 
 import sympy
@@ -92,9 +92,12 @@ class Solution:
     def steps(self) -> Steps:
         return derive(self.problem, self.cases, self._sets)
 
-    def subs(self, /, **values: Quantity) -> "Solution":
-        """The solution with values for some of its symbols, as in `subs(h=4, N=2)`."""
-        return Solution(self.problem.subs(values))
+    def subs(
+        self, table: Mapping[sympy.Symbol | str, Quantity] | None = None, /, **values: Quantity
+    ) -> "Solution":
+        """With values for some of its symbols: `subs(h=4, N=2)`, or as in sympy `subs({h: 4})`."""
+        by_name = {str(symbol): value for symbol, value in dict(table or {}).items()}
+        return Solution(self.problem.subs(by_name | values))
 
     def __str__(self) -> str:
         return str(self.steps).strip()

@@ -98,6 +98,7 @@ def test_a_closed_form_agrees_once_it_has_values(seed):
     for d in near_the_edges(expected, dice):
         assert (d in closed) == bool(accepted(expected, [d])), d
     assert solution.subs(**{s.name: v for s, v in values.items()}).intervals == expected
+    assert solution.subs(values).intervals == expected
     assert_well_typeset(solution)
 
 
