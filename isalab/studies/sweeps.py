@@ -11,6 +11,7 @@ import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
+from inspect import signature
 from itertools import islice, product
 from pathlib import Path
 from typing import Any
@@ -53,6 +54,9 @@ def sweep(
     names to C text. `options` (keywords of `isalab.compile`) and `set` (machine parameters) map
     each name to a value or a list of them, or are lists of such dicts. `how` goes to `measure`.
     """
+    for name in how.keys() - signature(measure).parameters.keys():
+        advice = "options go in a dict, as in options={'opt': [1, 2]}, and machines in machines="
+        raise InputError(f"error: a sweep has no keyword '{name}'; {advice}")
     if machines is None or isinstance(machines, str | Path | Machine):
         machines = [machines]
     axes: list[list[Any]] = [
@@ -95,14 +99,17 @@ def workloads(programs: AnyProgram | Iterable[AnyProgram] | Mapping[str, str]) -
 def _workload(program: AnyProgram, number: int) -> Workload:
     if isinstance(program, Workload):
         return program
-    if isinstance(program, str) and "{" in program:
-        return Workload(f"program{number}", {"main.c": program})
-    if isinstance(program, str) and program.isidentifier() and not os.path.exists(program):
-        return suite.by_name(program)
+    if isinstance(program, str) and not os.path.exists(program):
+        if "{" in program:
+            return Workload(f"program{number}", {"main.c": program})
+        if program.isidentifier():
+            return suite.by_name(program)
     return suite.from_paths([program])[0]
 
 
 def _choices(grid: Grid | None) -> list[dict[str, Any]]:
+    if isinstance(grid, str) or not isinstance(grid, Iterable | None):
+        raise InputError(f"error: give a dict such as {{'opt': [1, 2]}}, not {grid!r}")
     if not isinstance(grid, Mapping):
         return [choice for each in grid or [{}] for choice in _choices(each)]
     axes = [_values(value) for value in grid.values()]

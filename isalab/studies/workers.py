@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from itertools import islice
 
 import loky
+from loky.process_executor import ShutdownExecutorError
 
 from isalab.diagnostics import InputError
 from isalab.studies.points import Job, Outcome, run_job
@@ -90,7 +91,8 @@ def run_all(
             error = future.exception()
             if isinstance(error, InputError):
                 raise error
-            if isinstance(error, BrokenExecutor) and not is_alone:
+            # Sweeps on other threads share the workers, and one that is stopped shuts them down.
+            if isinstance(error, BrokenExecutor | ShutdownExecutorError) and not is_alone:
                 suspects.append((number, job))
             elif error:
                 reason = str(error).strip().partition("\n")[0]

@@ -145,12 +145,20 @@ def test_a_local_worker_may_die():
         ({"machines": ["gs464"]}, "runs loongson code"),
         ({"set": {"l1d.ways": [1, 0]}}, "l1d.ways"),
         ({"options": {"layout_seed": range(10**9)}}, "at most 1,000,000 points"),
+        ({"options": "-O2"}, "give a dict"),
+        ({"opt": [1, 2]}, "no keyword 'opt'"),
         ({"workers": 0}, "at least one worker"),
     ],
 )
 def test_mistakes_are_raised_before_any_run(keywords, message):
     with pytest.raises(InputError, match=message):
         isalab.sweep(SMALL, **keywords)
+
+
+def test_a_file_with_a_brace_in_its_name_is_not_c_text(tmp_path):
+    (path := tmp_path / "a{1}.c").write_text("int main(void) { return 0; }")
+    table = isalab.sweep([str(path), path.read_text()], workers=1)
+    assert list(table["program"]) == ["a{1}", "program2"] and not any(table["error"])
 
 
 def test_a_header_from_the_disk_is_not_silently_cached(tmp_path):
