@@ -71,3 +71,9 @@ def test_variations_give_valid_machines_and_spare_sourced_values(name):
 def test_each_claims_file_has_its_module(name):
     assert load_paper(name).claims
     assert callable(import_module(f"isalab.studies.papers.{name.replace('-', '_')}").run)
+
+
+def test_a_figure_that_is_said_to_be_exceeded_must_be_reached():
+    claim = Claim("gains over 7%", "gain", figure=7, is_least=True, above=0)
+    assert claim.verdict(Estimate(5, 4, 6)) == "same direction"
+    assert claim.verdict(Estimate(8, 7, 9)) == "reproduced"

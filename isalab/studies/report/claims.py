@@ -18,8 +18,9 @@ RULE = (
     "Our figure is a mean over shuffled code layouts, with its 95% interval. A claim is "
     "not reproduced unless that whole interval is on the paper's side of no effect. It is then "
     "reproduced if our effect is between half and twice the paper's, or if the paper gives no "
-    "figure; otherwise it has the same direction. A verdict survives if it stays the same under "
-    "every variation of the assumed machine parameters."
+    "figure; otherwise it has the same direction. A figure that the paper says is exceeded must "
+    "be reached in full. A verdict survives if it stays the same under every variation of the "
+    "assumed machine parameters."
 )
 
 
@@ -34,6 +35,7 @@ class Claim:
     text: str  # what the paper says
     measure: str  # what we compute in its place, with the unit
     figure: float | None = None  # the paper's, if it gives one
+    is_least: bool = False  # the paper says "over" that figure
     above: float | None = None  # the paper's side of no effect: above this value,
     below: float | None = None  # or below this one
 
@@ -54,9 +56,13 @@ class Claim:
     def verdict(self, ours: Estimate) -> str:
         if not (self.effect(ours.low) > 0 and self.effect(ours.high) > 0):
             return "not reproduced"
-        if self.figure is None or 0.5 <= self.effect(ours.mean) / self.effect(self.figure) <= 2:
+        if self.figure is None:
             return "reproduced"
-        return "same direction"
+        ratio, least = (
+            self.effect(ours.mean) / self.effect(self.figure),
+            1 if self.is_least else 0.5,
+        )
+        return "reproduced" if least <= ratio <= 2 else "same direction"
 
 
 @dataclass(frozen=True)
