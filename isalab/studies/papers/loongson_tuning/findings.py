@@ -44,6 +44,8 @@ def on_gains(pairs: pd.DataFrame) -> Iterator[str]:
 def _kind(old: Mapping[Any, float], new: Mapping[Any, float]) -> str:
     if old["low"] <= 0 or old[GAIN] < NEGLIGIBLE:
         return f"No mean gain beyond layout luck on {OLD_CORE}"
+    if new["low"] < old[GAIN] / 2 <= new["high"]:
+        return f"Gains of which the layouts leave open whether half is left on {NEW_CORE}"
     if new[GAIN] < old[GAIN] / 2:
         return f"Gains that belong to the old core, as less than half is left on {NEW_CORE}"
     return f"Gains of which at least half is left on {NEW_CORE}"
@@ -67,7 +69,7 @@ def on_library(pairs: pd.DataFrame) -> Iterator[str]:
         )
     singles = scratch[list(builds.SINGLES)]
     yield (
-        f"In that last comparison, {len(singles)} of multi_calc's functions, run singly, gain from "
+        f"Against the untuned library, {len(singles)} functions of multi_calc, run singly, gain "
         f"{singles.min():+z.2f}% ({singles.idxmin()}) to {singles.max():+z.2f}% "
         f"({singles.idxmax()})."
     )
