@@ -43,7 +43,7 @@ def on_gains(pairs: pd.DataFrame) -> Iterator[str]:
 
 def _kind(old: Mapping[Any, float], new: Mapping[Any, float]) -> str:
     if old["low"] <= 0 or old[GAIN] < NEGLIGIBLE:
-        return f"No mean gain beyond layout luck on {OLD_CORE}"
+        return f"A mean gain on {OLD_CORE} that is under {NEGLIGIBLE}%, or within layout luck"
     if new["low"] < old[GAIN] / 2 <= new["high"]:
         return f"Gains of which the layouts leave open whether half is left on {NEW_CORE}"
     if new[GAIN] < old[GAIN] / 2:
