@@ -194,7 +194,8 @@ def _parts(tables: Mapping[str, pd.DataFrame]) -> list[Table | Chart]:
         chart(
             "attribution",
             "The gain on the 2E, shared out as in the paper: each pass's gain alone, times the "
-            "combined gain over the sum of the single gains.",
+            "combined gain over the sum of the single gains. Where those nearly cancel, or point "
+            "the other way, the bar is left whole.",
             "program",
             "pass",
             kind="stacked",
@@ -230,7 +231,8 @@ def _parts(tables: Mapping[str, pd.DataFrame]) -> list[Table | Chart]:
         ),
         chart(
             "reach",
-            "The branches that a narrower offset would leave out of range, in each layout.",
+            "The branches that a narrower offset would leave out of range, in each layout. Zero "
+            "has no mark. The claim is judged where a curve ends, which favours two ends most.",
             "offset bits",
             "layout",
             FAR,
