@@ -122,7 +122,6 @@ class Job:
 
 
 def run_job(job: Job) -> Outcome:
-    """This is what a worker does."""
     if job.code != code_for(job.task):
         raise InputError("error: a worker has another version of isalab; install the same on all")
     try:

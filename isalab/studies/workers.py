@@ -1,12 +1,13 @@
 """Running jobs: in this process, on the local cores, or on a Dask cluster."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Executor, Future, wait
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import islice
+from itertools import groupby, islice
 
 import loky
 from loky.process_executor import ShutdownExecutorError
@@ -14,9 +15,12 @@ from loky.process_executor import ShutdownExecutorError
 from isalab.diagnostics import InputError
 from isalab.studies.points import Job, Outcome, run_job
 
-JOBS_AHEAD = 4  # for each worker: enough to keep it busy, and few enough to bound memory
+BATCH_JOBS = 64
+BATCH_SECONDS = 0.5  # then a worker hands in what it has, for progress and the cache
 POLL_SECONDS = 0.1
 CONNECT_SECONDS = 10
+
+Batch = list[tuple[int, Job]]  # with their numbers
 
 
 @dataclass(frozen=True)
@@ -59,6 +63,32 @@ class Stopped(Exception):
     """The sweep was stopped. What it had measured is in the cache."""
 
 
+def _run_some(jobs: list[Job], seconds: float) -> list[Outcome]:
+    """The outcomes of the first few jobs. This is what a worker does."""
+    outcomes: list[Outcome] = []
+    deadline = time.monotonic() + seconds
+    while len(outcomes) < len(jobs) and not (outcomes and time.monotonic() > deadline):
+        outcomes.append(run_job(jobs[len(outcomes)]))
+    return outcomes
+
+
+def _batches(jobs: Iterator[tuple[int, Job]]) -> Iterator[Batch]:
+    """Jobs of one program stay together, so that only one worker has to compile it."""
+    for _, group in groupby(jobs, lambda each: each[1].workload_digest):
+        while batch := list(islice(group, BATCH_JOBS)):
+            yield batch
+
+
+def _take(count: int, begun: deque[Batch], fresh: Iterator[Batch]) -> list[Batch]:
+    """Work for some idle workers. When too few batches are left, they share the longest."""
+    taken = [begun.popleft() for _ in range(min(count, len(begun)))]
+    taken += islice(fresh, max(count - len(taken), 0))
+    while 0 < len(taken) < count and len(longest := max(taken, key=len)) > 1:
+        taken.append(longest[len(longest) // 2 :])
+        del longest[len(longest) // 2 :]
+    return taken
+
+
 def run_all(
     jobs: Iterator[tuple[int, Job]], workers: Pool, stop: threading.Event | None
 ) -> Iterator[tuple[int, Job, Outcome, bool]]:
@@ -67,35 +97,41 @@ def run_all(
     When a local worker dies, every job in flight fails with it. Those are run again one at a time,
     so only the one that kills its worker is reported.
     """
-    running: dict[Future[Outcome], tuple[int, Job]] = {}
+    running: dict[Future[list[Outcome]], Batch] = {}
+    begun: deque[Batch] = deque()
     suspects: deque[tuple[int, Job]] = deque()
-    is_alone, room = False, JOBS_AHEAD * workers.size()
+    fresh, is_alone, room = _batches(jobs), False, workers.size()
     while True:
         if not running:
             is_alone = bool(suspects)
         if is_alone:
-            ready = [] if running else [suspects.popleft()]
+            ready = [] if running else [[suspects.popleft()]]
         else:
-            ready = [] if suspects else list(islice(jobs, max(room - len(running), 0)))
-        for number, job in ready:
-            running[workers.executor().submit(run_job, job)] = number, job
+            ready = [] if suspects else _take(room - len(running), begun, fresh)
+        for batch in ready:
+            some = [job for _, job in batch]
+            running[workers.executor().submit(_run_some, some, BATCH_SECONDS)] = batch
         if not running:
             return
         done, _ = wait(running, POLL_SECONDS, FIRST_COMPLETED)
         if stop and stop.is_set():
             raise Stopped("the sweep was stopped; run it again to go on from here")
         if not done:
-            room = JOBS_AHEAD * workers.size()
+            room = workers.size()
         for future in done:
-            number, job = running.pop(future)
-            error = future.exception()
+            batch, error = running.pop(future), future.exception()
             if isinstance(error, InputError):
                 raise error
             # Sweeps on other threads share the workers, and one that is stopped shuts them down.
             if isinstance(error, BrokenExecutor | ShutdownExecutorError) and not is_alone:
-                suspects.append((number, job))
+                suspects += batch
+            elif error and len(batch) > 1:
+                begun += ([each] for each in batch)  # to find the one that failed
             elif error:
                 reason = str(error).strip().partition("\n")[0]
-                yield number, job, Outcome(error=f"{type(error).__name__}: {reason}"), False
+                yield *batch[0], Outcome(error=f"{type(error).__name__}: {reason}"), False
             else:
-                yield number, job, future.result(), True
+                outcomes = future.result()
+                begun += [batch[len(outcomes) :]] if len(outcomes) < len(batch) else []
+                for (number, job), outcome in zip(batch, outcomes, strict=False):
+                    yield number, job, outcome, True

@@ -6,6 +6,7 @@ import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pandas as pd
 import psutil
@@ -104,15 +105,22 @@ def test_a_task_adds_columns_and_is_cached_only_if_it_is_the_labs_own():
 
 def test_few_jobs_are_in_memory_at_once(monkeypatch):
     monkeypatch.setattr(workers, "run_job", lambda job: Outcome())
+    job = SimpleNamespace(workload_digest="")
     made = []
-    jobs = (made.append(n) or (n, None) for n in range(10_000))
+    jobs = (made.append(n) or (n, job) for n in range(10_000))
     with ThreadPoolExecutor(2) as threads:
         finished = workers.run_all(jobs, workers.Pool(lambda: threads, lambda: 2), None)
         ahead = [len(made) - done for done, _ in enumerate(finished)]
-    assert len(ahead) == 10_000 and max(ahead) <= 2 * workers.JOBS_AHEAD
+    assert len(ahead) == 10_000 and max(ahead) <= 3 * workers.BATCH_JOBS
 
 
-def test_a_stopped_sweep_resumes():
+@pytest.fixture
+def one_at_a_time(monkeypatch):
+    """So that a sweep of tiny programs has work left when it is disturbed."""
+    monkeypatch.setattr(workers, "BATCH_SECONDS", 0)
+
+
+def test_a_stopped_sweep_resumes(one_at_a_time):
     stop, seen = threading.Event(), []
     grid = {"layout_seed": range(30)}
 
@@ -127,7 +135,7 @@ def test_a_stopped_sweep_resumes():
     assert isalab.sweep(SMALL, grid).equals(isalab.sweep(SMALL, grid, cache=False))
 
 
-def test_a_local_worker_may_die():
+def test_a_local_worker_may_die(one_at_a_time):
     def kill_one(done, total):
         if done == 2:
             children = psutil.Process().children()
@@ -190,7 +198,7 @@ def cluster(tmp_path):
             process.wait()
 
 
-def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster):
+def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster, one_at_a_time):
     address, (first, _) = cluster
     programs = {"small": SMALL, "larger": SUM.replace("LIMIT", "20000")}
     local = isalab.sweep(programs, GRID, cache=False)
