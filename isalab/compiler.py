@@ -80,12 +80,14 @@ class _Generated(NamedTuple):
     usage: rtl.Usage | None
 
 
+_TREES: Memo[cfront.Translation] = Memo(capacity=32)
 _UNITS: Memo[_Optimised] = Memo(capacity=64)
 _FUNCTIONS: Memo[_Generated] = Memo(capacity=1024)
 
 
 def forget() -> None:
     """Drop every remembered result, as a benchmark must."""
+    _TREES.clear()
     _UNITS.clear()
     _FUNCTIONS.clear()
 
@@ -144,7 +146,16 @@ def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[s
 
 
 def _translated(name: str, text: str, settings: Settings) -> cfront.Translation:
-    translation = cfront.translate(name, text, settings.environment())
+    """The passes change a unit, so it is lowered each time. It is parsed and checked only once."""
+    environment, new = settings.environment(), []
+
+    def make(_: Options) -> cfront.Translation:
+        new.append(cfront.translate(name, text, environment))
+        return new[0]
+
+    key = name, text, environment, Path.cwd()
+    known = _TREES.get(key, settings.options, make, lambda it: _is_fresh(it, name, settings))
+    translation = known if new else known.again()
     if settings.prepare:
         translation.warnings.extend(settings.prepare(translation.unit))
     return translation
@@ -158,15 +169,18 @@ def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Op
         texts = {fn.name: tuple(print_function(fn)) for fn in unit.functions.values()}
         return _Optimised(translation, record, texts)
 
-    def is_fresh(known: _Optimised) -> bool:
-        if any(map(os.path.isfile, known.translation.absent)):
-            return False  # a new header hides one that was used
-        on_disk = known.translation.sources.keys() - {name, *settings.texts}
-        return _unchanged((path, known.translation.sources[path]) for path in on_disk)
-
     surroundings = settings.environment(), settings.prepare, Path.cwd()
     key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
-    return _UNITS.get(key, settings.options, make, is_fresh)
+    return _UNITS.get(
+        key, settings.options, make, lambda it: _is_fresh(it.translation, name, settings)
+    )
+
+
+def _is_fresh(translation: cfront.Translation, name: str, settings: Settings) -> bool:
+    if any(map(os.path.isfile, translation.absent)):
+        return False  # a new header hides one that was used
+    on_disk = translation.sources.keys() - {name, *settings.texts}
+    return _unchanged((path, translation.sources[path]) for path in on_disk)
 
 
 def _unchanged(files: Iterable[tuple[str, str]]) -> bool:

@@ -161,3 +161,13 @@ def test_a_fault_s_stack_has_the_functions_that_were_inlined(opt):
     stack = isalab.compile(source, opt=opt).run(timing=False).fault.stack
     places = [(frame.function, frame.origin.line) for frame in stack]
     assert places == [("get", 2), ("twice", 3), ("main", 4)]
+
+
+def test_a_tree_that_is_lowered_again_gives_the_same_code_and_warnings():
+    source = "int f(int i) { int a[40] = {%s}; if (i) return a[i]; } int main(void) { f(1); }"
+    source %= ", ".join(map(str, range(1, 41)))
+    first, again = isalab.compile(source), isalab.compile(source, fold=False)
+    compiler.forget()
+    fresh = isalab.compile(source, fold=False)
+    assert str(again.assembly) == str(fresh.assembly)
+    assert first.warnings == again.warnings != []

@@ -7,7 +7,7 @@ It is the same for every target, and stops at the first error with a `CompileErr
 
 import sys
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -37,30 +37,40 @@ class Translation:
     warnings: list[Diagnostic]
     sources: dict[str, str]  # the text of every file that was read, by name
     absent: set[str]  # where headers were looked for in vain
+    again: Callable[[], "Translation"]  # the same with a new unit, from the tree that is at hand
 
 
 def preprocess(name: str, text: str, env: Environment) -> str:
-    with _session(name, env) as cpp:
+    cpp = Preprocessor(env, _FEATURES)
+    with _session(name, env, cpp):
         tokens = cpp.run(name, text)
     return as_text([token for token in tokens if token.origin.file in cpp.sources])
 
 
 def translate(name: str, text: str, env: Environment) -> Translation:
-    with _session(name, env) as cpp:
+    cpp = Preprocessor(env, _FEATURES)
+    with _session(name, env, cpp):
         items = parse(cpp.run(name, text), cpp.expander.uses, cpp.warnings)
-        unit = lower_unit(name, check_unit(items, cpp.warnings, partial(library.find, env)))
-    return Translation(unit, Reporter(cpp).warnings(), cpp.sources, cpp.absent)
+        checked = check_unit(items, cpp.warnings, partial(library.find, env))
+
+    def lower() -> Translation:
+        with _session(name, env, cpp):
+            # Lowering adds statics of its own.
+            unit = lower_unit(name, replace(checked, statics=dict(checked.statics)))
+        cpp.warnings[:] = dict.fromkeys(cpp.warnings)  # lowering repeats its own
+        return Translation(unit, Reporter(cpp).warnings(), cpp.sources, cpp.absent, lower)
+
+    return lower()
 
 
 @contextmanager
-def _session(name: str, env: Environment) -> Iterator[Preprocessor]:
+def _session(name: str, env: Environment, cpp: Preprocessor) -> Iterator[None]:
     """Make room for deep recursion, and give any error its finished form."""
-    cpp = Preprocessor(env, _FEATURES)
     with _lock:
         usual_limit = sys.getrecursionlimit()
         sys.setrecursionlimit(max(usual_limit, limits.PYTHON_FRAMES))
         try:
-            yield cpp
+            yield
         except CompileError as error:
             raise CompileError(Reporter(cpp).finish(_with_hint(error, env))) from None
         except RecursionError:
