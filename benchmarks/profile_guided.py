@@ -20,6 +20,13 @@ from isalab import profiles
 from isalab.studies import suite
 
 OURS = {"target": "loongson", "arch": "mips64r2"}
+# What our headers name and glibc lacks.
+GLUE = """#include <math.h>
+int __errno;
+int __classify(double x, double least) {
+    return __builtin_fpclassify(FP_NAN, FP_INFINITE, FP_NORMAL, FP_SUBNORMAL, FP_ZERO, x);
+}
+"""
 
 
 def ours_guided(program, runs):
@@ -31,12 +38,25 @@ def ours_guided(program, runs):
 
 def gcc_guided(files, runs, folder):
     """GCC's counters need glibc, so its training build is linked with that."""
-    (folder / "errno.c").write_text("int __errno;\n")  # as our headers name it
+    (folder / "glue.c").write_text(GLUE)
+    (folder / "bits").mkdir()
+    (folder / "bits/setjmp.h").write_text("typedef long jmp_buf[64];\n")  # glibc's is longer
     for path in files:
-        command = [*GCC, "-fprofile-generate", "-c", path, "-o", folder / f"{path.stem}.o"]
+        command = [
+            GCC[0],
+            f"-I{folder}",
+            *GCC[1:],
+            "-fprofile-generate",
+            "-c",
+            path,
+            "-o",
+            folder / f"{path.stem}.o",
+        ]
         subprocess.run(command, check=True)
-    parts = [*folder.glob("*.o"), folder / "errno.c", "-lm", "-o", folder / "train"]
-    subprocess.run([CROSS_GCC, "-static", "-fprofile-generate", *parts], check=True)
+    parts = [*folder.glob("*.o"), folder / "glue.c", "-lm", "-o", folder / "train"]
+    subprocess.run(
+        [*GCC, "-static", "-Wl,--defsym=setjmp=_setjmp", "-fprofile-generate", *parts], check=True
+    )
     for run in runs:
         command = [*QEMU, folder / "train", *run.args]
         subprocess.run(command, input=run.stdin, stdout=subprocess.DEVNULL, check=True)

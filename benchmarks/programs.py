@@ -19,7 +19,7 @@ def find_programs(folders):
         entries = [folder] if folder.is_file() else sorted(folder.iterdir())
         for entry in entries:
             files = sorted(entry.glob("*.c")) if entry.is_dir() else [entry]
-            if sum(bool(MAIN.search(file.read_bytes())) for file in files if entry.is_dir()) > 1:
+            if entry.is_dir() and sum(bool(MAIN.search(f.read_bytes())) for f in files) != 1:
                 found |= find_programs([entry])
             elif files and files[0].suffix == ".c":
                 found[entry.stem] = files
