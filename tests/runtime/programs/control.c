@@ -52,6 +52,7 @@ int main(void)
         printf("%d\n", catch(value));
     printf("%ld %ld %ld %ld %ld %ld %g %g %g %g %g\n", a, b, c, d, e, f, p, q, r, s, t);
 
+    signal(SIGINT, SIG_DFL); /* a shell starts a background job with it ignored */
     printf("%d\n", signal(SIGINT, on_signal) == SIG_DFL);
     printf("%d\n", raise(SIGINT));
     printf("%d\n", signal(SIGINT, SIG_IGN) == on_signal);
