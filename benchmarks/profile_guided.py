@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import geometric_mean
 
 from code_quality import GCC, by_gcc
-from programs import CROSS_GCC, QEMU, find_programs
+from programs import QEMU, find_programs
 
 import isalab
 from isalab import profiles
