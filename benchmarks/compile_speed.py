@@ -3,7 +3,7 @@
     python benchmarks/compile_speed.py [--large FILE.c] [FOLDER...]
 
 Nothing is remembered from one compilation to the next, except the C library and the tokens of its
-headers, as in a live kernel. Each figure is the best of several runs.
+headers, as in a live kernel. Each of our figures is the best of several runs.
 """
 
 import argparse
@@ -46,12 +46,12 @@ def generated(functions, lines_each):
     return "\n".join([*text, "int main(void) { return 0; }", ""])
 
 
-def best(action, runs=5):
+def best(action, runs=5, clock=time.perf_counter):
     def once():
         compiler.forget()
-        started = time.perf_counter()
+        started = clock()
         action()
-        return time.perf_counter() - started
+        return clock() - started
 
     return min(once() for _ in range(runs))
 
@@ -74,8 +74,8 @@ def against_ppci(name, text):
     logging.disable(logging.WARNING)
     settings = driver.configure("loongson")
     plain = cfront.preprocess(name, text, settings.environment())
-    ours = best(lambda: Compilation({name: text}, settings), runs=3)
-    theirs = best(lambda: cc(io.StringIO(plain), "x86_64", opt_level=2), runs=1)
+    ours = best(lambda: Compilation({name: text}, settings), 3, time.process_time)
+    theirs = best(lambda: cc(io.StringIO(plain), "x86_64", opt_level=2), 1, time.process_time)
     lines = text.count("\n")
     print(f"{name}, {lines} lines: {ours:.2f} s, ppci {theirs:.2f} s: {theirs / ours:.1f} times")
 
