@@ -8,7 +8,6 @@ from pathlib import Path
 
 from isalab import profiles, runtime, targets
 from isalab.binary import ObjectFile, link, read_elf
-from isalab.binary.elf_reader import read_file
 from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings, with_source_line
@@ -16,7 +15,7 @@ from isalab.diagnostics import CompileError, InputError
 from isalab.gimple.feedback import Feedback
 from isalab.options import Option, Options, Setting, declare
 from isalab.ordering import section_order
-from isalab.paths import read_source
+from isalab.paths import read_file, read_source
 from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
 

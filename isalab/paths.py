@@ -1,4 +1,4 @@
-"""Where the lab's own files and its caches are, and how source files are read."""
+"""Where the lab's own files and its caches are, and how the user's files are read."""
 
 import hashlib
 import os
@@ -19,6 +19,7 @@ DATA = SHARE / "data"
 
 _NO_RESULTS = ("ui/", "commands/", "share/")
 MAX_SOURCE_BYTES = 16 << 20
+MAX_FILE_BYTES = 256 << 20
 
 
 def cache_folder() -> Path:
@@ -35,6 +36,18 @@ def fingerprint(*but: str) -> str:
         if name.endswith((".py", ".c", ".h", ".s")) and not name.startswith(_NO_RESULTS + but):
             digest.update(name.encode() + files[name].read_bytes())
     return digest.hexdigest()[:16]
+
+
+def read_file(name: str) -> bytes:
+    """The bytes of an executable or a profile."""
+    try:
+        with open(name, "rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"{name}: error: {error.strerror}") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise InputError(f"{name}: error: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    return data
 
 
 def read_source(path: Path) -> str:

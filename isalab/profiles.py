@@ -16,9 +16,9 @@ from pathlib import Path
 from typing import Any
 
 from isalab.diagnostics import InputError
+from isalab.paths import read_file
 
 FORMAT, VERSION = "isalab profile", 1
-MAX_BYTES = 256 << 20
 MAX_COUNT = 1 << 64
 # The passes that a profile guides, as keywords for `isalab.compile`.
 GUIDED = dict.fromkeys(
@@ -120,15 +120,7 @@ def _as_profile(given: object) -> ExecutionProfile:
 
 
 def read(path: str | os.PathLike[str]) -> ExecutionProfile:
-    place = f"{os.fspath(path)}: error:"
-    try:
-        with open(path, "rb") as file:
-            data = file.read(MAX_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{place} {error.strerror}") from None
-    if len(data) > MAX_BYTES:
-        raise InputError(f"{place} larger than the limit of {MAX_BYTES >> 20} MB")
-    return parse(data, os.fspath(path))
+    return parse(read_file(os.fspath(path)), os.fspath(path))
 
 
 def parse(text: str | bytes, name: str) -> ExecutionProfile:

@@ -12,7 +12,6 @@ from isalab.binary.executable import Executable, LineTable, Segment, Symbol
 from isalab.diagnostics import NOWHERE, InputError, Origin
 
 ADDRESS_LIMIT = 1 << 48
-MAX_FILE_BYTES = 1 << 28
 _TYPES = {
     "ET_REL": "an object file, not a linked executable",
     "ET_DYN": "a shared library or a position-independent executable; link it with -static",
@@ -109,17 +108,6 @@ def _read_lines(data: bytes, name: str) -> LineTable:
                     origin = Origin(names[state.file], state.line, state.column)
                     origins[state.address] = origin if state.line else NOWHERE
     return sorted(origins.items())
-
-
-def read_file(name: str) -> bytes:
-    try:
-        with open(name, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{name}: error: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{name}: error: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
-    return data
 
 
 def read_elf(data: bytes, name: str) -> Executable:

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable
 
 from isalab import profiles
 from isalab.binary import read_elf, write_elf
-from isalab.binary.elf_reader import read_file
 from isalab.compilation import collector_paused
 from isalab.diagnostics import InputError
 from isalab.options import Options, Setting
+from isalab.paths import read_file
 from isalab.postlink import frames, unwind
 from isalab.postlink.addresses import Addresses
 from isalab.postlink.calls import make_calls_direct
