@@ -6,6 +6,7 @@ import nbformat
 import pytest
 
 from isalab.paths import NOTEBOOKS
+from tests.ui.exercises import assert_tells_right_from_wrong
 
 NOTEBOOK = nbformat.read(NOTEBOOKS / "08-loongson-tuning.ipynb", as_version=4)
 CELLS = [cell.source for cell in NOTEBOOK.cells if cell.cell_type == "code"]
@@ -54,10 +55,4 @@ def test_claims_about_rounding(lesson):
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_an_exercise_tells_right_from_wrong(lesson, name, capsys):
-    [cell] = [cell for cell in CELLS if cell.startswith(f"{name} = None")]
-    right, wrongs = ANSWERS[name]
-    exec(cell.replace("None", right, 1), dict(vars(lesson)))
-    assert capsys.readouterr().out == "Right.\n"
-    for wrong in wrongs:
-        with pytest.raises(AssertionError, match=r"\w"):
-            exec(cell.replace("None", wrong, 1), dict(vars(lesson)))
+    assert_tells_right_from_wrong(CELLS, lesson, name, ANSWERS[name], capsys)

@@ -13,6 +13,7 @@ from isalab.paths import NOTEBOOKS
 from isalab.postlink import optimise
 from isalab.ui.postlink.chains import Chains
 from isalab.ui.postlink.view import PAGES
+from tests.ui.exercises import assert_tells_right_from_wrong
 
 NOTEBOOK = nbformat.read(NOTEBOOKS / "09-post-link.ipynb", as_version=4)
 # The study has tests of its own, and tests/test_notebooks.py runs every cell.
@@ -53,13 +54,7 @@ def test_claims_of_the_lesson(lesson):
 
 @pytest.mark.parametrize("name", ANSWERS)
 def test_an_exercise_tells_right_from_wrong(lesson, name, capsys):
-    [cell] = [cell for cell in CELLS if cell.startswith(f"{name} = None")]
-    right, wrongs = ANSWERS[name]
-    exec(cell.replace("None", right, 1), dict(vars(lesson)))
-    assert capsys.readouterr().out == "Right.\n"
-    for wrong in wrongs:
-        with pytest.raises(AssertionError, match=r"\w"):
-            exec(cell.replace("None", wrong, 1), dict(vars(lesson)))
+    assert_tells_right_from_wrong(CELLS, lesson, name, ANSWERS[name], capsys)
 
 
 @pytest.mark.parametrize("orders", [("pettis-hansen", "pettis-hansen"), ("ext-tsp", "c3")])
