@@ -2,6 +2,16 @@ import os
 
 import pytest
 
+from tests.references import tool
+from tests.ui.browser import chromium
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Playwright keeps an event loop running while it is open, so no module inherits one."""
+    with chromium(tool("chromium")) as browser:
+        yield browser
+
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport():

@@ -16,8 +16,6 @@ from isalab.studies.report.claims import Paper
 from isalab.studies.report.document import Report
 from isalab.studies.report.drawing import draw
 from isalab.studies.report.parts import Chart, Table
-from tests.references import tool
-from tests.ui.browser import chromium
 
 NAMES = [
     "<img src=x onerror=alert(1)>",
@@ -65,14 +63,14 @@ def test_a_chart_has_each_name_as_text_and_a_mark_for_each_row(kind):
     assert drawing.pdf.startswith(b"%PDF") and b"/Type3" not in drawing.pdf
 
 
-def test_the_page_works_offline_and_shows_text_as_text(tmp_path):
+def test_the_page_works_offline_and_shows_text_as_text(tmp_path, browser):
     paper = Paper("test", NAMES[1], NAMES[0], NAMES[0], {})
     Report(paper, "", NAMES, {"claims": TABLE, "bars": BARS}, DATA, {}, {"study": "test"}).write(
         tmp_path / "all"
     )
     alone = Path(shutil.copy(tmp_path / "all" / folder.PAGE, tmp_path)).as_uri()
-    with chromium(tool("chromium")) as browser:
-        page, events = browser.new_context(offline=True).new_page(), []
+    with browser.new_context(offline=True) as context:
+        page, events = context.new_page(), []
         for event in "request", "pageerror", "dialog":
             page.on(event, lambda it: events.append(getattr(it, "url", it)))
         page.goto(alone)

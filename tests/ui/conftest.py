@@ -1,16 +1,9 @@
 import pytest
 
-from tests.references import tool
-from tests.ui.browser import Lab, chromium, jupyterlab
+from tests.ui.browser import Lab, jupyterlab
 
 
-@pytest.fixture(scope="package")
-def browser():
-    with chromium(tool("chromium")) as browser:
-        yield browser
-
-
-@pytest.fixture(scope="package")
+@pytest.fixture(scope="session")
 def server(tmp_path_factory):
     with jupyterlab(tmp_path_factory.mktemp("jupyter")) as server:
         yield server
