@@ -135,7 +135,7 @@ def test_a_loss_is_split_and_its_cause_named(monkeypatch, held, is_lasting, caus
 
 CELLS = [
     re.sub(r"^isalab\.explore.*", "", cell.source, flags=re.MULTILINE)
-    for cell in nbformat.read(NOTEBOOKS / "05-scaled-address.ipynb", as_version=4).cells
+    for cell in nbformat.read(NOTEBOOKS / "06-scaled-address.ipynb", as_version=4).cells
     if cell.cell_type == "code"
 ]
 

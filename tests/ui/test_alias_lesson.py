@@ -10,7 +10,7 @@ from isalab.paths import NOTEBOOKS
 from isalab.ui.alias.trips import Trips
 from tests.ui.exercises import assert_tells_right_from_wrong
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "06-disambiguation.ipynb", as_version=4)
+NOTEBOOK = nbformat.read(NOTEBOOKS / "07-disambiguation.ipynb", as_version=4)
 CELLS = [cell.source for cell in NOTEBOOK.cells if cell.cell_type == "code"]
 # For each exercise, the name that takes the answer, a right one, and wrong ones.
 ANSWERS = {

@@ -52,12 +52,12 @@ class Lesson:
 
 @pytest.fixture(scope="module")
 def pipelines():
-    return Lesson("03-pipelines.ipynb")
+    return Lesson("04-pipelines.ipynb")
 
 
 @pytest.fixture(scope="module")
 def caches():
-    return Lesson("04-caches.ipynb")
+    return Lesson("05-caches.ipynb")
 
 
 def test_claims_about_pipelines(pipelines):

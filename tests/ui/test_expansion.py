@@ -12,7 +12,7 @@ from isalab.paths import NOTEBOOKS
 from isalab.ui.explorer import graph
 from isalab.ui.folding import chart
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "07-code-expansion.ipynb", as_version=4)
+NOTEBOOK = nbformat.read(NOTEBOOKS / "08-code-expansion.ipynb", as_version=4)
 CELLS = [cell.source for cell in NOTEBOOK.cells if cell.cell_type == "code"]
 RARE = CELLS[0].split('"""')[1]
 # For each exercise, the name that takes the answer, a right one, and wrong ones.

@@ -25,7 +25,7 @@ def both_ways(source):
 @pytest.fixture(scope="module")
 def lowering():
     names = {}
-    for cell in cells_of("02-lowering.ipynb"):
+    for cell in cells_of("03-lowering.ipynb"):
         exec(re.sub(r"^isalab\.explore.*", "", cell, flags=re.MULTILINE), names)
     return names
 
@@ -79,7 +79,7 @@ APART = [("struct item { long weight, price; } items[100]", "long weights[100], 
 )
 def test_an_exercise_tells_right_from_wrong(lowering, start, right, wrong, capsys):
     def answer(edits):
-        [cell] = [cell for cell in cells_of("02-lowering.ipynb") if cell.startswith(start)]
+        [cell] = [cell for cell in cells_of("03-lowering.ipynb") if cell.startswith(start)]
         for old, new in edits:
             cell = cell.replace(old, new, 1)
         exec(cell, dict(lowering))
@@ -91,7 +91,7 @@ def test_an_exercise_tells_right_from_wrong(lowering, start, right, wrong, capsy
 
 
 def test_layout_luck_can_be_stopped(lab):
-    [cell] = [cell for cell in cells_of("05-scaled-address.ipynb") if "def show_gains" in cell]
+    [cell] = [cell for cell in cells_of("06-scaled-address.ipynb") if "def show_gains" in cell]
     # The second program never ends, so there is always something to stop.
     endless = "open('spin.c', 'w').write('int main(void) { for (;;); }')"
     start = f"import isalab\nWAIT = 'memory.wait_for_base_commit'\n{endless};"

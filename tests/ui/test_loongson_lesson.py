@@ -8,7 +8,7 @@ import pytest
 from isalab.paths import NOTEBOOKS
 from tests.ui.exercises import assert_tells_right_from_wrong
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "08-loongson-tuning.ipynb", as_version=4)
+NOTEBOOK = nbformat.read(NOTEBOOKS / "09-loongson-tuning.ipynb", as_version=4)
 CELLS = [cell.source for cell in NOTEBOOK.cells if cell.cell_type == "code"]
 # For each exercise, the name that takes the answer, a right one, and wrong ones.
 ANSWERS = {

@@ -15,7 +15,7 @@ from isalab.ui.postlink.chains import Chains
 from isalab.ui.postlink.view import PAGES
 from tests.ui.exercises import assert_tells_right_from_wrong
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "09-post-link.ipynb", as_version=4)
+NOTEBOOK = nbformat.read(NOTEBOOKS / "10-post-link.ipynb", as_version=4)
 # The study has tests of its own, and tests/test_notebooks.py runs every cell.
 CELLS = [c.source for c in NOTEBOOK.cells if c.cell_type == "code" and c.source[:6] != "report"]
 NARROWEST = "max((b.distance ^ b.distance >> 63).bit_length() for b in better.branches) - 1"
