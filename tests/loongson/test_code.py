@@ -211,8 +211,22 @@ def test_rounding_to_an_integer_needs_no_repair():
     assert set(mnemonics("long f(double x) { return floor(x); }")) == {"floor.l.d", "dmfc1", "jr"}
 
 
-def test_hypot_and_a_round_of_ones_own_are_left_alone():
-    assert "missed" in remarks("inline-rounding", "double f(double x) { return hypot(x, 2); }")
+@pytest.mark.parametrize("name", ["hypot", "hypotf"])
+def test_an_ordinary_length_runs_none_of_the_library(name):
+    source = f"""#include <math.h>
+        volatile float x = 3, y = 4;
+        int main(void) {{ int n = 0; for (int i = 0; i < 100; i++) n += {name}(x, y); return n; }}"""
+    inline, called, rootless = (
+        isalab.compile(source, "loongson", **options)
+        for options in ({}, {"inline_rounding": False}, {"hardware_math": False})
+    )
+    assert inline.run().exit_code == called.run().exit_code == 500 % 256
+    assert name not in inline.run().by_function()
+    assert name in called.run().by_function()
+    assert "stays a call" in str(rootless.remarks)
+
+
+def test_a_round_of_ones_own_is_left_alone():
     own = "double round(double x) { return 7; } int main(void) { return round(1.5); }"
     assert build(own, inline=False).run(timing=False).exit_code == 7
 

@@ -22,6 +22,7 @@ from isalab.gimple.ir import (
     Value,
     Var,
 )
+from isalab.gimple.passes import hypot
 from isalab.gimple.passes.library import expand_library_calls
 from isalab.gimple.printer import usual_alias_class
 from isalab.gimple.types import Signature, Type
@@ -76,13 +77,22 @@ def _replace(fn: Function, block: Block, call: Call, op: str) -> None:
 
 
 def _round_inline(unit: Unit, context: Context) -> None:
+    cut: dict[Function, None] = {}
     for fn, block, call, name in _library_calls(unit, context):
         if name in ROUNDINGS and call.signature == ROUNDINGS[name][1]:
             _replace(fn, block, call, ROUNDINGS[name][0])
             context.remarks.applied(call.origin, f"`{name}` is done by conversions, without a call")
-        elif name in ("hypot", "hypotf"):
-            message = f"`{name}` stays a call: sqrt(x * x + y * y) can overflow, and rounds more"
-            context.remarks.missed(call.origin, message)
+        elif call.result and call.signature == hypot.SIGNATURES.get(name):
+            if not context.options[HARDWARE.name]:
+                message = f"`{name}` stays a call, since it needs a root: -fno-{HARDWARE.name}"
+                context.remarks.missed(call.origin, message)
+                continue
+            hypot.inline_hypot(fn, block, call, call.result)
+            cut[fn] = None
+            message = f"`{name}` is done here; a length near overflow or underflow still calls it"
+            context.remarks.applied(call.origin, message)
+    for fn in cut:
+        tidy(fn)
 
 
 def _choose_hardware(unit: Unit, context: Context) -> None:

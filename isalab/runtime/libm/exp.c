@@ -155,18 +155,34 @@ double cbrt(double x)
     return WITH_SIGN_OF(x, __exp(third.hi, third.lo));
 }
 
+/* A plain root, then one step of Newton's method. That needs length**2 - x**2 - y**2 almost
+ * exactly, and Borges (2019) gets it from how far the length is over one of the sides, a
+ * difference that rounding does not touch. gimple/passes/hypot.py takes the same steps. */
+static double diagonal(double x, double y)
+{
+    double length = __builtin_sqrt(x * x + y * y), excess;
+    double large = x > y ? x : y, small = x > y ? y : x;
+    if (length <= small * 2) {
+        double over = length - small;
+        excess = large * (over * 2 - large) + (over - (large - small) * 2) * over;
+    } else {
+        double over = length - large;
+        excess = over * 2 * (large - small * 2) + ((over * 4 - small) * small + over * over);
+    }
+    return length - excess / (length * 2);
+}
+
 double hypot(double x, double y)
 {
     x = ABS(x), y = ABS(y);
     if (x == INF || y == INF)
         return INF;
-    double large = x > y ? x : y, small = x > y ? y : x;
-    if (!(small * 0x1p60 > large))
+    if (!(x + y > 0))
         return x + y;
-    double unit = large > 0x1p300 ? 0x1p700 : large < 0x1p-300 ? 0x1p-700 : 1;
-    if (unit != 1) /* keeps the squares in range */
-        x /= unit, y /= unit;
-    double length = __root(__add(__product(x, x), __product(y, y))).hi * unit;
+    double unit = x + y > 0x1p302 ? 0x1p700 : x + y < 0x1p-302 ? 0x1p-700 : 1;
+    if (unit == 1)
+        return diagonal(x, y);
+    double length = diagonal(x / unit, y / unit) * unit; /* keeps the squares in range */
     return length == INF ? __range_error(INF) : length;
 }
 

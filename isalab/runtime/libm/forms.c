@@ -30,12 +30,20 @@ UNARY(acos) UNARY(acosh) UNARY(asin) UNARY(asinh) UNARY(atan) UNARY(atanh) UNARY
 UNARY(cos) UNARY(cosh) UNARY(erf) UNARY(erfc) UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(floor)
 UNARY(lgamma) UNARY(log) UNARY(log10) UNARY(log1p) UNARY(log2) UNARY(logb) UNARY(nearbyint)
 UNARY(rint) UNARY(sin) UNARY(sinh) UNARY(tan) UNARY(tanh) UNARY(tgamma) UNARY(trunc)
-BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(hypot)
-BINARY(pow) BINARY(remainder)
+BINARY(atan2) BINARY(copysign) BINARY(fdim) BINARY(fmax) BINARY(fmin) BINARY(fmod) BINARY(pow)
+BINARY(remainder)
 WITH_SECOND(frexp, int *) WITH_SECOND(ldexp, int) WITH_SECOND(scalbn, int)
 WITH_SECOND(scalbln, long)
 TO_INTEGER(ilogb, int) TO_INTEGER(lrint, long) TO_INTEGER(llrint, long long)
 TO_INTEGER(lround, long) TO_INTEGER(llround, long long)
+
+/* As doubles, the squares are exact and in range. */
+float hypotf(float x, float y)
+{
+    double squares = (double)x * x + (double)y * y;
+    return ABS(x) == INF || ABS(y) == INF ? INF : narrow(__builtin_sqrt(squares));
+}
+long double hypotl(long double x, long double y) { return hypot(x, y); }
 
 float fabsf(float x) { return __builtin_fabsf(x); }
 float sqrtf(float x) { return x < 0 ? (float)__domain_error() : __builtin_sqrtf(x); }

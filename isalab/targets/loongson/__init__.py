@@ -53,5 +53,5 @@ _declare(
 _declare(
     "inline-rounding",
     from_level(1),
-    "Do floor, ceil, trunc, round and lround with conversion instructions, without a call.",
+    "Do floor, ceil, trunc, round, lround and hypot with instructions, without a call.",
 )

@@ -1,4 +1,4 @@
-/* The bits that rounding, fabs and sqrt give, on edge values and seeded ones, and errno. */
+/* The bits that rounding, fabs, sqrt and hypot give, on edge values and seeded ones, and errno. */
 #include <errno.h>
 #include <float.h>
 #include <math.h>
@@ -39,6 +39,20 @@ static void try_around(double x)
     }
 }
 
+/* Libraries differ in a length's last bit, so the inline code is held to its own library. */
+static double (*volatile library_hypot)(double, double) = hypot;
+static float (*volatile library_hypotf)(float, float) = hypotf;
+
+static OPAQUE void try_lengths(double x, double y)
+{
+    errno = 0;
+    double length = hypot(x, -y);
+    note(errno), note(isinf(length) != 0), note(length == 0), note(length == library_hypot(y, x));
+    errno = 0;
+    float narrow = hypotf(-x, y);
+    note(errno), note(isinf(narrow) != 0), note(narrow == 0), note(narrow == library_hypotf(y, x));
+}
+
 int main(void)
 {
     static const double edges[] = {
@@ -56,6 +70,15 @@ int main(void)
         try_around((double)(next() >> 11) / (1L << i % 56));
     }
     report("seeded");
+    for (unsigned i = 0; i < sizeof edges / sizeof *edges; i++)
+        for (unsigned j = 0; j <= i; j++)
+            try_lengths(edges[i], edges[j]);
+    for (int i = 0; i < 3000; i++) {
+        int exponent = i % 3 ? (int)(next() % 2000) - 1050 : i % 200 - 150;
+        double x = ldexp(next() >> 11, exponent);
+        try_lengths(x, ldexp(next() >> 11, exponent + i % 7 * (i % 11 - 5) / 2));
+    }
+    report("lengths");
     note_float(round(-0.3)), note_float(round(2.5)), note_float(round(0.49999999999999994));
     note_float(floor(-0.0)), note_float(ceilf(-0.5f)), note_float(trunc(1e300)), note(lround(-2.5));
     report("constants");
