@@ -215,7 +215,8 @@ def test_rounding_to_an_integer_needs_no_repair():
 def test_an_ordinary_length_runs_none_of_the_library(name):
     source = f"""#include <math.h>
         volatile float x = 3, y = 4;
-        int main(void) {{ int n = 0; for (int i = 0; i < 100; i++) n += {name}(x, y); return n; }}"""
+        int n;
+        int main(void) {{ for (int i = 0; i < 100; i++) n += {name}(x, y); return n; }}"""
     inline, called, rootless = (
         isalab.compile(source, "loongson", **options)
         for options in ({}, {"inline_rounding": False}, {"hardware_math": False})
