@@ -7,6 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from isalab import confinement
 from isalab.diagnostics import InputError
 
 PACKAGE = Path(__file__).parent
@@ -40,6 +41,7 @@ def fingerprint(*but: str) -> str:
 
 def read_file(name: str) -> bytes:
     """The bytes of an executable or a profile."""
+    _check_reach(Path(name))
     try:
         with open(name, "rb") as file:
             data = file.read(MAX_FILE_BYTES + 1)
@@ -52,6 +54,7 @@ def read_file(name: str) -> bytes:
 
 def read_source(path: Path) -> str:
     """The text of a C or assembly file. Bytes that are not UTF-8 survive, to be written back."""
+    _check_reach(path)
     try:
         with path.open(encoding="utf-8-sig", errors="surrogateescape") as file:
             text = file.read(MAX_SOURCE_BYTES + 1)
@@ -62,3 +65,8 @@ def read_source(path: Path) -> str:
     if len(text) > MAX_SOURCE_BYTES:
         raise InputError(f"{path}: error: larger than the limit of {MAX_SOURCE_BYTES >> 20} MB")
     return text
+
+
+def _check_reach(path: Path) -> None:
+    if (bounds := confinement.current()) and not bounds.admits(path):
+        raise InputError(f"{path}: error: this page reads only the lab's own files")

@@ -12,6 +12,7 @@ from functools import lru_cache, partial
 from itertools import count
 from pathlib import Path
 
+from isalab import confinement
 from isalab.cfront import limits
 from isalab.cfront.cpp import conditions
 from isalab.cfront.cpp.macros import Expander, Macro, read_definition
@@ -44,6 +45,7 @@ class Environment:
     user_includes: tuple[Path, ...] = ()
     prelude: str = ""  # C text that is read first: the target's definitions, then -D and -U
     texts: tuple[tuple[str, str], ...] = ()  # files by name that are read from here, not from disk
+    bounds: confinement.Bounds | None = field(default_factory=confinement.current)
 
 
 @dataclass
@@ -211,7 +213,7 @@ class Preprocessor:
             del folders[0]
         path = self._find(name, folders)
         if path is None:
-            known = [path.name for each in folders for path in each.glob("*.h")]
+            known = [h.name for each in folders if self._reaches(each) for h in each.glob("*.h")]
             reasons = (f"; {why}" for why, names in _ABSENT.items() if name in names.split())
             hint = next(reasons, "") or did_you_mean(name, known)
             fail(origin, f"cannot find the header '{name}'{hint}")
@@ -235,10 +237,15 @@ class Preprocessor:
         for path in (folder / name for folder in folders):
             if os.path.normpath(path) in self._texts:
                 return os.path.normpath(path)
+            if not self._reaches(path):
+                continue  # exactly as if it were not there
             if os.path.isfile(path):
                 return str(path)
             self.absent.add(str(path))
         return None
+
+    def _reaches(self, path: Path) -> bool:
+        return not self.env.bounds or self.env.bounds.admits(path)
 
     def _open(self, path: str, origin: Origin) -> None:
         chunks = _tokenise_header(path, self.sources[path])
