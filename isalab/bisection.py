@@ -20,6 +20,7 @@ from isalab.compilation import is_assembly
 from isalab.compiler import Settings
 from isalab.diagnostics import InputError, InternalError
 from isalab.interpret import Inputs, Outcome
+from isalab.targets.target import Target
 
 MAX_STEPS = 5_000_000
 FINAL = "final"
@@ -44,7 +45,7 @@ class Verdict:
 
 def blame(
     source: driver.Source,
-    target: str = targets.DEFAULT,
+    target: str | Target = targets.DEFAULT,
     opt: int = 2,
     *,
     args: Sequence[object] = (),

@@ -18,6 +18,7 @@ from isalab.ordering import section_order
 from isalab.paths import read_file, read_source
 from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
+from isalab.targets.target import Target
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
@@ -30,7 +31,7 @@ LAYOUT_SEED = declare(
 
 def compile(
     source: Source,
-    target: str = targets.DEFAULT,
+    target: str | Target = targets.DEFAULT,
     opt: int = 2,
     *,
     arch: str | None = None,
@@ -54,7 +55,7 @@ def compile(
 
 
 def configure(
-    target: str = targets.DEFAULT,
+    target: str | Target = targets.DEFAULT,
     opt: int = 2,
     *,
     arch: str | None = None,
@@ -63,9 +64,9 @@ def configure(
     profile: Profiles = (),
     **options: Setting,
 ) -> Settings:
-    chosen = targets.load(target)
+    chosen = target if isinstance(target, Target) else targets.load(target)
     folders = tuple(map(Path, includes))
-    values = Options(target, opt, options)
+    values = Options(chosen.name, opt, options)
     settings = Settings(chosen, chosen.architecture(arch), values, folders, dict(defines or {}))
     return replace(settings, prepare=Feedback(profiles.merge(profile))) if profile else settings
 
