@@ -9,6 +9,7 @@ from tests.cfront.support import gcc, translate
 
 # One program a line. A line that begins with `>` is the body of a function.
 CLEAN = r"""
+>for (struct { int a; } i;;) ;
 int *f(int *p) { static int x; return p ? &p[1] : &x; }
 char *f(char *text) { return text + 1; }
 int x = 0 ? 2147483647 + 1 : 0, *p = (int *)4;
@@ -320,6 +321,9 @@ return 0;
 >else ;
 >do ; while (1)
 >for (static int i;;) ;
+>for (struct s { int a; } i;;) ;
+>for (union u { int a; } i;;) ;
+>for (enum { A } i;;) ;
 >for (int i;;) ; i;
 >typedef int t; t + 1;
 >typedef int t; 1 + t;

@@ -109,7 +109,17 @@ def _loop(cx: Context, node: Node) -> list[Stmt]:
 
 def _declares_only_locals(declaration: Declaration) -> bool:
     has_function = any(each.parameters is not None for each in declaration.declarators)
-    return not has_function and {*declaration.specifiers.storage} <= {"register", "auto"}
+    has_tag = any(map(_defines_a_name, declaration.specifiers.types))
+    return not (has_function or has_tag) and {*declaration.specifiers.storage} <= {
+        "register",
+        "auto",
+    }
+
+
+def _defines_a_name(specifier: Node) -> bool:
+    if isinstance(specifier, c_ast.Enum):
+        return specifier.values is not None
+    return getattr(specifier, "decls", None) is not None and specifier.name is not None
 
 
 def _switch(cx: Context, node: Node) -> list[Stmt]:
