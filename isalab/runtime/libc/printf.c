@@ -191,11 +191,14 @@ static int flag_of(char c)
          : c == '#' ? ALTERNATE : 0;
 }
 
-static const char *parse_number(const char *at, long *number, va_list *arguments)
+static const char *parse_number(const char *at, long *number, struct arguments *arguments)
 {
     if (*at == '*') {
-        *number = va_arg(*arguments, int);
-        return at + 1;
+        struct arguments elsewhere = *arguments;
+        const char *end = __seek_argument(at + 1, &elsewhere);
+        va_list *from = end == at + 1 ? &arguments->next : &elsewhere.next;
+        *number = va_arg(*from, int);
+        return end;
     }
     long n = 0;
     for (; *at >= '0' && *at <= '9'; at++)
@@ -204,9 +207,11 @@ static const char *parse_number(const char *at, long *number, va_list *arguments
     return at;
 }
 
-/* Reads the flags, width and precision. The flag ' groups digits, but not in the C locale. */
-static const char *parse_layout(struct printer *p, const char *at, va_list *arguments)
+/* Reads any position, flags, width and precision. The flag ' groups digits, but not in the C
+ * locale. */
+static const char *parse_layout(struct printer *p, const char *at, struct arguments *arguments)
 {
+    at = __seek_argument(at, arguments);
     for (; *at <= '0' && (flag_of(*at) || *at == '\''); at++)
         p->flags |= flag_of(*at);
     at = parse_number(at, &p->width, arguments);
@@ -222,7 +227,8 @@ static const char *parse_layout(struct printer *p, const char *at, va_list *argu
 }
 
 /* Prints the conversion that starts at a %. Returns what follows it, or null if it fails. */
-static const char *print_conversion(struct printer *p, const char *percent, va_list *arguments)
+static const char *print_conversion(struct printer *p, const char *percent,
+                                    struct arguments *arguments)
 {
     const char *at = percent + 1;
     p->flags = 0, p->width = 0, p->precision = -1;
@@ -237,7 +243,7 @@ static const char *print_conversion(struct printer *p, const char *percent, va_l
         errno = *at ? EOVERFLOW : EINVAL;
         return NULL;
     }
-    int outcome = convert(p, *at++, size, arguments);
+    int outcome = convert(p, *at++, size, &arguments->next);
     if (outcome < 0) /* no such conversion: show it as it was written */
         __print(p, percent, at - percent);
     return outcome ? at : NULL;
@@ -249,8 +255,9 @@ int vfprintf(FILE *stream, const char *format, va_list list)
     p.stream = stream, p.count = 0;
     int failed_before = stream->flags & FAILED;
     stream->flags &= ~FAILED;
-    va_list arguments;
-    va_copy(arguments, list);
+    struct arguments arguments;
+    va_copy(arguments.all, list);
+    va_copy(arguments.next, list);
     while (format && *format) {
         const char *plain = format;
         while (*format && *format != '%')
@@ -260,7 +267,8 @@ int vfprintf(FILE *stream, const char *format, va_list list)
         if (*format)
             format = print_conversion(&p, format, &arguments);
     }
-    va_end(arguments);
+    va_end(arguments.all);
+    va_end(arguments.next);
     int failed = END_CALL(stream) || stream->flags & FAILED || !format || p.count > INT_MAX;
     stream->flags |= failed_before;
     return failed ? -1 : (int)p.count;

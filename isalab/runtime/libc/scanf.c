@@ -35,8 +35,9 @@ static const unsigned char *parse_set(const unsigned char *at, char *set)
 
 /* Reads what follows a %. Returns its last character, or null if it is cut short. */
 static const unsigned char *parse_conversion(const unsigned char *at, struct conversion *v,
-                                             va_list *arguments)
+                                             struct arguments *arguments)
 {
+    at = (const unsigned char *)__seek_argument((const char *)at, arguments);
     int suppressed = *at == '*';
     v->width = 0, v->size = sizeof(int);
     for (at += suppressed; isdigit(*at); at++)
@@ -48,7 +49,7 @@ static const unsigned char *parse_conversion(const unsigned char *at, struct con
     v->letter = (char)*at;
     if (!*at)
         return NULL;
-    v->destination = suppressed || *at == '%' ? NULL : va_arg(*arguments, void *);
+    v->destination = suppressed || *at == '%' ? NULL : va_arg(arguments->next, void *);
     return *at == '[' ? parse_set(at + 1, v->set) : at;
 }
 
@@ -151,8 +152,9 @@ static enum outcome convert(struct input *in, const struct conversion *v)
 
 static int scan(struct input *in, const char *format, va_list list)
 {
-    va_list arguments;
-    va_copy(arguments, list);
+    struct arguments arguments;
+    va_copy(arguments.all, list);
+    va_copy(arguments.next, list);
     enum outcome outcome = MATCHED;
     int assigned = 0;
     for (const unsigned char *at = (const unsigned char *)format; *at; at++) {
@@ -170,7 +172,8 @@ static int scan(struct input *in, const char *format, va_list list)
         if (outcome != MATCHED)
             break;
     }
-    va_end(arguments);
+    va_end(arguments.all);
+    va_end(arguments.next);
     return outcome == NO_INPUT && !assigned ? EOF : assigned;
 }
 

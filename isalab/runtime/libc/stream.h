@@ -2,6 +2,7 @@
  *
  * A stream has one buffer, and is reading, writing or idle. The end for the other direction is
  * null, so the common case of getc or putc is one comparison. */
+#include <stdarg.h>
 #include <stdio.h>
 
 #include "system.h"
@@ -38,6 +39,26 @@ size_t __put(FILE *stream, const void *bytes, size_t size);
 
 /* The next byte, which is left unread, or EOF. */
 int __peek(FILE *stream);
+
+/* The arguments of printf or scanf: all of them, and those still to come. */
+struct arguments { va_list all, next; };
+
+/* If the text at `at` is a number and a $, as in %2$d, goes to that argument and returns what
+ * follows. On both targets an argument of any scalar type takes one place, so the types of those
+ * that are passed over do not matter. */
+static inline const char *__seek_argument(const char *at, struct arguments *arguments)
+{
+    const char *end = at;
+    unsigned position = 0;
+    for (; *end >= '0' && *end <= '9'; end++)
+        position = 10 * position + (*end - '0');
+    if (*end != '$' || !position)
+        return at;
+    va_copy(arguments->next, arguments->all);
+    while (--position)
+        (void)va_arg(arguments->next, long);
+    return end + 1;
+}
 
 /* The body of a function such as printf: hands the arguments after format to call, as list. */
 #define FORWARD(call)       \

@@ -53,11 +53,43 @@ static void options(void)
         printf("%d %d %d %s\n", c, at, flag, c == 's' || c == 'l' ? optarg ?: "-" : "");
 }
 
+/* Seeded command lines, with options and other arguments in any order. */
+static void mixed_options(void)
+{
+    static const struct option all[] = {{"name", required_argument, NULL, 'N'}, {0}};
+    static char *choices[] = {"-a", "-ab", "-n", "-n5", "-o", "-o7", "-x", "--", "-", "one", "two",
+                              "three", "--name", "--name=z"};
+    static const char *lists[] = {":abn:o::", "+:abn:o::", "-:abn:o::"};
+    for (int trial = 0; trial < 300; trial++) {
+        char *words[9] = {"p"};
+        int count = 1 + rand() % 8;
+        for (int i = 1; i < count; i++)
+            words[i] = choices[rand() % 14];
+        optind = 0;
+        for (int c; (c = getopt_long(count, words, lists[trial % 3], all, NULL)) != -1;)
+            printf("%d=%s ", c, optarg ?: "");
+        for (int i = 1; i < count; i++)
+            printf("%s%s ", i == optind ? "|" : "", words[i]);
+        puts("");
+    }
+}
+
+static void numbered_arguments(void)
+{
+    printf("%3$s %1$d %2$.2f %1$05x|%2$*4$.*5$e|%%|%10$c %9$g %8$ld %7$g %6$d\n", 17, 2.5, "third",
+           -12, 1, 6, 7.5, 8L << 40, 9.25, 'j');
+    int first, second;
+    int count = sscanf("4 x 567", "%2$d %*s %1$2d", &first, &second);
+    printf("%d %d %d\n", count, first, second);
+}
+
 int main(int argc, char **argv)
 {
     setlocale(LC_ALL, "C.UTF-8");
     wide();
     options();
+    mixed_options();
+    numbered_arguments();
     unsigned seed = 5;
     srand48(3);
     for (int i = 0; i < 4; i++)
