@@ -37,10 +37,6 @@ class Guard:
         return self.pair.accesses, self.pair.sink.step, self.iterations, self.modulus, self.method
 
     @property
-    def needs_trips(self) -> bool:
-        return isinstance(self.test, ranges.Sweep)
-
-    @property
     def cost(self) -> int:
         """In operations. A sweep has two products, three sums, a mask and a comparison."""
         return self.test.cost if isinstance(self.test, ranges.Check) else 7

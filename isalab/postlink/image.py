@@ -9,7 +9,7 @@ from isalab.binary import elf_writer as elf
 from isalab.binary import read_elf
 from isalab.diagnostics import InputError
 
-SHT_REL, SHF_TLS, STT_TLS = 9, 0x400, 6
+SHT_REL, STT_TLS = 9, 6
 
 
 class ProgramHeader(NamedTuple):
