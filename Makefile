@@ -12,7 +12,7 @@ lab: .venv/installed
 
 # The caches are warmed first, so that the two workers do not each build them.
 test: .venv/installed-dev
-	$(BIN)/python -c "import isalab.lab; isalab.lab.warm()"
+	$(BIN)/isalab warm
 	$(BIN)/pytest -n 2 --dist loadfile $(ARGS)
 
 check: .venv/installed-dev

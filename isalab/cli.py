@@ -11,7 +11,7 @@ from isalab.arguments import Parser
 from isalab.diagnostics import InputError, did_you_mean, printable
 
 COMMANDS = {
-    "lab": "open the course in JupyterLab",
+    "lab": "open the course in JupyterLab, or serve the explorer alone",
     "run": "compile and simulate C or assembly files, or simulate an ELF executable",
     "cc": "compile to an executable, to assembly, or to the dump of a pass",
     "blame": "name the first pass that changes a program's output or exit status",
@@ -22,6 +22,7 @@ COMMANDS = {
     "input": "print the input of one of the suite's applications",
     "tune": "search for the options that make a program fastest",
     "reproduce": "run a study of a paper, and write its tables, figures and report",
+    "warm": "build the C library and the simulator now, for you or for every user",
     "options": "list the targets, machines and -f options",
 }
 MODULES = {"as": "assemble"}  # `as` is a word of Python's

@@ -1,49 +1,57 @@
 """`isalab lab`: set out a folder of notebooks and open JupyterLab on the tour."""
 
 import os
+import runpy
 import shutil
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 from isalab.diagnostics import InputError
 from isalab.paths import DATA, KERNELS, NOTEBOOKS, PACKAGE, SHARE
 
 TOUR = "notebooks/01-tour.ipynb"
-DEFAULT_FOLDER = Path("isalab-course")
 
 
-def main(folder: Path | None, jupyter_args: list[str]) -> int:
-    """Open the lab in `folder`. This process becomes JupyterLab, so Ctrl-C reaches it directly."""
-    if folder is None:
-        is_checkout = PACKAGE.parent == SHARE
-        folder = SHARE if is_checkout else DEFAULT_FOLDER
-    copy_course(folder)
-    warm()
-    command = jupyter_command(folder, jupyter_args)
-    os.execv(command[0], command)
+def default_folder() -> Path:
+    is_own_checkout = PACKAGE.parent == SHARE and os.access(NOTEBOOKS, os.W_OK)
+    return SHARE if is_own_checkout else Path("isalab-course")
 
 
 def copy_course(folder: Path) -> None:
     """Copy each file that the folder lacks. A file that is there may hold a student's work."""
+    for part in (NOTEBOOKS, KERNELS, DATA):
+        for source in sorted(part.rglob("*")):
+            relative = source.relative_to(SHARE)
+            copy = folder / relative
+            is_hidden = any(name.startswith((".", "__pycache__")) for name in relative.parts)
+            if source.is_file() and not is_hidden and not os.path.lexists(copy):
+                try:
+                    _copy_whole(source, copy)
+                except OSError as error:
+                    reason = f"cannot copy {relative.as_posix()} there: {error.strerror}"
+                    raise InputError(f"{folder}: error: {reason}") from None
+
+
+def _copy_whole(source: Path, copy: Path) -> None:
+    """Half a file would pass for the student's own next time, so it gets its name last."""
+    copy.parent.mkdir(parents=True, exist_ok=True)
+    partial = copy.with_name(f".{uuid4().hex}.partial")
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for part in (NOTEBOOKS, KERNELS, DATA):
-            for source in sorted(part.rglob("*")):
-                relative = source.relative_to(SHARE)
-                copy = folder / relative
-                is_hidden = any(name.startswith(".") for name in relative.parts)
-                if source.is_file() and not is_hidden and not os.path.lexists(copy):
-                    copy.parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copyfile(source, copy)
-    except OSError as error:
-        raise InputError(f"{error.filename}: error: {error.strerror}") from None
+        shutil.copyfile(source, partial)  # without the mode: an installation may be read-only
+        if not os.path.lexists(copy):
+            partial.replace(copy)
+    finally:
+        partial.unlink(missing_ok=True)
 
 
-def warm() -> None:
-    """Build what the first cell would otherwise wait for."""
-    from isalab import driver
-
-    driver.warm(lambda step: print(f"isalab: {step}", file=sys.stderr, flush=True))
+def serve(folder: Path, extra: list[str]) -> int:
+    """Run JupyterLab in this process, so that Ctrl-C reaches it directly on any system."""
+    # Or a kernel that the user has registered as "python3" would hide the one that has isalab.
+    os.environ.setdefault("JUPYTER_PREFER_ENV_PATH", "1")
+    _python, _dash_m, *sys.argv = jupyter_command(folder, extra)
+    runpy.run_module(sys.argv[0], run_name="__main__")
+    return 0
 
 
 def jupyter_command(folder: Path, extra: list[str]) -> list[str]:

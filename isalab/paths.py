@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import sys
 from functools import cache
 from pathlib import Path
 
@@ -17,6 +18,8 @@ SHARE = PACKAGE / "share" if (PACKAGE / "share").is_dir() else PACKAGE.parent
 NOTEBOOKS = SHARE / "notebooks"
 KERNELS = SHARE / "kernels"
 DATA = SHARE / "data"
+# What `isalab warm --shared` has made for every user of this installation. It is only read.
+SHARED_CACHE = Path(sys.prefix, "var", "cache", "isalab")
 
 _NO_RESULTS = ("ui/", "commands/", "share/")
 MAX_SOURCE_BYTES = 16 << 20
@@ -24,7 +27,7 @@ MAX_FILE_BYTES = 256 << 20
 
 
 def cache_folder() -> Path:
-    """The one folder that holds everything that isalab caches."""
+    """The one folder that isalab writes its caches to."""
     return Path(os.environ.get("ISALAB_CACHE_DIR") or user_cache_path("isalab"))
 
 

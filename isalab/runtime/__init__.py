@@ -5,21 +5,20 @@ instructions. So it runs under every `--arch`, and a switch such as `-fno-scaled
 for the whole executable. `rebuild` compiles it with a program's own options instead.
 """
 
-import pickle
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
-
-from filelock import FileLock
 
 from isalab.binary import ObjectFile, assemble
 from isalab.compiler import Settings, compile_file
 from isalab.options import REGISTRY, Options
-from isalab.paths import PACKAGE, cache_folder, fingerprint, read_source
+from isalab.paths import PACKAGE, fingerprint, read_source
 from isalab.rtl.assembly import with_locations
+from isalab.shelf import Shelf
 from isalab.targets.target import Target
 
 FOLDER = Path(__file__).parent
-VERSIONS_KEPT = 4  # several installations may share one cache folder
+LIBRARIES = Shelf("libraries", 16 << 20)
 
 Report = Callable[[str], None]
 _LOADED: dict[Target, list[ObjectFile]] = {}
@@ -30,25 +29,9 @@ def library(target: Target, report: Report = lambda step: None) -> list[ObjectFi
     if target not in _LOADED:
         # A change to the compiler changes the objects as surely as one to the library does.
         version = fingerprint("sim/", "cache/", "studies/")
-        path = cache_folder() / "runtime" / f"{target.name}-{version}.pickle"
-        if not path.exists():
-            _build_once(target, path, report)
-        _LOADED[target] = pickle.loads(path.read_bytes())
+        build = partial(_build, target, report)
+        _LOADED[target] = LIBRARIES.made((target.name, version), build, target.name)
     return _LOADED[target]
-
-
-def _build_once(target: Target, path: Path, report: Report) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(path.with_name(f"{target.name}.lock")):
-        if path.exists():  # another process built it while this one waited
-            return
-        # Written under another name first, so a process that is killed leaves nothing half done.
-        partial = path.with_name(f"{target.name}.partial")
-        partial.write_bytes(pickle.dumps(_build(target, report)))
-        partial.replace(path)
-        versions = sorted(path.parent.glob(f"{target.name}-*"), key=lambda p: p.stat().st_mtime)
-        for old in versions[:-VERSIONS_KEPT]:
-            old.unlink()
 
 
 def _build(target: Target, report: Report) -> list[ObjectFile]:

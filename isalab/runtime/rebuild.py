@@ -1,34 +1,29 @@
 """-frebuild-runtime: the library as the program's own options compile it.
 
-Only the files that the program reaches are compiled. Each is kept on disk, in a folder for its
-options.
+Only the files that the program reaches are compiled. Each is kept on disk, under its options.
 """
 
 import hashlib
-import pickle
-import shutil
 from collections.abc import Sequence
-from contextlib import suppress
 from functools import cache
-from pathlib import Path
-from uuid import uuid4
 
 from isalab.binary import ObjectFile
 from isalab.binary.linker import members_used
 from isalab.compiler import Settings
 from isalab.gimple import pipeline as gimple_pipeline
 from isalab.options import Option, Options, declare
-from isalab.paths import PACKAGE, cache_folder, fingerprint
+from isalab.paths import PACKAGE, fingerprint
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl.select import CONTRACT
 from isalab.runtime import Report, compile_member, library
+from isalab.shelf import Shelf
 
 REBUILD = declare(
     Option("rebuild-runtime", "Compile the C library too with these options.", (False,) * 4)
 )
 # The library is exact only if nothing is fused, and the other two act after it is compiled.
 _LEFT_AT_DEFAULTS = CONTRACT.name, REBUILD.name, "layout-seed"
-FOLDERS_KEPT = 200
+MEMBERS = Shelf("members")
 
 
 def library_for(
@@ -39,15 +34,13 @@ def library_for(
     if not settings.options[REBUILD.name]:
         return members
     members, settings = list(members), _for_library(settings)
-    folder = _folder(settings)
+    key = _key(settings)
     done = {index for index, member in enumerate(members) if not member.name.endswith(".c")}
     # Other options may bring other calls, and so more files.
     while waiting := sorted(members_used(objects, members, settings.target.dialect) - done):
         for count, index in enumerate(waiting, 1):
-            path = PACKAGE.parent / members[index].name
-            members[index] = _kept(folder, path) or _compiled(
-                folder, path, settings, report, f"{count} of {len(waiting)}"
-            )
+            step = f"{count} of {len(waiting)}"
+            members[index] = _member(key, members[index].name, settings, report, step)
         done.update(waiting)
     return members
 
@@ -66,41 +59,23 @@ def _version() -> str:
     return fingerprint("cache/", "studies/")
 
 
-def _folder(settings: Settings) -> Path | None:
-    """Where objects with these settings are kept; nowhere, if a notebook has added a pass."""
+def _key(settings: Settings) -> object:
+    """What objects with these settings are kept under; None, if a notebook has added a pass."""
     passes = [*gimple_pipeline.PASSES, *rtl_pipeline.PASSES]
     if not all(each.run.__module__.startswith("isalab.") for each in passes):
         return None
     target, options = settings.target, settings.options
     compiler = _version(), [p.name for p in passes], [(r.syntax, r.rtl) for r in target.isa.rows]
     key = compiler, target.name, settings.architecture, options.level, sorted(options.items())
-    return cache_folder() / "rebuilt" / hashlib.sha256(repr(key).encode()).hexdigest()[:24]
+    return hashlib.sha256(repr(key).encode()).hexdigest()
 
 
-def _file_in(folder: Path, source: Path) -> Path:
-    return folder / f"{source.parent.name}-{source.stem}.pickle"
-
-
-def _kept(folder: Path | None, source: Path) -> ObjectFile | None:
-    try:
-        return pickle.loads(_file_in(folder, source).read_bytes()) if folder else None
-    except FileNotFoundError:
-        return None
-
-
-def _compiled(
-    folder: Path | None, source: Path, settings: Settings, report: Report, step: str
-) -> ObjectFile:
-    report(f"compiling the C library with these options: {step}, {source.name}")
-    member = compile_member(source, settings)
-    if folder:
-        with suppress(FileNotFoundError):  # another process may be clearing old folders away
-            if not folder.exists():
-                folder.mkdir(parents=True, exist_ok=True)
-                folders = sorted(folder.parent.iterdir(), key=lambda each: each.stat().st_mtime)
-                for old in folders[:-FOLDERS_KEPT]:
-                    shutil.rmtree(old, ignore_errors=True)
-            partial = folder / uuid4().hex
-            partial.write_bytes(pickle.dumps(member))
-            partial.replace(_file_in(folder, source))
+def _member(key: object, name: str, settings: Settings, report: Report, step: str) -> ObjectFile:
+    member: ObjectFile | None = MEMBERS.get((key, name)) if key else None
+    if member is None:
+        path = PACKAGE.parent / name
+        report(f"compiling the C library with these options: {step}, {path.name}")
+        member = compile_member(path, settings)
+        if key:
+            MEMBERS.put((key, name), member)
     return member

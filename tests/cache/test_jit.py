@@ -27,5 +27,5 @@ def test_only_the_labs_kernels_use_its_folder(tmp_path, monkeypatch):
         return 2 * x
 
     assert jit.kernel(double)(21) == 42
-    assert list(tmp_path.rglob("*.nbc"))
+    assert list(tmp_path.glob("machine-code/*"))
     assert tmp_path not in Path(numba.njit(cache=True)(double).stats.cache_path).parents

@@ -6,6 +6,7 @@ import isalab
 from isalab import driver
 from isalab.paths import KERNELS
 from isalab.runtime import rebuild
+from isalab.shelf import Shelf
 from tests.references import qemu
 from tests.runtime.harness import on_host, run_bytes, simulate
 
@@ -81,7 +82,7 @@ def test_multi_calc_agrees_with_glibc_and_chooses_functions():
 
 
 def test_only_what_is_linked_is_compiled_and_only_once(tmp_path, monkeypatch):
-    monkeypatch.setattr(rebuild, "cache_folder", lambda: tmp_path)
+    monkeypatch.setattr(rebuild, "MEMBERS", Shelf(str(tmp_path)))
 
     def compiled(**options):
         steps = []
