@@ -40,7 +40,7 @@ def kernel(function: Function) -> Function:
     return cast(Function, dispatcher)
 
 
-class _MachineCode(NullCache):  # type: ignore[misc]
+class _MachineCode(NullCache):
     """Stands in for Numba's own cache.
 
     That one fails on a damaged file or a read-only folder, and numbers a function's files through
@@ -62,7 +62,8 @@ class _MachineCode(NullCache):  # type: ignore[misc]
             MACHINE_CODE.put(self._key(signature, result.codegen), dumps(result._reduce()))
 
     def _key(self, signature: Any, codegen: Any) -> object:
-        tools = sys.version_info[:2], numba.__version__, np.__version__, numba.config.BOUNDSCHECK
+        settings: Any = numba.config
+        tools = sys.version_info[:2], numba.__version__, np.__version__, settings.BOUNDSCHECK
         return self._name, str(signature), tools, codegen.magic_tuple()
 
 

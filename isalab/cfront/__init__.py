@@ -7,7 +7,7 @@ It is the same for every target, and stops at the first error with a `CompileErr
 
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
@@ -21,6 +21,7 @@ from isalab.cfront.lower.unit import lower_unit
 from isalab.cfront.parse import screen
 from isalab.cfront.parse.parser import parse
 from isalab.cfront.report import Reporter
+from isalab.cfront.tree import Symbol
 from isalab.diagnostics import CompileError, Diagnostic, Origin
 from isalab.gimple.ir import Unit
 
@@ -38,6 +39,7 @@ class Translation:
     sources: dict[str, str]  # the text of every file that was read, by name
     absent: set[str]  # where headers were looked for in vain
     again: Callable[[], "Translation"]  # the same with a new unit, from the tree that is at hand
+    statics: Mapping[str, Symbol]  # functions and static variables, with C types, by link name
 
 
 def preprocess(name: str, text: str, env: Environment) -> str:
@@ -58,7 +60,8 @@ def translate(name: str, text: str, env: Environment) -> Translation:
             # Lowering adds statics of its own.
             unit = lower_unit(name, replace(checked, statics=dict(checked.statics)))
         cpp.warnings[:] = dict.fromkeys(cpp.warnings)  # lowering repeats its own
-        return Translation(unit, Reporter(cpp).warnings(), cpp.sources, cpp.absent, lower)
+        warnings = Reporter(cpp).warnings()
+        return Translation(unit, warnings, cpp.sources, cpp.absent, lower, checked.statics)
 
     return lower()
 

@@ -14,7 +14,9 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     either = parser.add_mutually_exclusive_group().add_argument
     either("--app", action="store_true", help="serve the explorer alone, with limits and no Python")
     either("--copy-only", action="store_true", help="copy the course, and start nothing")
-    parser.epilog = "Other flags, such as --no-browser and --port=8890, follow DIR and go to Jupyter."
+    parser.epilog = (
+        "Other flags, such as --no-browser and --port=8890, follow DIR and go to Jupyter."
+    )
     rest = [word for word in words if word not in (*OWN_FLAGS, "--")]
     folder = [word for word in rest[:1] if not word.startswith("-")]
     flags = parser.parse_args(folder + [word for word in words if word in OWN_FLAGS])
