@@ -7,13 +7,19 @@ unseen. So work runs on a thread, one job at a time, and a new job stops and rep
 import threading
 import traceback
 from collections.abc import Callable
+from contextlib import suppress
 from html import escape
 
 import ipywidgets
 
+from isalab import confinement, progress
 from isalab.diagnostics import InputError, printable
 
 QUIET_SECONDS = 0.2  # work that ends sooner shows no progress, which would only flicker
+
+
+class Abandoned(BaseException):
+    """Ends a compilation whose job was stopped. No handler of faults may hear it."""
 
 
 class Job:
@@ -22,12 +28,19 @@ class Job:
     def __init__(self, label: str, task: "Task") -> None:
         self.label, self.task = label, task
         self.fraction: float | None = None
+        self.step = ""  # of a compilation
         self.stop = threading.Event()  # set by the Stop button, and by a newer job
         self.is_replaced = False  # if so, its result is no longer wanted
 
     def report(self, label: str, fraction: float | None = None) -> None:
         """Say how far the task is. This is cheap: the page is told a few times a second."""
-        self.label, self.fraction = label, fraction
+        self.label, self.fraction, self.step = label, fraction, ""
+
+    def reached(self, step: str) -> None:
+        """Hear of a step of the compiler's, and go no further if the job was stopped."""
+        self.step = step
+        if self.stop.is_set():
+            raise Abandoned
 
 
 Task = Callable[[Job], None]
@@ -79,7 +92,8 @@ class Work(ipywidgets.HBox):  # type: ignore[misc]
         while job:
             error = None
             try:
-                job.task(job)
+                with suppress(Abandoned), progress.listening(job.reached):
+                    job.task(job)
             except Exception as raised:
                 error = raised
             with self._changed:
@@ -94,7 +108,7 @@ class Work(ipywidgets.HBox):  # type: ignore[misc]
     def _show_progress(self) -> None:
         with self._changed:
             while not self._changed.wait(QUIET_SECONDS) and (job := self._running):
-                self._label.value = job.label
+                self._label.value = f"{job.label} ({job.step})" if job.step else job.label
                 self._bar.value = job.fraction or 0
                 bar = [] if job.fraction is None else [self._bar]
                 self.children = [*bar, self._label, self._button]
@@ -105,6 +119,8 @@ def failure_html(error: Exception) -> str:
     if isinstance(error, InputError):
         return f'<pre class="isalab-bad" role="alert">{escape(printable(str(error)))}</pre>'
     summary = f"isalab failed: {type(error).__name__}: {error}".splitlines()[0]
+    if confinement.current():  # a traceback would show a visitor the server's folders
+        return f'<pre class="isalab-bad" role="alert">isalab failed: {type(error).__name__}</pre>'
     details = "".join(traceback.format_exception(error))
     return (
         f'<details class="isalab-bad" role="alert"><summary>{escape(printable(summary))}</summary>'

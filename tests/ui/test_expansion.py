@@ -45,7 +45,7 @@ def test_one_control_records_a_profile_and_uses_it(runs):
     explorer.controls.profile.value = True
     assert explorer.result.cycles == runs[1].cycles != guessed
     assert "was: no profile" in explorer.figures.value
-    assert "profile=True" in explorer.controls.setup.as_cell()
+    assert "profile=True" in explorer.as_python()
     explorer.tabs.select("Layout")
     explorer.wait()
     explorer.tabs.page.view.work.wait()
@@ -58,7 +58,7 @@ def test_a_given_profile_is_kept_and_reported_when_stale(profile, runs):
     profile.save("rare.profile")
     explorer = isalab.explore(RARE, profile="rare.profile", place=True)
     assert explorer.result.cycles == runs[1].cycles
-    assert "profile=['rare.profile']" in explorer.controls.setup.as_cell()
+    assert "profile=['rare.profile']" in explorer.as_python()
     explorer.controls.profile.value = False
     explorer.source.files = {"main.c": RARE.replace("x > 1010", "x > 5")}
     explorer.controls.profile.value = True

@@ -1,7 +1,6 @@
 """The explorer's logic, driven as the browser drives it, but without one."""
 
 import re
-from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
@@ -11,7 +10,6 @@ from isalab import targets
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.ui.explorer import heat
 from isalab.ui.explorer import trial as trials
-from isalab.ui.magic import run_cell
 
 FILL = """\
 long a[100];
@@ -331,35 +329,6 @@ def test_a_hidden_tab_does_no_work():
     assert cycles.causes.html == before != view(explorer, "Cycles").causes.html
 
 
-def test_saving_never_overwrites_unasked_and_keeps_other_encodings():
-    original = b"/* \xb1\xe4\xc1\xbf */\nint main(void) { return 3; }\n"
-    Path("mine.c").write_bytes(original)
-    explorer = opened(Path("mine.c"))
-    files = view(explorer, "Save")
-    files.name.value = "copy.c"
-    files.save()
-    assert Path("copy.c").read_bytes() == original
-    type_in(explorer, FILL)
-    files.save()
-    assert Path("copy.c").read_bytes() == original and "exists" in files.message.value
-    assert explorer.source.note
-    files.save(overwrite=True)
-    assert Path("copy.c").read_text() == FILL and not explorer.source.note
-    files.name.value = "absent/copy.c"
-    files.save()
-    assert files.message.value.startswith("Cannot save")
-
-
-def test_an_edit_outlives_its_explorer():
-    type_in(opened(), FILL.replace("n - i", "n + i"))
-    again = opened()
-    assert again.result.exit_code == 5
-    again.draft.children[1].click()
-    assert again.result.exit_code == 9
-    opened().draft.children[2].click()
-    assert not opened().draft.children
-
-
 def test_files_can_be_added_and_selection_crosses_them():
     explorer = opened('#include "two.h"\nint main(void) { return two(); }\n')
     files = view(explorer, "Save")
@@ -373,29 +342,12 @@ def test_files_can_be_added_and_selection_crosses_them():
 
 
 @pytest.mark.parametrize(
-    "source, settings",
-    [
-        (FILL, {"target": "loongson", "opt": 1, "arch": "mips64", "machine": "mips5kc"}),
-        (FILL, {"scaled_address": False, "inline_limit": 3}),
-        ({"a.c": FILL, "b.c": "char *s = \"'''\\n\";"}, {"args": ["x"], "defines": {"N": 1}}),
-    ],
-)
-def test_the_copied_cell_opens_the_same_explorer(source, settings):
-    setup = opened(source, **settings).controls.setup
-    cell = setup.as_cell()
-    line, _, body = cell.removeprefix("%%isalab").partition("\n")
-    again = run_cell(line, body) if cell.startswith("%%isalab") else eval(cell)
-    again.wait()
-    assert again.controls.setup == setup
-
-
-@pytest.mark.parametrize(
     "settings, message",
     [
         ({"scaled_adress": False}, "did you mean 'scaled-address'"),
         ({"stage": "expnad"}, "did you mean 'expand'"),
         ({"tab": "Adresses"}, "did you mean 'Addresses'"),
-        ({"machine": "gs464"}, "does not run sw64"),
+        ({"machine": "gs464"}, "runs loongson code"),
         ({"target": "x86"}, "unknown target"),
     ],
 )

@@ -144,11 +144,10 @@ def test_typing_errors_and_keeping_work(lab):
 
     lab.context.grant_permissions(["clipboard-read", "clipboard-write"])
     screen.open_tab("Save")
-    expect(screen.below).to_contain_text("return x + x")
     screen.below.get_by_role("button", name="Copy as a cell").click()
     expect(screen.below).to_contain_text("Copied")
-    assert lab.page.evaluate("navigator.clipboard.readText()").endswith(f"-O2\n{typed}")
-    screen.below.get_by_role("button", name="Save", exact=True).click()
+    assert typed in lab.page.evaluate("navigator.clipboard.readText()")
+    screen.below.get_by_role("button", name="Save file").click()
     expect(screen.below).to_contain_text("Saved")
     assert (lab.folder / "notebooks" / "main.c").read_text() == typed
 

@@ -6,6 +6,7 @@ tabs, console, reasons, figures, gains, graph, registers, layout, keeping  what 
 widgets, glue/                               the little that runs in the browser
 """
 
-from isalab.ui.explorer.view import Explorer, explore
+from isalab.ui.explorer.opening import explore
+from isalab.ui.explorer.view import Explorer
 
 __all__ = ["Explorer", "explore"]

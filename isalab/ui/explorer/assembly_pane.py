@@ -43,10 +43,9 @@ class AssemblyPane(ListingPane):
         if self.marks_changes and earlier and _only_switches_differ(earlier, build):
             lines = changes.marked(_code(earlier), _code(build), _likeness)
             note = f"{changes.tally(lines)} since {describe_earlier(earlier.setup, setup)}"
-        machine = sim.load_machine(setup.machine or target.default_machine)
         with self.hold_sync():
             self.note, self.heat = note, {}
-            tips = [tip(line.text, target.isa, machine) for line in lines]
+            tips = [tip(line.text, target.isa, setup.model) for line in lines]
             self.show(lines, "assembly", tips, scrolls=False)
             if self._trial and self._trial.setup is setup:
                 self.show_trial(self._trial)

@@ -26,7 +26,6 @@ class Controls:
     def __init__(self, setup: Setup, on_change: Callable[[], None]) -> None:
         self.setup, self._on_change = setup, on_change
         self._is_showing = False
-        self._named_in_cell = list(setup.switches)
         machines = [*map(sim.load_machine, sim.machine_names())]
         self._machines = {t: [m.name for m in machines if t in m.targets] for t in targets.NAMES}
         titles = [(targets.load(name).title, name) for name in targets.NAMES]
@@ -43,18 +42,32 @@ class Controls:
         self.switches = {name: switch_for(option, layout) for name, option in REGISTRY.items()}
         for name, switch in self.switches.items():
             self._listen(switch, partial(self._choose_switch, REGISTRY[name]))
-        self._given = setup.guide if setup.guide and setup.guide.profile else None
         self.profile = ipywidgets.Checkbox(
             description="profile", tooltip=PROFILE_HELP, indent=False
         )
         self._listen(self.profile, self._choose_profile)
         self.toolbar = ipywidgets.HBox().add_class("isalab-controls")
+        self._note_given(setup)
         self._show()
 
+    def load(self, setup: Setup) -> None:
+        """Start again from another setup, as if the cell had given it."""
+        self._note_given(setup)
+        self._take(setup)
+
+    def _note_given(self, setup: Setup) -> None:
+        """What no menu could bring back once the user had left it."""
+        self._named_in_cell = list(setup.switches)
+        self._given = setup.guide if setup.guide and setup.guide.profile else None
+        machine = setup.machine
+        self._own_machines = {machine.name: machine} if isinstance(machine, sim.Machine) else {}
+
     def change(self, **fields: Any) -> None:
-        changed = replace(self.setup, **fields)
-        if changed != self.setup:
-            self.setup = changed
+        self._take(replace(self.setup, **fields))
+
+    def _take(self, setup: Setup) -> None:
+        if setup != self.setup:
+            self.setup = setup
             self._show()
             self._on_change()
 
@@ -71,7 +84,7 @@ class Controls:
         self.change(arch=name)
 
     def _choose_machine(self, name: str) -> None:
-        self.change(machine=name)
+        self.change(machine=self._own_machines.get(name, name))
 
     def _choose_profile(self, is_wanted: bool) -> None:
         self.change(guide=self._given or Guide() if is_wanted else None)
@@ -94,13 +107,13 @@ class Controls:
         """Make the widgets say what the setup says, without taking that for the user's choice."""
         setup, options = self.setup, self.setup.options
         target = targets.load(setup.target)
-        machine = setup.machine or target.default_machine
+        own_machines = [n for n, m in self._own_machines.items() if setup.target in m.targets]
         self._is_showing = True
         try:
             self.target.value, self.level.value = setup.target, setup.opt
             self.profile.value = setup.guide is not None
             offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
-            offer(self.machine, self._machines[setup.target], machine)
+            offer(self.machine, self._machines[setup.target] + own_machines, setup.machine_name)
             for name, value in options.items():
                 self.switches[name].value = value
         finally:

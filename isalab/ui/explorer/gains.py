@@ -1,6 +1,7 @@
 """What each optimisation buys: the cycles of the program as the switches go on one by one."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -12,7 +13,7 @@ from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table
 from isalab.ui.selection import Selection
-from isalab.ui.work import Job, Work
+from isalab.ui.work import Abandoned, Job, Work
 
 ABOUT = (
     "Each row turns one more switch on, in the order of the passes, and simulates the program. "
@@ -70,9 +71,10 @@ class GainsView(ipywidgets.VBox):  # type: ignore[misc]
             self.sheet.write(faint("This needs a program that runs to its end."))
             return
         self.sheet.write("")
-        for name, cycles in cumulative_cycles(trial, job):
-            self.cycles[name] = cycles
-            self.sheet.write(self._chart())
+        with suppress(Abandoned):
+            for name, cycles in cumulative_cycles(trial, job):
+                self.cycles[name] = cycles
+                self.sheet.write(self._chart())
         is_whole = len(self.cycles) > len(switches_in_order(trial))
         about = ABOUT if is_whole else "This is incomplete: a run was stopped, or crashed."
         self.sheet.write(self._chart() + faint(about))

@@ -1,139 +1,180 @@
-"""Not losing the user's work: a notebook does not save what is typed into a widget."""
+"""The Save tab. In a confined explorer it has only what goes through the browser."""
 
-import hashlib
-import json
-from collections.abc import Callable, Mapping
-from contextlib import suppress
+import io
+import os
+import re
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import ipywidgets
 
 from isalab.diagnostics import InputError
-from isalab.paths import read_source
-from isalab.ui.explorer.controls import Controls
-from isalab.ui.explorer.source_pane import SourcePane
-from isalab.ui.explorer.widgets import Sheet, faint, text
+from isalab.paths import read_file, read_source
+from isalab.ui.explorer import disk, repeating, state
+from isalab.ui.explorer.transfer import Offer, Transfer, Upload
+from isalab.ui.explorer.widgets import Notice, button
 
-Files = Mapping[str, str]
-DRAFTS = Path(".ipynb_checkpoints")  # where Jupyter keeps its own spare copies
+if TYPE_CHECKING:
+    from isalab.ui.explorer.view import Explorer
 
-
-def _button(label: str, action: Callable[[], None]) -> ipywidgets.Button:
-    button = ipywidgets.Button(description=label)
-    button.on_click(lambda _: action())
-    return button
+SOURCES = (".c", ".h", ".s")
+MAIN = re.compile(r"\bmain\s*\(")
 
 
-class Draft(ipywidgets.HBox):  # type: ignore[misc]
-    """Keeps the latest edit on disk, and offers it to the next explorer of the same program."""
-
-    def __init__(self, original: Files, restore: Callable[[Files], None]) -> None:
-        super().__init__()
-        self.add_class("isalab-controls").add_class("isalab-draft")
-        self._original = original
-        digest = hashlib.sha256(json.dumps(dict(original)).encode()).hexdigest()[:16]
-        self._path = DRAFTS.resolve() / f"isalab-{digest}.json"
-        if files := self._read():
-            self.children = [
-                ipywidgets.Label("You edited this program in an earlier explorer."),
-                _button("Bring back my edits", lambda: self._answer(lambda: restore(files))),
-                _button("Discard them", lambda: self._answer(lambda: self.keep(original))),
-            ]
-
-    def keep(self, files: Files) -> None:
-        with suppress(OSError):  # a read-only folder must not stop the editing
-            if files == self._original:
-                self._path.unlink(missing_ok=True)
-            else:
-                self._path.parent.mkdir(exist_ok=True)
-                self._path.write_text(json.dumps(dict(files)), encoding="ascii")
-
-    def _read(self) -> Files:
-        with suppress(OSError, ValueError, AttributeError):
-            files = json.loads(self._path.read_text(encoding="ascii"))
-            return {name: source for name, source in files.items() if isinstance(source, str)}
-        return {}
-
-    def _answer(self, action: Callable[[], None]) -> None:
-        self.children = []
-        action()
-
-
-class FilesView(ipywidgets.VBox):  # type: ignore[misc]
-    """Saves the file in the editor, adds and removes files, and writes the explorer as a cell."""
-
-    def __init__(
-        self,
-        controls: Controls,
-        editor: SourcePane,
-        on_load: Callable[[Files, str], None],
-        on_save: Callable[[str], None],
-    ) -> None:
-        self._controls, self._editor = controls, editor
-        self._on_load, self._on_save = on_load, on_save
+class SaveView(ipywidgets.VBox):  # type: ignore[misc]
+    def __init__(self, explorer: "Explorer") -> None:
+        self._explorer, editor = explorer, explorer.source
+        self._is_confined = explorer.controls.setup.confined
+        stem = Path(next(iter(editor.files))).stem
+        self.state_name = ipywidgets.Text(stem + state.SUFFIX, description="Name")
         self.name = ipywidgets.Text(editor.current, description="File name")
-        self.message = ipywidgets.HTML()
-        self.cell = Sheet(editor.selection)
-        self._overwrite = _button("Overwrite it", lambda: self.save(overwrite=True))
-        self._remove = _button("Remove from the program", self.remove)
-        save, add = _button("Save", self.save), _button("Add to the program", self.add)
-        actions = ipywidgets.HBox([self.name, save, add, self._remove])
-        self._answer = ipywidgets.HBox()
-        rows = [row.add_class("isalab-controls") for row in (actions, self._answer)]
-        super().__init__([*rows, self.cell])
-        self.name.observe(lambda _: self._say(""), "value")
+        self.notice = Notice()
+        self._remove = button("Remove", self.remove, "Take the named file out of the program")
+        self.whole = Transfer(
+            self._complain,
+            Offer("Download", "Keep all of this on your computer", "download", self._whole),
+            Upload("Upload", "Open an explorer from your computer", (state.SUFFIX,), self._restore),
+        )
+        self.single = Transfer(
+            self._complain,
+            Offer("Download file", "Keep the file in the editor", "download", self._single),
+            Upload("Upload files", "Add files from your computer", SOURCES, self._add_uploaded),
+        )
+        self.repeat = Transfer(
+            self._complain,
+            Offer("Copy as a cell", "Python that opens this explorer again", "copy", self._python),
+            Offer("Copy as a command", "A shell command for this run", "copy", self._command),
+        )
+        super().__init__([self._grid(), self.notice])
+        for box in self.name, self.state_name:
+            box.observe(lambda _: self.notice.say(), "value")
         editor.observe(lambda change: setattr(self.name, "value", change.new), "current")
 
-    def show(self, _subject: object) -> None:
-        setup = self._controls.setup
-        cell = text(setup.as_cell())
-        self._remove.disabled = len(setup.files) == 1
-        self.cell.write(
-            faint("The notebook does not save what you type in the explorer, but it saves cells.")
-            + f'<button class="isalab-button" data-copy="{cell}">Copy as a cell</button>'
-            + f"<pre>{cell}</pre>"
-        )
+    def _grid(self) -> ipywidgets.Box:
+        def on_disk(label: str, action: Callable[[], None], help: str) -> list[ipywidgets.Button]:
+            return [] if self._is_confined else [button(label, partial(self._try, action), help)]
 
-    def save(self, overwrite: bool = False) -> None:
-        """Write the file that the editor shows. Another file of that name needs a second click."""
-        path, name = Path(self.name.value.strip()), self._editor.current
-        data = self._controls.setup.files[name].encode(errors="surrogateescape")
+        add = button("Add", partial(self._try, self.add), "Add the named file to the program")
+        rows = {
+            "The whole explorer": [
+                self.state_name,
+                *on_disk("Save", self.save, "Write text, settings and view beside the notebook"),
+                *on_disk("Open", self.reopen, "Bring back the explorer saved under this name"),
+                self.whole,
+            ],
+            "One file": [
+                self.name,
+                *on_disk("Save file", self.save_file, "Write the file in the editor to disk"),
+                add,
+                self._remove,
+                self.single,
+            ],
+            "To repeat it": [self.repeat],
+        }
+        cells = []
+        for heading, row in rows.items():
+            cells += [ipywidgets.Label(heading), ipywidgets.HBox(row).add_class("isalab-controls")]
+        return ipywidgets.Box(cells).add_class("isalab-saving")
+
+    def show(self, _subject: object) -> None:
+        self._remove.disabled = len(self._files) == 1
+
+    @property
+    def _files(self) -> dict[str, str]:
+        return dict(self._explorer.controls.setup.files)
+
+    def _try(self, action: Callable[[], None]) -> None:
         try:
-            if not overwrite and path.is_file() and path.read_bytes() != data:
-                self._say(f"{path} exists, and its text is different.", self._overwrite)
-                return
-            path.write_bytes(data)
-        except (OSError, ValueError) as error:
-            self._say(f"Cannot save {path}: {getattr(error, 'strerror', error)}.")
+            action()
+        except InputError as error:
+            self._complain(error)
+
+    def _complain(self, error: InputError) -> None:
+        self.notice.say(str(error))
+
+    # The kernel's disk
+
+    def save(self) -> None:
+        self._write(self._state_path(), self._explorer.save)
+
+    def reopen(self) -> None:
+        name = str(self._state_path())
+        self._restore({name: read_file(name)})
+
+    def save_file(self) -> None:
+        name = self._explorer.source.current
+
+        def write(path: Path, overwrite: bool) -> None:
+            disk.write(path, self._single()[1], overwrite)
+            self._explorer.note_saved([name])
+
+        self._write(Path(self.name.value.strip()), write)
+
+    def _write(self, path: Path, write: Callable[[Path, bool], object], sure: bool = False) -> None:
+        try:
+            write(path, sure)
+        except disk.DifferentFileError:
+            again = partial(self._try, partial(self._write, path, write, True))
+            self.notice.say(f"{path} exists, and is different.", ("Overwrite it", again))
         else:
-            self._on_save(name)
-            self._say(f"Saved {path.resolve()}.")
+            self.notice.say(f"Saved {path.resolve()}.")
+
+    def _state_path(self) -> Path:
+        return Path(self.state_name.value.strip().removesuffix(state.SUFFIX) + state.SUFFIX)
+
+    # The program's files
 
     def add(self) -> None:
-        """Add the named file, with its text if it exists."""
-        name, files = self.name.value.strip(), self._controls.setup.files
-        if name in files or Path(name).suffix not in (".c", ".h", ".s"):
-            self._say("Type a new name that ends in .c, .h or .s.")
-            return
-        try:
-            source = read_source(Path(name)) if Path(name).exists() else ""
-        except InputError as error:
-            self._say(str(error))
-        else:
-            self._on_load({**files, name: source}, name)
+        """Add the named file, with its text if the disk has it."""
+        path, name = Path(self.name.value.strip()), self.name.value.strip()
+        if name in self._files or path.suffix not in SOURCES:
+            raise InputError("Type a new name that ends in .c, .h or .s.")
+        text = read_source(path) if not self._is_confined and os.path.exists(path) else ""
+        self._explorer.load_files({**self._files, name: text}, name)
 
     def remove(self) -> None:
-        name, files = self.name.value.strip(), self._controls.setup.files
-
-        def confirmed() -> None:
-            self._on_load({n: s for n, s in self._controls.setup.files.items() if n != name}, "")
-            self._say(f"Removed {name}. No file on disk was changed.")
-
-        if name in files:
-            self._say(f"Unsaved text in {name} will be lost.", _button("Remove it", confirmed))
+        if (name := self.name.value.strip()) not in self._files:
+            self.notice.say(f"The program has no file called {name}.")
         else:
-            self._say(f"The program has no file called {name}.")
+            rest = {each: text for each, text in self._files.items() if each != name}
+            self._explorer.replace_files(rest, f"Took {name} out of the program.")
 
-    def _say(self, words: str, *buttons: ipywidgets.Button) -> None:
-        self.message.value = text(words)
-        self._answer.children = [self.message, *buttons] if words else []
+    # The browser
+
+    def _whole(self) -> tuple[str, bytes]:
+        return self._state_path().name, self._explorer.saved()
+
+    def _single(self) -> tuple[str, bytes]:
+        name = self._explorer.source.current
+        return Path(name).name, self._files[name].encode(errors="surrogateescape")
+
+    def _python(self) -> tuple[str, bytes]:
+        return "explorer.py", repeating.as_python(self._explorer.state).encode()
+
+    def _command(self) -> tuple[str, bytes]:
+        return "explorer.sh", repeating.as_command(self._explorer.state.setup).encode()
+
+    def _restore(self, files: dict[str, bytes]) -> None:
+        if len(files) != 1:
+            raise InputError("Choose one saved explorer.")
+        [(name, data)] = files.items()
+        self._explorer.restore(state.loads(data, name, self._is_confined), f"Opened {name}.")
+        self._explorer.note_saved(self._files)
+        self.notice.say()
+
+    def _add_uploaded(self, uploaded: dict[str, bytes]) -> None:
+        """A file with a `main` takes the place of the one that has a `main` now."""
+        for name in uploaded:
+            if Path(name).suffix not in SOURCES:
+                raise InputError(f"{name}: error: not a .c, .h or .s file")
+        new = {name: _as_source(data) for name, data in uploaded.items()}
+        kept = {name: text for name, text in self._files.items() if not MAIN.search(text)}
+        files = (kept if any(map(MAIN.search, new.values())) else self._files) | new
+        self._explorer.replace_files(files, f"Uploaded {', '.join(new)}.", next(iter(new), ""))
+
+
+def _as_source(data: bytes) -> str:
+    """As `read_source` would give it."""
+    return io.TextIOWrapper(io.BytesIO(data), "utf-8-sig", "surrogateescape").read()

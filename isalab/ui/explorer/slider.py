@@ -25,7 +25,7 @@ class PassSlider(Drawn):
         super().__init__()
         self.pane = pane
         self.marks_changes = True
-        self._wanted = stage  # kept while a switch takes that stage away
+        self.wanted = stage  # kept while a switch takes that stage away
         self._stages: list[Listing] = []
         self._is_showing = False
         self.observe(self._moved, "index")
@@ -34,10 +34,16 @@ class PassSlider(Drawn):
     def stage(self) -> Listing:
         return self._stages[min(self.index, len(self._stages) - 1)]
 
+    def select(self, stage: str) -> None:
+        """Go to a stage by its name, now or once the program has it."""
+        self.wanted = stage
+        if stage in (names := [each.name for each in self._stages]):
+            self.index = names.index(stage)
+
     def show(self, stages: list[Listing]) -> None:
         names = [stage.name for stage in stages]
         earlier = [stage.name for stage in self._stages[: self.index + 1]]
-        choices = [self._wanted, *reversed(earlier), names[0]]
+        choices = [self.wanted, *reversed(earlier), names[0]]
         with self.hold_sync():
             self._stages, self._is_showing = stages, True
             self.stops = [_stop(old, new) for old, new in pairwise([None, *stages]) if new]
@@ -47,7 +53,7 @@ class PassSlider(Drawn):
 
     def _moved(self, _change: object) -> None:
         if self._stages and not self._is_showing:
-            self._wanted = self.stage.name
+            self.wanted = self.stage.name
             self.draw()
 
     def draw(self) -> None:

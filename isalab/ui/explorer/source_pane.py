@@ -14,6 +14,10 @@ from isalab.ui.explorer.widgets import Drawn, script
 from isalab.ui.selection import Selection
 
 TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S')
+# A browser cannot hold the bytes of a file that are not UTF-8. Characters that are reserved for
+# private use stand in for them, so that they survive an edit.
+STAND_INS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
+BYTES = {stand_in: byte for byte, stand_in in STAND_INS.items()}
 HINT = "Type here: it recompiles as you go. Click a line to see what became of it."
 
 
@@ -44,8 +48,13 @@ class SourcePane(Drawn):
     def load(self, files: Mapping[str, str], current: str = "") -> None:
         with self.hold_sync(), self.hold_trait_notifications():
             self.grammars = {name: grammar_of(name) for name in files}
-            self.files = {name: printable(text) for name, text in files.items()}
+            self.files = {name: text.translate(STAND_INS) for name, text in files.items()}
             self.current = next(name for name in (current, self.current, *files) if name in files)
+
+    @property
+    def texts(self) -> dict[str, str]:
+        """The files as the compiler is to read them."""
+        return {name: text.translate(BYTES) for name, text in self.files.items()}
 
     def show_build(self, build: Build) -> None:
         self._build, self._problem = build, None
@@ -106,7 +115,7 @@ class SourcePane(Drawn):
     def _unchanged_lines(self, build: Build | None) -> set[int]:
         """The lines that are as they were compiled. Of the others, old results say nothing."""
         compiled = build.setup.files.get(self.current, "") if build else ""
-        pairs = zip(self._lines(), printable(compiled).split("\n"), strict=False)
+        pairs = zip(self._lines(), compiled.translate(STAND_INS).split("\n"), strict=False)
         return {number for number, (now, then) in enumerate(pairs, 1) if now == then}
 
     def _draw(self, _change: object = None) -> None:

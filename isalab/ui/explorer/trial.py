@@ -1,19 +1,19 @@
 """What the user has asked for, and what came of it. Threads share both, so they are frozen."""
 
 import io
-import shlex
+import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from pathlib import Path
-from typing import Any
 
-from isalab import driver
+from isalab import confinement, driver, targets
 from isalab.compilation import Compilation
-from isalab.options import Options, Setting
+from isalab.compiler import Settings
+from isalab.diagnostics import InputError
+from isalab.options import REGISTRY, Options, Setting
 from isalab.profiles import ExecutionProfile
-from isalab.program import Program
-from isalab.sim import Cost, Result
+from isalab.program import Program, machine_for
+from isalab.sim import Cost, Machine, Result
 from isalab.ui.work import Job
 
 MAX_INSTRUCTIONS = 1_000_000_000  # so that a forgotten endless loop does not drain the battery
@@ -35,63 +35,84 @@ class Guide:
 
     profile: ExecutionProfile | None = None
     paths: tuple[str, ...] = ()  # the files that it came from, if any
+    recorded_from: "Setup | None" = None
 
 
 @dataclass(frozen=True)
 class Setup:
+    """All that decides the code and the figures."""
+
     files: Mapping[str, str]
-    target: str
-    opt: int
+    target: str = targets.DEFAULT
+    opt: int = 2
     arch: str | None = None  # None for the target's default, here and for the machine
-    machine: str | None = None
+    machine: str | Machine | None = None  # a name, if it is built in
+    overrides: Mapping[str, str] = field(default_factory=dict)  # of the machine's parameters
     switches: Mapping[str, Setting] = field(default_factory=dict)  # those the user has set
-    extras: Mapping[str, Any] = field(default_factory=dict)  # for `compile`, such as macros
+    includes: tuple[str, ...] = ()
+    defines: Mapping[str, str | None] = field(default_factory=dict)
     args: tuple[str, ...] = ()
     stdin: bytes = b""
     guide: Guide | None = None
+    confined: bool = False
 
     @property
     def options(self) -> Options:
         return Options(self.target, self.opt, self.switches)
 
+    @property
+    def machine_name(self) -> str:
+        if isinstance(self.machine, Machine):
+            return self.machine.name
+        return self.machine or targets.load(self.target).default_machine
+
+    @cached_property
+    def model(self) -> Machine:
+        """The machine, with the overrides."""
+        return machine_for(targets.load(self.target), self.machine, self.overrides)
+
+    def with_switches(self, chosen: Mapping[str, Setting]) -> "Setup":
+        """With more switches, which may be spelt as keywords and have their values as text."""
+        switches = {**self.switches, **{k.replace("_", "-"): v for k, v in chosen.items()}}
+        Options(self.target, self.opt, switches)  # for its message about an unknown name
+        return replace(self, switches={n: REGISTRY[n].checked(v) for n, v in switches.items()})
+
+    def settings(self) -> Settings:
+        profile = self.guide.profile if self.guide else None
+        return driver.configure(
+            self.target,
+            self.opt,
+            arch=self.arch,
+            includes=self.includes,
+            defines=self.defines,
+            profile=profile or (),
+            **self.switches,
+        )
+
+    def check(self) -> None:
+        """Raise if something is wrong other than the C, which can be mended in the editor."""
+        if not self.files:
+            raise InputError("error: there is no C or assembly file to compile")
+        if self.confined and self.includes:
+            raise InputError("error: here a program can search no folders for headers")
+        self.settings()
+        _ = self.model
+
     def compile(self, snapshots: bool = True) -> Compilation:
-        keywords = {**self.extras, **self.switches, "arch": self.arch}
-        keywords["profile"] = self.guide.profile if self.guide else None
-        settings = driver.configure(self.target, self.opt, **keywords)
-        return Compilation(self.files, settings, snapshots)
+        return Compilation(self.files, self.settings(), snapshots)
 
     def run(self, program: Program, job: Job, stdin: Input | None = None) -> Result:
+        bounds = confinement.current()
         return program.run(
-            machine=self.machine,
+            machine=self.model,
             args=self.args,
             stdin=stdin or self.stdin,
-            max_instructions=MAX_INSTRUCTIONS,
+            max_instructions=bounds.instructions if bounds else MAX_INSTRUCTIONS,
             progress=lambda count: job.report(
                 f"Simulating: {count / 1e6:,.0f} million instructions"
             ),
             stop=job.stop,
         )
-
-    def as_cell(self) -> str:
-        """A notebook cell that opens the explorer as it is now."""
-        [(name, text), *others] = self.files.items()
-        is_plain_c = name.endswith(".c") and Path(name).name == name
-        if is_plain_c and not (others or self.extras or self.args or self.stdin or self.guide):
-            return f"%%isalab {shlex.join(self._flags())}\n{text}"
-        keywords = {"target": self.target, "opt": self.opt}
-        named = {"arch": self.arch, "machine": self.machine, "args": self.args, "stdin": self.stdin}
-        keywords |= {key: value for key, value in named.items() if value}
-        keywords |= {"profile": list(self.guide.paths) or True} if self.guide else {}
-        keywords |= {key.replace("-", "_"): value for key, value in self.switches.items()}
-        files = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in self.files.items())
-        words = "".join(f", {key}={value!r}" for key, value in {**keywords, **self.extras}.items())
-        return f"isalab.explore({{\n{files}}}{words})"
-
-    def _flags(self) -> list[str]:
-        flags = ["--target", self.target, f"-O{self.opt}"]
-        flags += ["--arch", self.arch] if self.arch else []
-        flags += ["--machine", self.machine] if self.machine else []
-        return flags + [flag(name, value) for name, value in self.switches.items()]
 
 
 def flag(name: str, value: Setting) -> str:
@@ -100,18 +121,21 @@ def flag(name: str, value: Setting) -> str:
     return f"-f{name}={value}"
 
 
-def _literal(text: str) -> str:
-    """Python for some text, on its own lines where that is possible."""
-    is_plain = text.endswith("\n") and "'''" not in text and "".join(text.split()).isprintable()
-    return f"r'''{text}'''" if is_plain else repr(text)
-
-
 @dataclass(frozen=True)
 class Build:
     """Compiled, but not yet linked: a function can be explored without a `main`."""
 
     setup: Setup
     code: Compilation
+
+    @property
+    def headers(self) -> dict[str, str]:
+        """The user's headers that were read from disk."""
+        read = {os.path.normpath(name): text for name, text in self.code.sources.items()}
+        given = {os.path.normpath(name) for name in self.setup.files}
+        return {
+            name: text for name, text in read.items() if name not in given and name[-2:] == ".h"
+        }
 
 
 @dataclass(frozen=True)
@@ -137,9 +161,11 @@ def describe_earlier(earlier: Setup, now: Setup) -> str:
         differences = [earlier.target]
     else:
         differences = [f"-O{earlier.opt}"] * (earlier.opt != now.opt)
-        for name in "arch", "machine":
-            if (value := getattr(earlier, name)) != getattr(now, name):
-                differences.append(value or f"the default {name}")
+        differences += [earlier.arch or "the default arch"] * (earlier.arch != now.arch)
+        differences += [earlier.machine_name] * (earlier.machine_name != now.machine_name)
+        for key in {**earlier.overrides, **now.overrides}:
+            if earlier.overrides.get(key) != now.overrides.get(key):
+                differences.append(f"{key}={earlier.model[key]}")
         options, present = earlier.options, now.options
         for name in {**earlier.switches, **now.switches}:
             if options.get(name) != present.get(name):
@@ -149,5 +175,6 @@ def describe_earlier(earlier: Setup, now: Setup) -> str:
     if earlier.guide is not now.guide:
         differences.append("with a profile" if earlier.guide else "no profile")
     differences += ["before the edit"] * (earlier.files != now.files)
+    differences += ["other macros"] * (earlier.defines != now.defines)
     differences += ["other input"] * ((earlier.args, earlier.stdin) != (now.args, now.stdin))
     return ", ".join(differences)

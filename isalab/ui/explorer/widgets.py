@@ -2,13 +2,15 @@
 
 import re
 import threading
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import partial
 from html import escape
 from pathlib import Path
 from typing import Any, ClassVar
 
 import anywidget
+import ipywidgets
 from traitlets import Dict, Unicode
 
 from isalab.diagnostics import Origin, printable
@@ -85,6 +87,32 @@ class Sheet(Drawn):
     def _light(self, _change: object = None) -> None:
         with self.hold_sync():
             self.lit = strengths(self.selection, self._origins)
+
+
+def button(label: str, action: Callable[[], object], tooltip: str = "") -> ipywidgets.Button:
+    made = ipywidgets.Button(description=label, tooltip=tooltip or label)
+    made.on_click(lambda _: action())
+    return made
+
+
+class Notice(ipywidgets.HBox):  # type: ignore[misc]
+    """A line of words, with buttons that answer it. It takes no room while it has none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("isalab-controls").add_class("isalab-notice")
+        self.words = ""
+        self._html = ipywidgets.HTML()
+
+    def say(self, words: str = "", *answers: tuple[str, Callable[[], object]]) -> None:
+        """Each answer is a button's label and what it does. Any of them takes the notice away."""
+        self.words, self._html.value = words, f'<span role="status">{text(words)}</span>'
+        buttons = [button(label, partial(self._answered, act)) for label, act in answers]
+        self.children = [self._html, *buttons] if words else []
+
+    def _answered(self, action: Callable[[], object]) -> None:
+        self.say()
+        action()
 
 
 def offer(menu: Any, names: list[str], chosen: str) -> None:

@@ -1,7 +1,6 @@
 // HTML from Python, which has escaped the user's text. A data- attribute makes an element act.
 function act(element) {
-  const { copy, fullScreen } = element.dataset;
-  if (copy) navigator.clipboard.writeText(copy).then(() => (element.textContent = "Copied"));
+  const { fullScreen } = element.dataset;
   if (fullScreen && document.fullscreenElement) document.exitFullscreen();
   else if (fullScreen) element.closest(fullScreen).requestFullscreen();
 }
