@@ -2,6 +2,8 @@
 
 from enum import IntEnum
 
+from isalab import glossary
+
 
 class Cause(IntEnum):
     """What a cycle is charged to. Every cycle has one cause and one instruction."""
@@ -21,21 +23,7 @@ class Cause(IntEnum):
     DATA_CACHE = 12
 
 
-CAUSE_HELP = {
-    "base": "what the instructions would take at the core's full width",
-    "fetch": "short fetch groups, and the bubbles after taken branches",
-    "instruction cache": "waiting for code to arrive",
-    "misprediction": "refilling the pipeline after a wrong guess",
-    "full queue": "no room in a queue, or no free register, to rename into",
-    "dependence": "waiting for the result of a simple instruction",
-    "busy port": "ready, but the unit was taken",
-    "earlier store": "a load waiting for a store",
-    "serialisation": "waiting for older instructions to commit",
-    "load latency": "the time of a load that hits",
-    "multiply/divide": "the time of an integer multiply or divide",
-    "floating point": "the time of a floating-point operation",
-    "data cache": "waiting for data to arrive",
-}
+CAUSE_HELP = glossary.CAUSES
 CAUSES = tuple(CAUSE_HELP)  # the name of each Cause
 
 

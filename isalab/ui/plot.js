@@ -35,6 +35,14 @@ function render({ model, el }) {
   let closed = false;
   el.className += " isalab-plot";
   el.style.cssText = "display: grid; grid-template-columns: minmax(0, 1fr); width: 100%";
+  el.ariaBusy = true;
+  // For export.js, since a copy of a canvas is blank.
+  el.asImage = () => {
+    if (!shown || !el.offsetWidth) return "";
+    const image = Object.assign(new Image(el.offsetWidth), { alt: el.ariaLabel ?? "" });
+    image.src = shown.root.export("png", true).canvas.toDataURL();
+    return image;
+  };
 
   function erase() {
     if (!shown) return;
@@ -56,7 +64,7 @@ function render({ model, el }) {
       part.on_event("tap", ({ x, y }) => model.send({ kind: "tap", name: part.name, x, y }));
     }
     erase();
-    shown = { box, doc };
+    shown = { box, doc, root };
   }
 
   async function act({ kind, ink }, bytes) {
@@ -76,12 +84,12 @@ function render({ model, el }) {
     else if (message.kind !== "patch") return;
     waiting.push([message, buffers[0]]);
     if (drawing) return;
-    drawing = true;
+    drawing = el.ariaBusy = true;
     try {
       await shared.ready;
       while (waiting.length && !closed) await act(...waiting.shift());
     } finally {
-      drawing = false;
+      drawing = el.ariaBusy = false;
       if (closed) erase();
     }
   }

@@ -5,11 +5,19 @@ HTML takes its text and background from JupyterLab's CSS variables, so it follow
 dark themes. A canvas cannot read those, so plots use a transparent background and GREY ink.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import anywidget
 import ipywidgets
+from IPython.core.getipython import get_ipython
+from IPython.display import display
+
+from isalab.diagnostics import InputError
+from isalab.ui.export import ExportControl, format_of, write_new
+from isalab.ui.work import Work
 
 BLUE = "#0072b2"
 ORANGE = "#e69f00"
@@ -42,10 +50,58 @@ CSS = (
 )
 
 
-class Panel(ipywidgets.VBox):  # type: ignore[misc]
-    """The outermost box of a view: what is inside may use the classes of theme.css."""
+class Keyboard(anywidget.AnyWidget):
+    """Keeps a view's keys from the notebook, names its controls, and explains what has focus."""
 
-    def __init__(self, children: Sequence[ipywidgets.Widget], **traits: Any) -> None:
-        style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
-        super().__init__([style, *children], **traits)
+    _esm = Path(__file__).with_name("keyboard.js").read_text(encoding="utf-8")
+
+
+class Panel(ipywidgets.VBox):  # type: ignore[misc]
+    """The outermost box of a view: what is inside may use the classes of theme.css, and of `css`.
+
+    The Export button comes last, unless the view has put `export_control` among its children.
+    """
+
+    def __init__(self, children: Sequence[ipywidgets.Widget], css: str = "", **traits: Any) -> None:
+        style = ipywidgets.HTML(f"<style>{CSS}{css}</style>", layout={"display": "none"})
+        is_placed = any(part is self.export_control for part in parts_of(children))
+        foot = [] if is_placed else [self.export_control]
+        keyboard = Keyboard().add_class("isalab-keyboard")
+        super().__init__([style, keyboard, *children, *foot], **traits)
         self.add_class("isalab")
+
+    @cached_property
+    def export_control(self) -> ExportControl:
+        return ExportControl(f"isalab-{type(self).__name__.removesuffix('View').lower()}")
+
+    def export(self, path: Path | str, overwrite: bool = False) -> Path:
+        """Save the view as it is on the screen, as .png, .svg or .html.
+
+        A view that has not been shown yet is shown first. A different file of that name is
+        replaced only with `overwrite`.
+        """
+        path = Path(path).expanduser()
+        kind = format_of(path)
+        if not (kernel := getattr(get_ipython(), "kernel", None)):
+            raise InputError("error: a view is exported from the screen, so show it in a notebook")
+        for part in parts_of([self]):  # outer work comes first, since it starts the inner
+            if isinstance(part, Work):
+                part.wait()
+        if not self.export_control.is_on_a_page:
+            display(self)  # type: ignore[no-untyped-call]
+        write_new(path, self.export_control.fetch(kind, kernel), overwrite)
+        return path
+
+    def _repr_mimebundle_(self, **options: Any) -> Any:
+        self.export_control.is_on_a_page = True
+        return super()._repr_mimebundle_(**options)
+
+    def __repr__(self) -> str:
+        return f"<isalab {type(self).__name__}: run this cell in JupyterLab to see it>"
+
+
+def parts_of(widgets: Sequence[ipywidgets.Widget]) -> Iterator[ipywidgets.Widget]:
+    """These widgets, and then all that is inside them."""
+    yield from widgets
+    for widget in widgets:
+        yield from parts_of(getattr(widget, "children", ()))

@@ -75,9 +75,19 @@ class Lab:
         self.context = browser.new_context(viewport={"width": 1366, "height": 768})
         self.context.set_default_timeout(PATIENCE)
         self.context.route(lambda url: urlsplit(url).hostname != "127.0.0.1", self._refuse)
-        self.page = self.context.new_page()
-        self.page.on("console", self._note_console)
-        self.page.on("pageerror", lambda error: self.problems.append(f"exception: {error.stack}"))
+        self.page = self._new_page()
+
+    def _new_page(self):
+        page = self.context.new_page()
+        page.on("console", self._note_console)
+        page.on("pageerror", lambda error: self.problems.append(f"exception: {error.stack}"))
+        return page
+
+    def open_file(self, path):
+        """Another tab, which shows this file as HTML."""
+        page = self._new_page()
+        page.set_content(path.read_text(encoding="utf-8"))
+        return page
 
     def open(self, path):
         """Open a notebook, such as "notebooks/01-tour.ipynb", and wait for its kernel."""

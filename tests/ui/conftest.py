@@ -17,4 +17,4 @@ def lab(browser, server, request):
     problems = list(lab.problems)
     lab.screenshot(request.node.name)
     lab.close()
-    assert not problems
+    assert not problems, "\n".join(problems)

@@ -1,0 +1,69 @@
+"""Exporting a view: from its button and from Python, as a picture and as a page."""
+
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from matplotlib.colors import to_rgb
+from matplotlib.image import imread
+from playwright.sync_api import expect
+
+import isalab
+from isalab.ui import theme
+from isalab.ui.export import write_new
+
+SOURCE = """\
+long a[4096];
+int main(void) {
+    for (int i = 0; i < 4096; i++) a[i] += i; /* </style><img src=x onerror=alert(1)> \x01 */
+    return 0;
+}
+"""
+
+
+def test_a_different_file_is_not_overwritten(tmp_path):
+    path = tmp_path / "view.html"
+    write_new(path, b"first", overwrite=False)
+    write_new(path, b"first", overwrite=False)
+    with pytest.raises(isalab.InputError, match="overwrite=True"):
+        write_new(path, b"second", overwrite=False)
+    assert path.read_bytes() == b"first"
+    write_new(path, b"second", overwrite=True)
+    assert path.read_bytes() == b"second"
+    with pytest.raises(isalab.InputError, match="cannot write"):
+        write_new(tmp_path / "absent" / "view.html", b"", overwrite=False)
+
+
+def test_an_unknown_format_is_refused():
+    with pytest.raises(isalab.InputError, match=r"must end in \.png, \.svg or \.html"):
+        theme.Panel([]).export("view.pdf")
+
+
+def share_in_colour(path, colour):
+    return (np.abs(imread(path)[..., :3] - to_rgb(colour)).max(axis=2) < 0.02).mean()
+
+
+def test_in_a_browser(lab):
+    lab.run(
+        f"import isalab\nresult = isalab.compile({SOURCE!r}).run()\n"
+        "view = isalab.caches(result)\n"
+        "view.export('lines.png'), view.export('lines.svg')\n"
+        "view.page.value = 'step'\n"
+        "view.export('step.html')",
+        f"explorer = isalab.explore({SOURCE!r})\nexplorer.export('explorer.png')",
+    )
+    folder = lab.folder / "notebooks"
+    assert share_in_colour(folder / "lines.png", theme.SKY) > 0.01  # the bars of compulsory misses
+    assert "compulsory" in "".join(ElementTree.parse(folder / "lines.svg").getroot().itertext())
+
+    explorer = lab.page.locator(".isalab-explorer")
+    explorer.get_by_role("button", name="Export").press("Enter")
+    with lab.page.expect_download() as download:
+        explorer.get_by_role("button", name="HTML").press("Enter")
+    download.value.save_as(folder / download.value.suggested_filename)
+
+    for name, words in [("step.html", "Compulsory miss"), ("isalab-explorer.html", "cycles")]:
+        page = lab.open_file(folder / name)
+        expect(page.get_by_text(words).first).to_be_visible()
+        expect(page.locator("body")).to_contain_text("</style><img src=x")
+        expect(page.locator("img[src=x]")).to_have_count(0)
