@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from isalab.comparison import compare
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
+    from isalab.own_passes import gimple_pass, rtl_pass
     from isalab.sim import load_machine
     from isalab.studies.reproduction import reproduce
     from isalab.studies.search.tuning import tune
@@ -36,12 +37,14 @@ __all__ = [
     "disambiguate",
     "explore",
     "fold",
+    "gimple_pass",
     "load",
     "load_machine",
     "pipeline",
     "record_profile",
     "reproduce",
     "rewriting",
+    "rtl_pass",
     "sweep",
     "tune",
 ]
@@ -57,12 +60,14 @@ _HOMES = {
     "disambiguate": "ui.alias.AliasView",
     "explore": "ui.explorer.explore",
     "fold": "ui.folding.FoldingView",
+    "gimple_pass": "own_passes.gimple_pass",
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",
     "reproduce": "studies.reproduction.reproduce",
     "record_profile": "training.record_profile",
     "rewriting": "ui.postlink.PostlinkView",
+    "rtl_pass": "own_passes.rtl_pass",
     "sweep": "studies.sweeps.sweep",
     "tune": "studies.search.tuning.tune",
 }

@@ -5,21 +5,22 @@ differ, a binary search over the stages between finds a pass whose input is righ
 is wrong.
 """
 
-import io
 import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from isalab import driver, interpret, targets
+from isalab import checking, driver, interpret, manager, targets
 from isalab.compilation import is_assembly
 from isalab.compiler import Settings
 from isalab.diagnostics import InputError, InternalError
-from isalab.interpret import Inputs, Outcome
+from isalab.interpret import Inputs
+from isalab.outcomes import Outcome, differences, reopener
+from isalab.own_passes import PassError
+from isalab.program import Runnable
 from isalab.targets.target import Target
 
 MAX_STEPS = 5_000_000
@@ -70,34 +71,19 @@ def blame(
     options["verify"] = True
     checked = driver.configure(target, opt, **options)
     words = [arg if isinstance(arg, bytes) else os.fsencode(str(arg)) for arg in args]
-    inputs = Inputs(words, _reopener(stdin), list(files))
+    inputs = Inputs(words, reopener(stdin), list(files))
     search = _Search(texts, settings, inputs, progress)
     try:
         progress("compiling, with every pass checked")
         for stage, _ in interpret.stages(texts, checked):
             search.names.append(stage)
-    except InternalError as error:
-        culprit = interpret.stage_names(checked)[len(search.names)]
-        return Verdict(culprit, f"'{culprit}' breaks a rule of the compiler: {error}", {})
+    except (InternalError, PassError) as error:
+        culprit = list(manager.all_stages(checked.options, checked.passes))[len(search.names)]
+        lead = (
+            "" if isinstance(error, PassError) else f"'{culprit}' breaks a rule of the compiler: "
+        )
+        return Verdict(culprit, f"{lead}{error}", {})
     return search.verdict(max_steps, quick)
-
-
-def _reopener(stdin: bytes | str | BinaryIO) -> Callable[[], BinaryIO]:
-    """Gives every run the same input. A stream is read only if the program asks for it."""
-
-    @cache
-    def whole() -> bytes:
-        data = stdin if isinstance(stdin, bytes | str) else stdin.read()
-        return data.encode() if isinstance(data, str) else data
-
-    class Input(io.BytesIO):
-        def read1(self, size: int | None = -1, /) -> bytes:
-            if not self.tell():
-                self.write(whole())
-                self.seek(0)
-            return super().read1(size)
-
-    return Input
 
 
 class _Search:
@@ -114,6 +100,8 @@ class _Search:
 
     def verdict(self, max_steps: int, quick: bool) -> Verdict:
         names, program = self.names, driver.build(self.texts, self.settings)
+        if verdict := self.try_own_passes(program, max_steps):
+            return verdict
         first = self.interpreted(0, max_steps)
         if first.steps > max_steps:
             raise InputError(
@@ -125,8 +113,8 @@ class _Search:
             return Verdict(names[0], message, self.outcomes)
         args, open_stdin, files = self.inputs
         most = 1000 * first.steps + 100_000_000
-        ran = program.run(
-            None, args, open_stdin(), timing=False, files=files, max_instructions=most
+        ran = Runnable.run(
+            program, None, args, open_stdin(), timing=False, files=files, max_instructions=most
         )
         problem = f"stopped after {most} instructions" if ran.stopped else str(ran.fault or "")
         is_killed = ran.fault is not None and ran.exit_code == first.exit_code
@@ -143,6 +131,19 @@ class _Search:
             message = f"'{names[0]}' and the simulator agree: {_summary(first)}."
             return Verdict(None, message, self.outcomes)
         return self.check_between(first, limit)
+
+    def try_own_passes(self, program: driver.EditableProgram, max_steps: int) -> Verdict | None:
+        """The user's passes are the likeliest, and their own check names the function too."""
+        args, open_stdin, files = self.inputs
+        try:
+            if checking.suspects(program.compilation):
+                most = 1000 * max_steps
+                program.run(
+                    None, args, open_stdin(), timing=False, files=files, max_instructions=most
+                )
+        except checking.WrongResult as wrong:
+            return Verdict(wrong.pass_name, str(wrong), self.outcomes)
+        return None
 
     def check_between(self, first: Outcome, limit: int) -> Verdict:
         """A later pass may hide the fault of an earlier one."""
@@ -165,7 +166,7 @@ class _Search:
         lines = [
             f"The result first changes at '{stage}'; after '{before}' it is still the same."
             + ALSO_SUSPECT.get(stage, ""),
-            *_differences(self.outcomes[before], self.outcomes[stage]),
+            *(f"  {each}" for each in differences(self.outcomes[before], self.outcomes[stage])),
             CAVEAT,
         ]
         return Verdict(stage, "\n".join(lines), self.outcomes)
@@ -173,21 +174,3 @@ class _Search:
 
 def _summary(outcome: Outcome) -> str:
     return f"exit status {outcome.exit_code}, {len(outcome.stdout)} bytes of output"
-
-
-def _differences(old: Outcome, new: Outcome) -> Iterable[str]:
-    if new.problem:
-        yield f"  it no longer finishes: {new.problem}"
-        return
-    if old.exit_code != new.exit_code:
-        yield f"  the exit status was {old.exit_code}, and is {new.exit_code}"
-    for stream in "stdout", "stderr":
-        pairs = zip_longest(*(getattr(each, stream).splitlines(True) for each in (old, new)))
-        for number, (was, now) in enumerate(pairs, 1):
-            if was != now:
-                yield f"  line {number} of {stream} was {_quoted(was)}, and is {_quoted(now)}"
-                break
-
-
-def _quoted(line: bytes | None) -> str:
-    return "absent" if line is None else repr(line[:200].decode(errors="replace"))

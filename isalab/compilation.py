@@ -9,6 +9,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from isalab import confinement, manager
 from isalab.binary import ObjectFile, assemble
 from isalab.compiler import (
     AnyFunction,
@@ -18,13 +19,21 @@ from isalab.compiler import (
     functions_at,
     with_source_line,
 )
-from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin
-from isalab.listing import Line, Listing
+from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin, did_you_mean
+from isalab.gimple.ir import Unit
+from isalab.listing import Language, Line, Listing
+from isalab.own_passes import PassError
 from isalab.paths import PACKAGE
 from isalab.remarks import RemarkList
 from isalab.rtl import assembly
 
 _PREPROCESSOR_LINE = re.compile(r"\s*#(include|define|if|ifdef|ifndef)\b")
+# In a program of several files, what stands ahead of each one's name in a listing.
+FILE_HEADINGS: dict[Language, str] = {
+    "gimple": "// File ",
+    "rtl": ";; File ",
+    "assembly": "\t# File ",
+}
 
 
 @contextmanager
@@ -43,13 +52,13 @@ def is_assembly(name: str) -> bool:
     return name.lower().endswith((".s", ".asm"))
 
 
-def _as_written(name: str, text: str) -> CompiledFile:
+def as_written(name: str, text: str) -> CompiledFile:
     lines = [Line(line, Origin(name, n, 0)) for n, line in enumerate(text.splitlines(), 1)]
     for line, origin in lines if name.endswith(".S") else ():
         if _PREPROCESSOR_LINE.match(line):  # the assembler would take it for a comment
             message = "assembly files are not preprocessed; use .set for constants"
             raise CompileError(Diagnostic(origin, "error", message, line))
-    return CompiledFile(lines, [], [], [], {name: text}, {})
+    return CompiledFile(lines, [], [], {name: text}, {}, Unit(name))
 
 
 class Compilation:
@@ -58,15 +67,17 @@ class Compilation:
     ) -> None:
         """Compile C and assembly, given by file name. Headers are only there to be included."""
         self.settings = replace(settings, texts=files)
-        self._has_snapshots = snapshots
+        # A user's pass might do something else, were it run again for the snapshots.
+        self._has_snapshots = snapshots or bool(settings.own_passes())
         started = time.perf_counter()
-        self._compiled = self._compile(snapshots)
+        self._compiled = self._compile(self._has_snapshots)
         self.seconds = time.perf_counter() - started
         if not self._compiled:
             raise InputError("error: there is no C or assembly file to compile")
         compiled = self._compiled.values()
         self.warnings = [warning for each in compiled for warning in each.warnings]
-        self.remarks = RemarkList(remark for each in compiled for remark in each.remarks)
+        records = (record for each in compiled for record in each.records)
+        self.remarks = RemarkList(remark for each in records for remark in each.distinct_remarks())
         # Static functions of one name are placed together, where the hottest of them belongs.
         usage = (item for each in compiled for item in each.usage.items())
         self.usage = dict(sorted(usage, key=lambda item: item[1].insns))
@@ -78,35 +89,72 @@ class Compilation:
             if not name.startswith("<") and not Path(name).is_relative_to(PACKAGE)
         }
 
+    def again(self, settings: Settings) -> "Compilation":
+        """The same program with other settings."""
+        return Compilation(self.settings.texts, settings)
+
     def _compile(self, snapshots: bool) -> dict[str, CompiledFile]:
-        with collector_paused():
-            return {
-                name: _as_written(name, text)
-                if is_assembly(name)
-                else compile_file(name, text, self.settings, snapshots)
-                for name, text in self.settings.texts.items()
-                if not name.endswith(".h")
-            }
+        texts = self.settings.texts
+        try:
+            with collector_paused(), confinement.compiling(texts):
+                return {n: self._file(n, snapshots) for n in texts if not n.endswith(".h")}
+        except Exception as error:
+            if isinstance(error, InputError) or not (cause := self._unusual()):
+                raise
+            step = "".join(f", at {note}" for note in getattr(error, "__notes__", [])[:1])
+            problem = f"{type(error).__name__}: {error}".removesuffix(": ")
+            raise PassError(
+                f"error: the compiler cannot go on from {cause}{step}: {problem}"
+            ) from error
+
+    def _file(self, name: str, snapshots: bool) -> CompiledFile:
+        text = self.settings.texts[name]
+        if is_assembly(name):
+            return as_written(name, text)
+        return compile_file(name, text, self.settings, snapshots)
+
+    def _unusual(self) -> str:
+        """What may have given a later pass code that it was not written for."""
+        names = " or ".join(f"'{each.name}'" for each in self.settings.own_passes())
+        return names and f"what the pass {names} left"
+
+    @cached_property
+    def printed(self) -> dict[str, CompiledFile]:
+        """Each file, with its snapshots."""
+        return self._compiled if self._has_snapshots else self._compile(True)
+
+    def _heading(self, name: str, language: Language) -> list[Line]:
+        return [Line(FILE_HEADINGS[language] + name)] * (len(self._compiled) > 1)
 
     @cached_property
     def assembly(self) -> Listing:
-        lines = [line for each in self._compiled.values() for line in each.lines]
+        files = self._compiled.items()
+        lines = [x for name, it in files for x in (*self._heading(name, "assembly"), *it.lines)]
         return Listing("final", "assembly", lines, assembly.HELP)
 
     @cached_property
     def stages(self) -> dict[str, Listing]:
         """For each stage, the snapshots of all files and functions joined."""
-        parts: dict[str, list[Listing]] = {}
-        for each in (self._compiled if self._has_snapshots else self._compile(True)).values():
-            for snapshot in each.snapshots:
-                parts.setdefault(snapshot.name, []).append(snapshot)
-        joined = (
-            Listing(name, some[0].language, [x for each in some for x in each.lines], some[0].help)
-            for name, some in parts.items()
-        )
-        return {listing.name: listing for listing in (*joined, self.assembly)}
+        lines: dict[str, list[Line]] = {}
+        last: dict[str, tuple[str, Listing]] = {}
+        for file, each in self.printed.items():
+            for snapshot in (snapshot for record in each.records for snapshot in record.snapshots):
+                joined = lines.setdefault(snapshot.name, [])
+                if snapshot.name not in last or last[snapshot.name][0] != file:
+                    joined += self._heading(file, snapshot.language)
+                    last[snapshot.name] = file, snapshot
+                joined += snapshot.lines
+        listings = (Listing(n, it.language, lines[n], it.help) for n, (_, it) in last.items())
+        return {listing.name: listing for listing in (*listings, self.assembly)}
+
+    def check_stage(self, stage: str) -> None:
+        known = [*manager.all_stages(self.settings.options, self.settings.passes), "final"]
+        if stage not in known:
+            hint = did_you_mean(str(stage), known)
+            raise InputError(f"error: no pass named '{stage}' ran{hint}")
 
     def functions(self, stage: str) -> dict[str, AnyFunction]:
+        self.check_stage(stage)
         texts = self.settings.texts
         return {
             fn_name: fn
@@ -121,7 +169,7 @@ class Compilation:
     def _assembled(self, name: str, file: CompiledFile) -> ObjectFile:
         dialect = self.settings.target.dialect
         if is_assembly(name):
-            return assemble(self.settings.texts[name], name, dialect)
+            return assemble(file.sources[name], name, dialect)
         text = assembly.with_locations(file.lines)
         try:
             return assemble(text, name, dialect)

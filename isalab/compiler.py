@@ -2,22 +2,24 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from isalab import cfront, manager
-from isalab.diagnostics import CompileError, Diagnostic, InputError, did_you_mean
+from isalab import cfront, manager, progress
+from isalab.diagnostics import CompileError, Diagnostic, InputError
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
+from isalab.gimple.feedback import Feedback
 from isalab.gimple.printer import print_function
-from isalab.listing import Line, Listing
+from isalab.listing import Language, Line
 from isalab.manager import Record
 from isalab.memo import Memo
 from isalab.options import Options
+from isalab.own_passes import OwnPass
 from isalab.paths import PACKAGE, read_source
-from isalab.remarks import Remark
+from isalab.profiles import ExecutionProfile
 from isalab.rtl import assembly
 from isalab.rtl import ir as rtl
 from isalab.rtl import pipeline as rtl_pipeline
@@ -38,8 +40,18 @@ class Settings:
     includes: tuple[Path, ...] = ()
     defines: Mapping[str, object] = field(default_factory=dict)  # None undefines
     texts: Mapping[str, str] = field(default_factory=dict)  # files that are not read from disk
-    # What is done to a unit ahead of the passes, such as giving it a profile. It may warn.
+    profile: ExecutionProfile | None = None
+    # What is done to a unit ahead of the passes, in place of giving it the profile. It may warn.
     prepare: Callable[[gimple.Unit], list[Diagnostic]] | None = None
+    passes: tuple[OwnPass, ...] = ()  # the user's; their switches are among the options
+
+    def own_passes(self, language: Language | None = None) -> list[OwnPass]:
+        """Those that are switched on."""
+        on = (each for each in self.passes if each.is_enabled(self.options))
+        return [each for each in on if language in (None, each.language)]
+
+    def built_in(self) -> "Settings":
+        return replace(self, options=self.options.built_in(), passes=())
 
     def environment(self) -> cfront.Environment:
         lines = [
@@ -61,10 +73,10 @@ class Settings:
 class CompiledFile(NamedTuple):
     lines: list[Line]
     warnings: list[Diagnostic]
-    remarks: list[Remark]
-    snapshots: list[Listing]  # those of the whole unit, then those of each function
+    records: list[Record]  # that of the whole unit, then that of each function
     sources: Mapping[str, str]
     usage: Mapping[str, rtl.Usage]  # of the functions that are placed
+    unit: gimple.Unit  # as the last GIMPLE pass left it; it is shared, and must not be changed
 
 
 class _Optimised(NamedTuple):
@@ -73,7 +85,7 @@ class _Optimised(NamedTuple):
     texts: dict[str, tuple[Line, ...]]  # each function as printed, which is its identity
 
 
-class _Generated(NamedTuple):
+class Generated(NamedTuple):
     lines: list[Line]
     pool: list[str]
     record: Record
@@ -82,7 +94,7 @@ class _Generated(NamedTuple):
 
 _TREES: Memo[cfront.Translation] = Memo(capacity=32)
 _UNITS: Memo[_Optimised] = Memo(capacity=64)
-_FUNCTIONS: Memo[_Generated] = Memo(capacity=1024)
+_FUNCTIONS: Memo[Generated] = Memo(capacity=1024)
 
 
 def forget() -> None:
@@ -94,28 +106,28 @@ def forget() -> None:
 
 def compile_file(name: str, text: str, settings: Settings, snapshots: bool = False) -> CompiledFile:
     translation, record, texts = _optimised(name, text, settings, snapshots)
-    unit, backend = translation.unit, settings.backend()
+    unit, sources = translation.unit, translation.sources
     try:
-        functions = [
-            _generated(fn, texts[fn.name], backend, settings.options, snapshots)
-            for fn in unit.functions.values()
-        ]
+        functions = generate_all(unit, texts, settings, snapshots)
     except CompileError as error:
-        raise with_source_line(error, translation.sources) from None
+        raise with_source_line(error, sources) from None
+    start = CompiledFile([], translation.warnings, [record], sources, {}, unit)
+    return finished(start, functions, settings.backend())
+
+
+def finished(file: CompiledFile, code: Mapping[str, Generated], backend: Backend) -> CompiledFile:
+    """A file that has been through GIMPLE, with its functions' code and its data written out."""
+    unit, functions = file.unit, code.values()
     lines = [Line("\t" + directive) for directive in backend.directives]
     for written, origin in unit.assembly:
         lines += [Line("\t.text"), *assembly.inline_lines(written, origin, backend)]
     lines += [line for each in functions for line in each.lines]
     lines += [line for each in unit.globals.values() for line in assembly.global_lines(each)]
     lines += assembly.pool_lines(dict.fromkeys(name for each in functions for name in each.pool))
-    records = [record, *(each.record for each in functions)]
-    return CompiledFile(
-        lines,
-        translation.warnings,
-        [remark for each in records for remark in each.distinct_remarks()],
-        [snapshot for each in records for snapshot in each.snapshots],
-        translation.sources,
-        {name: it.usage for name, it in zip(unit.functions, functions, strict=True) if it.usage},
+    return file._replace(
+        lines=lines,
+        records=[*file.records, *(each.record for each in functions)],
+        usage={name: each.usage for name, each in code.items() if each.usage},
     )
 
 
@@ -128,28 +140,41 @@ def with_source_line(error: CompileError, sources: Mapping[str, str]) -> Compile
 
 def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[str, AnyFunction]:
     """A file's functions, compiled afresh as far as a stage."""
-    options, record = settings.options, Record(False)
-    if stage == "gimple" or stage in dict(manager.stages(gimple_pipeline.PASSES, options)):
-        unit = _translated(name, text, settings).unit
-        next(each for each in manager.optimise(unit, options, record) if each == stage)
-        return dict(unit.functions)
-    stages = ["expand", *dict(manager.stages(rtl_pipeline.PASSES, options))]
-    wanted, backend = stages[-1] if stage == "final" else stage, settings.backend()
-    if wanted not in stages:
-        raise InputError(f"error: no pass named '{stage}' ran{did_you_mean(stage, stages)}")
+    if stage in manager.pipeline("gimple", settings.passes):
+        return unit_at(stage, translated(name, text, settings).unit, settings, "gimple")
+    return expanded_to(stage, _optimised(name, text, settings, False).translation.unit, settings)
+
+
+def unit_at(
+    stage: str, unit: gimple.Unit, settings: Settings, start: str
+) -> dict[str, AnyFunction]:
+    stages = manager.optimise(unit, settings.options, Record(False), settings.passes, start)
+    next(each for each in stages if each == stage)
+    return dict(unit.functions)
+
+
+def expanded_to(stage: str, unit: gimple.Unit, settings: Settings) -> dict[str, AnyFunction]:
+    backend, options, own = settings.backend(), settings.options, settings.passes
     return {
-        source.name: next(
-            fn for each, fn in manager.generate(source, backend, options, record) if each == wanted
-        )
-        for source in _optimised(name, text, settings, False).translation.unit.functions.values()
+        name: reaching(stage, manager.generate(source, backend, options, Record(False), own))
+        for name, source in unit.functions.items()
     }
 
 
-def _translated(name: str, text: str, settings: Settings) -> cfront.Translation:
+def reaching(stage: str, stages: Iterator[tuple[str, rtl.Function]]) -> rtl.Function:
+    """The function at a stage of RTL, or after the last for "final"."""
+    for reached, fn in stages:  # noqa: B007
+        if reached == stage:
+            break
+    return fn
+
+
+def translated(name: str, text: str, settings: Settings) -> cfront.Translation:
     """The passes change a unit, so it is lowered each time. It is parsed and checked only once."""
     environment, new = settings.environment(), []
 
     def make(_: Options) -> cfront.Translation:
+        progress.announce(f"reading {name}")
         new.append(cfront.translate(name, text, environment))
         return new[0]
 
@@ -158,18 +183,22 @@ def _translated(name: str, text: str, settings: Settings) -> cfront.Translation:
     translation = known if new else known.again()
     if settings.prepare:
         translation.warnings.extend(settings.prepare(translation.unit))
+    elif settings.profile:
+        translation.warnings.extend(Feedback(settings.profile)(translation.unit))
     return translation
 
 
 def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
     def make(options: Options) -> _Optimised:
-        translation, record = _translated(name, text, settings), Record(snapshots)
+        translation, record = translated(name, text, settings), Record(snapshots)
         unit = translation.unit
-        deque(manager.optimise(unit, options, record), maxlen=0)
-        texts = {fn.name: tuple(print_function(fn)) for fn in unit.functions.values()}
-        return _Optimised(translation, record, texts)
+        deque(manager.optimise(unit, options, record, own), maxlen=0)
+        return _Optimised(translation, record, identities(unit))
 
-    surroundings = settings.environment(), settings.prepare, Path.cwd()
+    own = settings.passes if settings.own_passes("gimple") else ()
+    if own:
+        return make(settings.options)
+    surroundings = settings.environment(), settings.profile, settings.prepare, Path.cwd()
     key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
     return _UNITS.get(
         key, settings.options, make, lambda it: _is_fresh(it.translation, name, settings)
@@ -190,22 +219,28 @@ def _unchanged(files: Iterable[tuple[str, str]]) -> bool:
         return False
 
 
-def _generated(
-    source: gimple.Function,
-    text: tuple[Line, ...],
-    backend: Backend,
-    options: Options,
-    snapshots: bool,
-) -> _Generated:
-    def make(options: Options) -> _Generated:
-        record = Record(snapshots)
-        *_, (_, fn) = manager.generate(source, backend, options, record)
-        return _Generated(
-            assembly.function_lines(source, fn),
-            assembly.pooled_constants(fn),
-            record,
-            fn.usage,
-        )
+def identities(unit: gimple.Unit) -> dict[str, tuple[Line, ...]]:
+    return {fn.name: tuple(print_function(fn)) for fn in unit.functions.values()}
 
-    key = text, backend.patterns, backend.core, snapshots, tuple(rtl_pipeline.PASSES)
-    return _FUNCTIONS.get(key, options, make)
+
+def generate_all(
+    unit: gimple.Unit, texts: Mapping[str, tuple[Line, ...]], settings: Settings, snapshots: bool
+) -> dict[str, Generated]:
+    backend, options = settings.backend(), settings.options
+    own: Sequence[OwnPass] = settings.passes if settings.own_passes("rtl") else ()
+    shared = backend.patterns, backend.core, snapshots, tuple(rtl_pipeline.PASSES)
+
+    def generated(source: gimple.Function) -> Generated:
+        def make(options: Options) -> Generated:
+            record = Record(snapshots)
+            fn = reaching("final", manager.generate(source, backend, options, record, own))
+            return written_out(source, fn, record)
+
+        return make(options) if own else _FUNCTIONS.get((texts[source.name], shared), options, make)
+
+    return {name: generated(source) for name, source in unit.functions.items()}
+
+
+def written_out(source: gimple.Function, fn: rtl.Function, record: Record) -> Generated:
+    lines = assembly.function_lines(source, fn)
+    return Generated(lines, assembly.pooled_constants(fn), record, fn.usage)

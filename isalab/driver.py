@@ -3,21 +3,22 @@
 import os
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from pathlib import Path
+from typing import Any, BinaryIO
 
-from isalab import profiles, runtime, targets
-from isalab.binary import ObjectFile, link, read_elf
+from isalab import checking, confinement, manager, profiles, runtime, targets
+from isalab.binary import link, read_elf
 from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings, with_source_line
 from isalab.diagnostics import CompileError, InputError
-from isalab.gimple.feedback import Feedback
 from isalab.options import Option, Options, Setting, declare
 from isalab.ordering import section_order
+from isalab.own_passes import OwnPass
 from isalab.paths import read_file, read_source
 from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
+from isalab.sim import Machine, Result
 from isalab.targets.target import Target
 
 PathName = str | os.PathLike[str]
@@ -29,6 +30,23 @@ LAYOUT_SEED = declare(
 )
 
 
+class EditableProgram(Program):
+    """A program, with what takes compiling and linking it again."""
+
+    def run(
+        self,
+        machine: str | Path | Machine | None = None,
+        args: Sequence[object] = (),
+        stdin: bytes | str | BinaryIO = b"",
+        **how: Any,
+    ) -> Result:
+        # A run that changes files cannot be made twice.
+        if how.get("writable") or not checking.suspects(self.compilation):
+            return super().run(machine, args, stdin, **how)
+        how["files"] = list(how.get("files", ()))
+        return checking.Check(self, link_program, stdin, machine=machine, args=args, **how).run()
+
+
 def compile(
     source: Source,
     target: str | Target = targets.DEFAULT,
@@ -38,18 +56,26 @@ def compile(
     includes: Iterable[PathName] = (),
     defines: Mapping[str, object] | None = None,
     profile: Profiles = (),
+    passes: OwnPass | Sequence[OwnPass] = (),
     snapshots: bool = False,
     **options: Setting,
-) -> Program:
+) -> EditableProgram:
     """Compile and link a program.
 
     `source` is C text, a Path, a list of C and assembly files, or a dict from file name to text.
     Further keywords are options of the registry, as in `scaled_address=False`. `profile` is an
-    execution profile, its file, or a list of those. `snapshots` prints the stages in the same go,
-    which is quicker if they are sure to be wanted.
+    execution profile, its file, or a list of those. `passes` are the user's own, each with a switch
+    of its name. `snapshots` prints the stages in the same go, which is quicker if they are wanted.
     """
     settings = configure(
-        target, opt, arch=arch, includes=includes, defines=defines, profile=profile, **options
+        target,
+        opt,
+        arch=arch,
+        includes=includes,
+        defines=defines,
+        profile=profile,
+        passes=passes,
+        **options,
     )
     return build(source, settings, snapshots)
 
@@ -62,13 +88,20 @@ def configure(
     includes: Iterable[PathName] = (),
     defines: Mapping[str, object] | None = None,
     profile: Profiles = (),
+    passes: OwnPass | Sequence[OwnPass] = (),
     **options: Setting,
 ) -> Settings:
     chosen = target if isinstance(target, Target) else targets.load(target)
-    folders = tuple(map(Path, includes))
-    values = Options(chosen.name, opt, options)
-    settings = Settings(chosen, chosen.architecture(arch), values, folders, dict(defines or {}))
-    return replace(settings, prepare=Feedback(profiles.merge(profile))) if profile else settings
+    own = manager.checked_passes(passes)
+    return Settings(
+        chosen,
+        options=Options(chosen.name, opt, options, [each.switch for each in own]),
+        architecture=chosen.architecture(arch),
+        includes=tuple(map(Path, includes)),
+        defines=dict(defines or {}),
+        profile=profiles.merge(profile) if profile else None,
+        passes=own,
+    )
 
 
 def read_files(source: Source) -> dict[str, str]:
@@ -88,34 +121,27 @@ def build(
     settings: Settings,
     snapshots: bool = False,
     report: runtime.Report = lambda step: None,
-) -> Program:
+) -> EditableProgram:
     return link_program(Compilation(read_files(source), settings, snapshots), report)
 
 
-def link_program(code: Compilation, report: runtime.Report = lambda step: None) -> Program:
+def link_program(code: Compilation, report: runtime.Report = lambda step: None) -> EditableProgram:
     """`report` hears of each step if the library has to be compiled."""
     target, seed = code.settings.target, int(code.settings.options[LAYOUT_SEED.name])
     runtime.library(target, report)  # building it once is no part of this program's time
     started = time.perf_counter()
     try:
-        with collector_paused():
+        with collector_paused(), confinement.compiling(code.settings.texts):
             objects = code.objects()
-            library = library_for(objects, code.settings, report)
-            order = _section_order(code, [*objects, *library])
+            library = library_for(objects, code.settings.built_in(), report)
+            usage, profile, members = code.usage, code.settings.profile, [*objects, *library]
+            order = section_order(usage, profile, members, target.isa) if usage else []
             executable = link(objects, library, target.dialect, seed, order)
     except CompileError as error:
         raise with_source_line(error, code.sources) from None
     executable.uninline = Inlining(code.functions, code.sources)
     seconds = code.seconds + time.perf_counter() - started
-    return Program(target, executable, code.sources, code, seconds)
-
-
-def _section_order(code: Compilation, objects: list[ObjectFile]) -> list[str]:
-    if not code.usage:
-        return []
-    feedback = code.settings.prepare
-    profile = feedback.profile if isinstance(feedback, Feedback) else None
-    return section_order(code.usage, profile, objects, code.settings.target.isa)
+    return EditableProgram(target, executable, code.sources, code, seconds)
 
 
 def load(path: PathName) -> Runnable:

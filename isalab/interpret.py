@@ -8,30 +8,28 @@ import struct
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from copy import copy
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import Any, BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from isalab import cfront, manager, runtime
 from isalab.binary import Executable, assemble, link
 from isalab.binary.executable import Segment
 from isalab.binary.shadowing import ALLOCATOR
-from isalab.compiler import Settings
+from isalab.compiler import Settings, translated
 from isalab.gimple import interpreter as gimple_interpreter
 from isalab.gimple import ir as gimple
-from isalab.gimple import pipeline as gimple_pipeline
 from isalab.gimple.evaluate import FORMATS
 from isalab.gimple.types import Type
 from isalab.gimple.world import Fault, Number, World
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import FIRST_FLOAT, Reg
 from isalab.options import Options
-from isalab.passes import Pass
+from isalab.outcomes import Outcome
 from isalab.paths import read_source
 from isalab.rtl import assembly
 from isalab.rtl import interpreter as rtl_interpreter
-from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl.interpreter import Routine
 from isalab.sim.files import Capture, Files, Journal, Recording
 from isalab.sim.memory import PAGE_BITS, READABLE, WRITABLE, Memory
@@ -47,17 +45,6 @@ class Inputs(NamedTuple):
     args: Sequence[bytes]
     open_stdin: Callable[[], BinaryIO]  # from its start, for each run
     files: Sequence[str | Path]
-
-
-@dataclass(frozen=True)
-class Outcome:
-    """What a run did. One that faults or is stopped has no exit code, and `problem` says why."""
-
-    stdout: bytes
-    stderr: bytes
-    exit_code: int | None
-    problem: str = field(default="", compare=False)
-    steps: int = field(default=0, compare=False)
 
 
 class _Process(World):
@@ -219,13 +206,12 @@ Run = Callable[[Inputs, int], Outcome]  # takes a limit on steps
 def stages(files: Mapping[str, str], settings: Settings) -> Iterator[tuple[str, Run]]:
     """Compile C files, pausing at each stage with its name and a way to run the program there."""
     target, options, record = settings.target, settings.options, manager.Record(False)
-    environment = replace(settings, texts=files).environment()
+    settings, own = replace(settings, texts=files), settings.passes
     units = [
-        cfront.translate(name, text, environment).unit
-        for name, text in files.items()
-        if not name.endswith(".h")
+        translated(n, text, settings).unit for n, text in files.items() if not n.endswith(".h")
     ]
-    for stage, *_ in zip(*(manager.optimise(unit, options, record) for unit in units), strict=True):
+    optimising = [manager.optimise(unit, options, record, own) for unit in units]
+    for stage, *_ in zip(*optimising, strict=True):
         yield stage, lambda inputs, limit: _run_gimple(units, target, inputs, limit)
     sources = [fn for unit in units for fn in unit.functions.values()]
     backend, done = settings.backend(), list[str]()
@@ -236,14 +222,7 @@ def stages(files: Mapping[str, str], settings: Settings) -> Iterator[tuple[str, 
         return run_rtl(routines, target, inputs, limit)
 
     for reached in zip(
-        *(manager.generate(f, backend, options, record) for f in sources), strict=True
+        *(manager.generate(f, backend, options, record, own) for f in sources), strict=True
     ):
         done.append(reached[0][0])
         yield done[-1], run
-
-
-def stage_names(settings: Settings) -> list[str]:
-    def names(passes: Sequence[Pass[Any]]) -> list[str]:
-        return [name for name, _ in manager.stages(passes, settings.options)]
-
-    return ["gimple", *names(gimple_pipeline.PASSES), "expand", *names(rtl_pipeline.PASSES)]

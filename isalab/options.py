@@ -3,7 +3,7 @@
 An option is declared where it is used: a pass declares its switch, a target its own options.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from copy import copy
 from dataclasses import dataclass
 
@@ -63,18 +63,22 @@ def from_level(level: int) -> tuple[bool, ...]:
 class Options(Mapping[str, Setting]):
     """The value of every registered option, for one compilation."""
 
-    def __init__(self, target: str, level: int, chosen: Mapping[str, Setting]) -> None:
+    def __init__(
+        self, target: str, level: int, chosen: Mapping[str, Setting], own: Iterable[Option] = ()
+    ) -> None:
+        """`own` are the switches of the user's passes, which only this compilation has."""
         if level not in LEVELS:
             raise InputError(f"error: the optimisation level is 0, 1, 2 or 3, not {level!r}")
         self.level = level
-        self._values = {name: option.defaults[level] for name, option in REGISTRY.items()}
+        self.declared = known = REGISTRY | {option.name: option for option in own}
+        self._values = {name: option.defaults[level] for name, option in known.items()}
         for spelling, value in chosen.items():
             name = spelling.replace("_", "-")
-            if name not in REGISTRY:
-                raise InputError(f"error: unknown option '{name}'{did_you_mean(name, REGISTRY)}")
-            self._values[name] = REGISTRY[name].checked(value)
+            if name not in known:
+                raise InputError(f"error: unknown option '{name}'{did_you_mean(name, known)}")
+            self._values[name] = known[name].checked(value)
         # Another target's options are accepted and have no effect, so that one set serves both.
-        self._values = {n: v for n, v in self._values.items() if REGISTRY[n].applies_to(target)}
+        self._values = {n: v for n, v in self._values.items() if known[n].applies_to(target)}
         self.consulted: dict[str, Setting | None] = {}  # so a result can be kept until one changes
 
     def __getitem__(self, name: str) -> Setting:
@@ -85,6 +89,17 @@ class Options(Mapping[str, Setting]):
         """The same values, with a clean record of which have been looked at."""
         twin = copy(self)
         twin.consulted = {}
+        return twin
+
+    def changed(self, values: Mapping[str, Setting]) -> "Options":
+        twin = self.unconsulted()
+        twin._values = self._values | dict(values)
+        return twin
+
+    def built_in(self) -> "Options":
+        """Without the switches of the user's passes."""
+        twin = self.unconsulted()
+        twin._values = {name: value for name, value in self._values.items() if name in REGISTRY}
         return twin
 
     def __iter__(self) -> Iterator[str]:

@@ -1,14 +1,26 @@
-"""What a pass is. `isalab.pipeline` puts the passes in order and runs them."""
+"""What a pass is. Each IR's `pipeline` puts the passes in order, and `manager` runs them."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Generic, Protocol, TypeVar
 
+from isalab.diagnostics import InternalError, Origin
 from isalab.options import LEVELS, Option, Options, declare, from_level
 from isalab.remarks import Remarks
 
 Subject = TypeVar("Subject")
 NO_LEVEL = LEVELS.stop  # for a pass that is off until it is asked for
+
+
+class BrokenRule(InternalError):
+    """What a verifier raises: the rule, the code around the fault, and where that came from."""
+
+    def __init__(self, rule: str, excerpt: str, origin: Origin) -> None:
+        super().__init__(rule, excerpt, origin)
+        self.rule, self.excerpt, self.origin = rule, excerpt, origin
+
+    def __str__(self) -> str:
+        return f"{self.rule}\n{self.excerpt}".rstrip()
 
 
 class Machine(Protocol):

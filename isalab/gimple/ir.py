@@ -25,6 +25,9 @@ class Var:
     name: str = ""  # the C variable that it stands for; empty for a temporary
     is_restrict: bool = False
 
+    def __repr__(self) -> str:
+        return f"{self.name}_{self.number}"
+
 
 @dataclass(frozen=True, slots=True, eq=False)
 class Const:
@@ -77,6 +80,11 @@ class Stmt:
     args: list[Value]
     origin: Origin
 
+    def __repr__(self) -> str:
+        from isalab.gimple.printer import show
+
+        return show(self)
+
 
 # Arithmetic is on types of 32 bits or more, as in C; narrower values are only copied, converted,
 # selected, loaded, stored and passed. Operands have the result's type, except as noted, and
@@ -91,9 +99,11 @@ CONVERSIONS = ("convert", "bitcast")  # as a C cast; the same bits as a type of 
 SELECT = "select"  # args[1] if the integer args[0] is not zero, else args[2]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Assign(Stmt):
     """`result = op(args)`."""
+
+    __match_args__ = ("op", "args")  # as in `case Assign("mul", [x, Const(8)])`
 
     result: Var
     op: str
@@ -115,7 +125,7 @@ class Access:
     cleared: str = ""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Load(Stmt):
     """`result = memory`; args are the base, then the index if any. This is GCC's ARRAY_REF."""
 
@@ -123,14 +133,14 @@ class Load(Stmt):
     access: Access
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Store(Stmt):
     """`memory = value`; args are the base, the index if any, and last the value."""
 
     access: Access
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Blit(Stmt):
     """Copy `size` bytes to args[0] from args[1] or, with one arg, set them to zero.
 
@@ -142,7 +152,7 @@ class Blit(Stmt):
     is_volatile: bool = False
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Call(Stmt):
     """Call args[0] with the args after it.
 
@@ -167,7 +177,7 @@ BuiltinName = Literal[
 ]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Builtin(Stmt):
     """An operation with side effects, which only the target knows how to do."""
 
@@ -218,14 +228,14 @@ class AsmText(NamedTuple):
         return self.is_pure and len(self.results) == 1
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Asm(Builtin):
     """Inline assembly. Its result is its first output in a register."""
 
     text: AsmText
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Phi(Stmt):
     """`result = args[i]` when control comes from `sources[i]`; one entry for each predecessor."""
 
@@ -243,7 +253,7 @@ class Phi(Stmt):
         return self._positions.get(source)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Terminator(Stmt):
     """The last statement of a block, and only that."""
 
@@ -252,19 +262,19 @@ class Terminator(Stmt):
     weights: tuple[int, ...] = field(default=(), kw_only=True)
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Goto(Terminator):
     """Go to targets[0]."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Branch(Terminator):
     """Go to targets[0] if `args[0] op args[1]`, a comparison, and otherwise to targets[1]."""
 
     op: str
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Switch(Terminator):
     """Go to targets[i] if args[0] equals cases[i], and to the one extra, last target if none."""
 
@@ -274,12 +284,12 @@ class Switch(Terminator):
         return self.targets[self.cases.index(value) if value in self.cases else -1]
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Return(Terminator):
     """Return args[0], or the aggregate at that address. With no args, any result is undefined."""
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, slots=True, repr=False)
 class Unreachable(Terminator):
     """Control never gets here, as after a call of `exit`."""
 
@@ -290,6 +300,9 @@ class Block:
     phis: list[Phi] = field(default_factory=list)
     stmts: list[Stmt] = field(default_factory=list)
     lineage: Lineage = UNCOPIED
+
+    def __repr__(self) -> str:
+        return f"<bb {self.number}>"
 
     @property
     def terminator(self) -> Terminator:
@@ -342,6 +355,11 @@ class Function:
     last_number: int = 0  # of variables and slots
     last_block_number: int = 1  # GCC's first real block is number 2
     facts: Facts = field(default_factory=Facts)  # shared by the functions of a unit
+
+    def __repr__(self) -> str:
+        from isalab.gimple.printer import print_function
+
+        return "\n".join(line.text for line in print_function(self))
 
     def new_var(self, type: Type, name: str = "") -> Var:
         self.last_number += 1

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NoReturn
 
-from isalab.diagnostics import InternalError
+from isalab.diagnostics import Origin, did_you_mean
 from isalab.flow import Dominators, predecessors
 from isalab.gimple.evaluate import to_single
 from isalab.gimple.ir import (
@@ -18,6 +18,7 @@ from isalab.gimple.ir import (
     Blit,
     Block,
     Branch,
+    Builtin,
     Call,
     Const,
     Function,
@@ -36,33 +37,68 @@ from isalab.gimple.ir import (
 )
 from isalab.gimple.printer import Printer, label, show
 from isalab.gimple.types import Aggregate, Type
+from isalab.passes import BrokenRule
 
 Fault = tuple[Block, Stmt | None, str]
 _WORDS = (Type.PTR, Type.I64, Type.U64)
+_DEFINING = Assign, Load, Phi
 _ARITY = dict.fromkeys(UNARY + CONVERSIONS, 1) | dict.fromkeys(BINARY + SHIFTS + COMPARISONS, 2)
 _ARITY["select"] = 3
+_BUILTIN_ARITY = {"va_start": 1, "va_arg": 3, "alloca": 1, "stack_save": 0, "stack_restore": 1}
+_BUILTIN_ARITY |= {"asm_output": 2, "prefetch": 1, "trap": 0}
 
 
 def verify(fn: Function) -> None:
-    """Raise an `InternalError` that shows the first fault, if there is one."""
+    """Raise `BrokenRule` at the first fault."""
+    verify_shape(fn)
+    for check in (_phis, _types, _names, _dominance):
+        for fault in check(fn):
+            _report(fn, *fault)
+
+
+def verify_shape(fn: Function) -> None:
+    """The rules without which the graph cannot even be walked."""
     if not fn.blocks:
-        raise InternalError(f"invalid GIMPLE in '{fn.name}': it has no blocks")
-    for check in (_shape, _edges, _types, _names, _dominance):
+        raise BrokenRule("it has no blocks", "", fn.origin)
+    for check in (_kinds, _shape, _edges):
         for fault in check(fn):
             _report(fn, *fault)
 
 
 def _report(fn: Function, block: Block, culprit: Stmt | None, message: str) -> NoReturn:
     stmts = [*block.phis, *block.stmts]
-    at = stmts.index(culprit) if culprit else 0
-    lines = [f"invalid GIMPLE in '{fn.name}': {message}", f"    {label(block)}:"]
+    at = stmts.index(culprit) if culprit else max(len(stmts) - 1, 0)
+    lines = [f"    {label(block)}:"]
     for stmt in stmts[max(0, at - 6) : at + 4]:
         try:
-            text = Printer().statement(stmt)
-        except IndexError:
-            text = f"({type(stmt).__name__} with too few operands or targets)"
-        lines.append(f"--> {text}    ({stmt.origin})" if stmt is culprit else f"    {text}")
-    raise InternalError("\n".join(lines))
+            text = Printer().statement(stmt) if isinstance(stmt, Stmt) else repr(stmt)
+        except Exception:  # it has too few operands, or some of the wrong kind
+            text = f"{type(stmt).__name__} {getattr(stmt, 'op', '')} of {stmt.args}"
+        is_marked = culprit and stmt is culprit
+        lines.append(f"--> {text}    ({stmt.origin})" if is_marked else f"    {text}")
+    origin = getattr(stmts[at], "origin", fn.origin) if stmts else fn.origin
+    raise BrokenRule(message, "\n".join(lines), origin)
+
+
+def _kinds(fn: Function) -> Iterator[Fault]:
+    """What the annotations ask for, which nothing holds a pass in a notebook to."""
+    for block in fn.blocks:
+        for stmt in (*block.phis, *block.stmts):
+            if not isinstance(stmt, Stmt):
+                yield block, None, f"{stmt!r} is not a statement"
+            for arg in stmt.args:
+                if not (isinstance(arg, Value) and isinstance(arg.type, Type)):
+                    kinds = "a Var, a Const(value, type) or an Address"
+                    yield block, stmt, f"an operand must be {kinds}, and {arg!r} is not"
+            if not isinstance(stmt.result, Var if isinstance(stmt, _DEFINING) else Var | None):
+                yield block, stmt, "a result must be a Var"
+            if not isinstance(stmt.origin, Origin):
+                yield block, stmt, "a statement's origin must be an Origin"
+            if isinstance(stmt, Assign | Branch) and stmt.op not in _ARITY:
+                hint = did_you_mean(str(stmt.op), _ARITY) or f"; there are {', '.join(_ARITY)}"
+                yield block, stmt, f"there is no operation '{stmt.op}'{hint}"
+            if isinstance(stmt, Phi) and len(stmt.args) != len(stmt.sources):
+                yield block, stmt, "the phi needs one entry for each of its sources"
 
 
 def _shape(fn: Function) -> Iterator[Fault]:
@@ -88,6 +124,9 @@ def _edges(fn: Function) -> Iterator[Fault]:
     for block in fn.blocks:
         if not allowed.issuperset(block.successors):
             yield block, block.terminator, "a target is the entry, or is not in the function"
+
+
+def _phis(fn: Function) -> Iterator[Fault]:
     for block, preds in predecessors(fn.blocks).items():
         for phi in block.phis:
             if not len(phi.args) == len(phi.sources) == len(preds) or {*phi.sources} != {*preds}:
@@ -106,7 +145,22 @@ def _types(fn: Function) -> Iterator[Fault]:
             if not _is_well_typed(fn, stmt):
                 result = f"{stmt.result.type} from " if stmt.result else ""
                 types = ", ".join(str(arg.type) for arg in stmt.args)
-                yield block, stmt, f"wrong number or types of operands: {result}({types})"
+                message = f"wrong number or types of operands: {result}({types})"
+                yield block, stmt, message + _rule_for(stmt)
+
+
+def _rule_for(stmt: Stmt) -> str:
+    if not isinstance(stmt, Assign | Branch):
+        return ""
+    if len(stmt.args) != _ARITY[stmt.op]:
+        return f"; '{stmt.op}' takes {_ARITY[stmt.op]}"
+    if stmt.op in COMPARISONS or isinstance(stmt, Branch):
+        return "; a comparison takes two of one type, of 32 bits or more, and gives an int"
+    if stmt.op in SHIFTS:
+        return "; a shift takes integers, and the first has the result's type, of 32 bits or more"
+    if stmt.op in (*UNARY, *BINARY):
+        return f"; '{stmt.op}' takes the result's own type, which must be one that it works on"
+    return ""
 
 
 def _fits(const: Const) -> bool:
@@ -114,7 +168,7 @@ def _fits(const: Const) -> bool:
     if isinstance(value, float):
         is_single = value != value or to_single(value) == value
         return const.type is Type.F64 or (const.type is Type.F32 and is_single)
-    return not const.type.is_float and const.type.wrap(value) == value
+    return isinstance(value, int) and not const.type.is_float and const.type.wrap(value) == value
 
 
 def _is_well_typed(fn: Function, stmt: Stmt) -> bool:
@@ -134,6 +188,8 @@ def _is_well_typed(fn: Function, stmt: Stmt) -> bool:
             return len(types) in (1, 2) and {*types} <= {*_WORDS}
         case Call():
             return _is_valid_call(stmt, types)
+        case Builtin():
+            return len(types) == _BUILTIN_ARITY.get(stmt.name, len(types))
         case Switch():
             if len(types) != 1 or types[0].is_float or len({*stmt.cases}) != len(stmt.cases):
                 return False

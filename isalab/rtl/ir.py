@@ -107,6 +107,7 @@ class Linkage(NamedTuple):
 
 
 class Insn:
+    __match_args__ = ("mnemonic", "values")  # as in `case Insn("sll", [a, 3, dest])`
     __slots__ = (
         "defs",
         "is_move",
@@ -134,6 +135,25 @@ class Insn:
         self.memory = memory
         self.linkage = linkage
         self.is_move = False  # copies uses[0] to defs[0], within one bank
+        self._find_registers()
+
+    def __repr__(self) -> str:
+        from isalab.rtl.printer import assembly_text
+
+        return assembly_text(self)
+
+    @property
+    def mnemonic(self) -> str:
+        return self.row.mnemonic
+
+    @property
+    def values(self) -> tuple[Operand, ...]:
+        """Its operands, in the order of the dumps."""
+        return tuple(self.operands.values())
+
+    def refresh(self) -> None:
+        """Work out what it reads and writes again, after its row or operands were assigned."""
+        self.shape = shape_of(self.row)
         self._find_registers()
 
     def _find_registers(self) -> None:
@@ -197,6 +217,9 @@ class Block:
     weights: Sequence[float] = ()  # how often a profile saw each successor follow, if it is known
     is_cold: bool = False  # from the first such block on, the function is in a section of its own
     lineage: Lineage = UNCOPIED
+
+    def __repr__(self) -> str:
+        return self.label
 
     @property
     def exit(self) -> Insn | None:
@@ -264,6 +287,12 @@ class Function:
     spilled_by_rule: int = 0  # how many more would have had a register, were odd ones allowed
     next_pseudo: int = FIRST_PSEUDO
     last_block_number: int = 0
+    passed: Sequence[str] = ()  # the stages that are behind it, each of which may add a rule
+
+    def __repr__(self) -> str:
+        from isalab.rtl.printer import print_function
+
+        return "\n".join(line.text for line in print_function(self))
 
     @property
     def frame_base(self) -> Reg:

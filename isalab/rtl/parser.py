@@ -6,6 +6,7 @@ gives the pseudos their modes and names, and must be what the row does. `//` sta
 
 import re
 from collections import Counter
+from collections.abc import Container
 from functools import partial
 from typing import get_args
 from urllib.parse import unquote
@@ -31,15 +32,15 @@ from isalab.rtl.ir import (
     is_in_frame,
 )
 from isalab.rtl.patterns import fits
-from isalab.rtl.printer import effects_of, meaning_text
-from isalab.rtl.select import Selector
+from isalab.rtl.printer import effects_of, forms, meaning_text
+from isalab.rtl.rewrite import is_move
 
 _DIGITS = r"\d{1,20}"
 _FUNCTION = re.compile(r";; Function (\S+)")
 _FRAME = re.compile(rf";; frame (@\S+) size ({_DIGITS}) align ([1-9]\d{{0,9}})")
-_SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca|count) ({_DIGITS})")
+_SETTING = re.compile(rf";; (outgoing_size|varargs_size|has_alloca|count|alignment) ({_DIGITS})")
 _COUNTS = r"(?: counts((?: \d+(?:\.\d+)?(?:e[-+]\d+)?)+))?"
-_LABEL = re.compile(r"([^\s{(;]+):(?: ;; goes to (.+?)(?: by (\S+))?" + _COUNTS + ")?")
+_LABEL = re.compile(r"([^\s{(;]+):( ;; cold)?(?: ;; goes to (.+?)(?: by (\S+))?" + _COUNTS + ")?")
 _INSN = re.compile(r"([^{]*)\{ ?([^\s;}]+)([^;}]*)(?:;([^}]*))?\}")
 _DECLARED = re.compile(rf"\(reg:({'|'.join(get_args(Mode))}) ({_DIGITS})(?: \[([^\]]*)\])?\)")
 _PSEUDO = re.compile(rf"r({_DIGITS})")
@@ -52,8 +53,13 @@ _MEMORY_NOTES = {name.removeprefix("is_"): name for name in Memory._fields}
 Numbered = tuple[Origin, str]
 
 
-def parse(text: str, backend: Backend, file: str = "<rtl>") -> list[Function]:
-    """The functions in a dump. An insn's origin is its line."""
+def parse(
+    text: str, backend: Backend, file: str = "<rtl>", outdated: Container[int] = ()
+) -> list[Function]:
+    """The functions in a dump. An insn's origin is its line.
+
+    On the `outdated` lines the braces have been changed, and the meaning has not followed.
+    """
     groups: list[list[Numbered]] = []
     for number, line in enumerate(text.splitlines(), 1):
         if code := _code(line):
@@ -63,7 +69,7 @@ def parse(text: str, backend: Backend, file: str = "<rtl>") -> list[Function]:
             elif not groups:
                 raise _error(numbered, "expected ';; Function NAME'")
             groups[-1].append(numbered)
-    return [_Reader(lines, backend).read() for lines in groups]
+    return [_Reader(lines, backend, outdated).read() for lines in groups]
 
 
 def _code(line: str) -> str:
@@ -75,8 +81,9 @@ def _error(line: Numbered, message: str) -> CompileError:
 
 
 class _Reader:
-    def __init__(self, lines: list[Numbered], backend: Backend) -> None:
+    def __init__(self, lines: list[Numbered], backend: Backend, outdated: Container[int]) -> None:
         self.line, *self.body = lines
+        self.outdated = outdated
         self.isa = backend.isa
         self.fn = Function(_code(self.line[1]).split()[-1], backend, self.line[0])
         self.blocks: dict[str, Block] = {}
@@ -93,9 +100,9 @@ class _Reader:
                 setattr(fn, found[1], (bool if found[1] == "has_alloca" else int)(int(found[2])))
             elif found := _LABEL.fullmatch(code):
                 fn.blocks.append(block := self.blocks[found[1]])
-                block.successors = [self.block(label) for label in (found[2] or "").split()]
-                block.table = found[3] or ""
-                block.weights = [float(count) for count in (found[4] or "").split()]
+                block.is_cold, block.table = bool(found[2]), found[4] or ""
+                block.successors = [self.block(label) for label in (found[3] or "").split()]
+                block.weights = [float(count) for count in (found[5] or "").split()]
             elif not (found := _INSN.fullmatch(code)):
                 raise self.error("expected a label, or an insn with its row and operands in braces")
             elif not fn.blocks:
@@ -110,8 +117,12 @@ class _Reader:
         fn.last_block_number = max((int(n) for n in numbers if _NUMBER.fullmatch(n)), default=0)
         return fn
 
-    def error(self, message: str) -> CompileError:
-        return _error(self.line, message)
+    def error(self, message: str, word: str = "", after: bool = False) -> CompileError:
+        """The caret goes at or after a word, which is looked for in the braces first."""
+        origin, text = self.line
+        at = max(text.find(word, max(text.find("{"), 0)), -1) if word else -1
+        column = at + 1 + after * len(word) if at >= 0 else origin.column
+        return _error((origin._replace(column=column), text), message)
 
     def declare(self) -> None:
         """Find the labels and the pseudos' modes first, since a use may come earlier."""
@@ -127,7 +138,9 @@ class _Reader:
 
     def block(self, label: str) -> Block:
         if label not in self.blocks:
-            raise self.error(f"there is no block '{label}'{did_you_mean(label, self.blocks)}")
+            raise self.error(
+                f"there is no block '{label}'{did_you_mean(label, self.blocks)}", label
+            )
         return self.blocks[label]
 
     def insn(self, meaning: str, mnemonic: str, operands: str, notes_text: str) -> Insn:
@@ -136,19 +149,20 @@ class _Reader:
         row, values = self.row(mnemonic, rows, operands.replace(",", " ").split())
         for name in notes.keys() - {*_NOTES, *_MEMORY_NOTES}:
             hint = did_you_mean(name, [*_NOTES, *_MEMORY_NOTES])
-            raise self.error(f"unknown note '{name}'{hint}")
+            raise self.error(f"unknown note '{name}'{hint}", name)
         known = {
             field: notes[name] or True for name, field in _MEMORY_NOTES.items() if name in notes
         }
         insn = Insn(row, values, self.line[0], Memory(**known), self.linkage(notes))  # type: ignore[arg-type]
         if insn.linkage and not insn.shape.jumps:
             raise self.error(f"'{mnemonic}' does not jump, so it is no {insn.linkage.kind}")
-        insn.is_move = self.is_move(insn)
+        insn.is_move = is_move(self.fn, insn)
         if "split" in notes:
             self.fn.splits.add(insn)
         if "equals" in notes and insn.defs:
             self.fn.constants[insn.defs[0]] = self.constant(notes["equals"])
-        if meaning and meaning.strip() != (true := meaning_text(insn, self.isa)):
+        is_claimed = meaning and self.line[0].line not in self.outdated
+        if is_claimed and meaning.strip() != (true := meaning_text(insn, self.isa)):
             raise self.error(
                 f"the meaning disagrees with the braces, which say {true}; "
                 "change what is in the braces, and leave the meaning out"
@@ -168,7 +182,7 @@ class _Reader:
         """Rows may share a mnemonic, and differ in taking a register or a number."""
         if not rows:
             hint = did_you_mean(mnemonic, self.isa.rows_by_mnemonic)
-            raise self.error(f"{self.isa.name} has no instruction '{mnemonic}'{hint}")
+            raise self.error(f"{self.isa.name} has no instruction '{mnemonic}'{hint}", mnemonic)
         for row in rows:
             if len(words) == len(row.operands):
                 values = list(map(self.operand, words, row.operands.values()))
@@ -177,10 +191,7 @@ class _Reader:
                 }
                 if len(operands) == len(words) and row.allows(operands):
                     return row, operands
-        forms = " or ".join(
-            f"'{mnemonic} {','.join(map(_described, r.operands.items()))}'" for r in rows
-        )
-        raise self.error(f"the operands do not fit {forms}")
+        raise self.error(f"the operands do not fit {forms(rows)}", f"{mnemonic} ", after=True)
 
     def operand(self, word: str, field: Field) -> Operand | None:
         if not field.bank:
@@ -200,7 +211,7 @@ class _Reader:
             return None
         symbol = Sym(found[2], int(found[3] or 0), found[1] or "")
         if is_in_frame(symbol) and symbol.name not in (*self.fn.frame, INCOMING, ABOVE_OUTGOING):
-            raise self.error(f"there is no '{symbol.name}' in the frame")
+            raise self.error(f"there is no '{symbol.name}' in the frame", symbol.name)
         return symbol
 
     def constant(self, text: str) -> Expr:
@@ -213,7 +224,7 @@ class _Reader:
     def registers(self, notes: dict[str, str], role: str) -> tuple[Reg, ...]:
         names = notes.get(role, "").replace(",", " ").split()
         for name in set(names) - self.isa.registers_by_name.keys():
-            raise self.error(f"{self.isa.name} has no register '{name}'")
+            raise self.error(f"{self.isa.name} has no register '{name}'", name)
         return tuple(map(self.isa.register, names))
 
     def linkage(self, notes: dict[str, str]) -> Linkage | None:
@@ -221,17 +232,6 @@ class _Reader:
         kind = next(filter(notes.__contains__, _KINDS), None)
         clobbers = self.fn.backend.clobbered_by_calls if kind == "call" else registers("clobbers")
         return kind and Linkage(kind, registers("uses"), registers("sets"), clobbers)  # type: ignore[arg-type, return-value]
-
-    def is_move(self, insn: Insn) -> bool:
-        """Whether this is how the target copies a register."""
-        if len(insn.defs) != 1 or not insn.uses or insn.defs[0].bank == "special":
-            return False
-        select = Selector(self.fn, insn.origin)
-        if insn.defs[0].bank == insn.uses[0].bank:
-            select.set(insn.defs[0], insn.uses[0])
-        return any(
-            i.is_move and (i.row, i.operands) == (insn.row, insn.operands) for i in select.out
-        )
 
     def find_plain_constants(self) -> None:
         """A pseudo that is only ever set to one of its insn's operands needs no note to say so."""
@@ -244,14 +244,3 @@ class _Reader:
                     is_high = isinstance(value, Sym) and value.part == "high"
                     if is_high or (isinstance(value, int) and [value] == computed):
                         self.fn.constants.setdefault(dest, value)
-
-
-def _described(operand: tuple[str, Field]) -> str:
-    name, field = operand
-    if field.is_target:
-        return "<label>"
-    return (
-        f"<{field.bank} register>"
-        if field.bank
-        else f"<{name}: {field.values[0]} to {field.values[-1]}>"
-    )

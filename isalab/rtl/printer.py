@@ -7,7 +7,7 @@ form of insn, with blanks where the registers and symbols go, and an insn that a
 keeps its line.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from urllib.parse import quote
 from weakref import WeakKeyDictionary
@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 from isalab.isa.evaluate import instantiate
 from isalab.isa.expr import GOTO, Effect, Expr, Hole, Op, Reg, Sym, op
 from isalab.isa.table import InstructionSet, Row
+from isalab.isa.table import Operand as Field
 from isalab.listing import Line
 from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.ir import Block, Function, Insn, Linkage, Memory, Operand, Pseudo
@@ -110,10 +111,27 @@ def _operand_text(value: Operand) -> str:
     return str(value)
 
 
-def assembly_text(insn: Insn, isa: InstructionSet) -> str:
+def assembly_text(insn: Insn, isa: InstructionSet | None = None) -> str:
     """The row's name and operands, in the order of its syntax."""
     operands = ",".join([_operand_text(value) for value in insn.operands.values()])
     return f"{insn.row.mnemonic} {operands}".rstrip()
+
+
+def forms(rows: Iterable[Row]) -> str:
+    """The operands that some rows take, for a message."""
+    texts = (f"'{r.mnemonic} {','.join(map(_described, r.operands.items()))}'" for r in rows)
+    return " or ".join(texts)
+
+
+def _described(operand: tuple[str, Field]) -> str:
+    name, field = operand
+    if field.is_target:
+        return "<label>"
+    return (
+        f"<{field.bank} register>"
+        if field.bank
+        else f"<{name}: {field.values[0]} to {field.values[-1]}>"
+    )
 
 
 def _notes(linkage: Linkage | None, memory: Memory) -> Iterator[str]:
@@ -146,7 +164,7 @@ def insn_text(insn: Insn, isa: InstructionSet, note: str = "") -> str:
         notes += f"; roles={','.join(row.roles.values())}"
         notes += f"; clobbers={','.join(reg.name for reg in row.clobbers)}"
         notes += f"; text={_escaped(row.text)}"
-    return f"{meaning_text(insn, isa)} {{{assembly_text(insn, isa)}{notes}{note}}}"
+    return f"{meaning_text(insn, isa)} {{{assembly_text(insn)}{notes}{note}}}"
 
 
 def _note_for_allocator(insn: Insn, fn: Function) -> str:
@@ -166,7 +184,8 @@ def _label_text(block: Block) -> str:
     if any(block.weights):
         table += f" counts {' '.join(f'{weight:g}' for weight in block.weights)}"
     successors = " ".join(successor.label for successor in block.successors)
-    return f"{block.label}: ;; goes to {successors}{table}" if successors else f"{block.label}:"
+    label = f"{block.label}:{' ;; cold' * block.is_cold}"
+    return f"{label} ;; goes to {successors}{table}" if successors else label
 
 
 def print_function(fn: Function) -> list[Line]:
@@ -177,6 +196,8 @@ def print_function(fn: Function) -> list[Line]:
     for name in "outgoing_size", "varargs_size", "has_alloca":
         if value := getattr(fn, name):
             lines.append(Line(f";; {name} {value:d}"))
+    if fn.alignment > 4:
+        lines.append(Line(f";; alignment {fn.alignment}"))
     if fn.count is not None:
         lines.append(Line(f";; count {fn.count}"))
     printed = _PRINTED.setdefault(fn, {})

@@ -103,7 +103,7 @@ def test_a_sweep_knows_a_profile_by_its_content(tmp_path):
         assert table["cycles"].tolist() == [each.run(stdin="~").cycles for each in expected]
         plan = Plan([Point(program, {"profile": it}) for it in (path, [path], profile)], 9, False)
         path.unlink()  # a job must not need it
-        assert plan.job(0).build().compilation.settings.prepare.profile == profile
+        assert plan.job(0).build().compilation.settings.profile == profile
         keys.append({plan.job(number).key for number in range(3)})
     assert len(keys[0]) == len(keys[1]) == 1 and keys[0] != keys[1]
     with pytest.raises(isalab.InputError, match=r"a\.profile: error: No such file"):

@@ -1,0 +1,55 @@
+"""What a run did, and how two runs that should agree differ."""
+
+import io
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import zip_longest
+from typing import BinaryIO
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What a run did. One that faults or is stopped has no exit code, and `problem` says why."""
+
+    stdout: bytes
+    stderr: bytes
+    exit_code: int | None
+    problem: str = field(default="", compare=False)
+    steps: int = field(default=0, compare=False)
+
+
+def differences(old: Outcome, new: Outcome) -> Iterator[str]:
+    if new.problem:
+        yield f"it no longer finishes: {new.problem}"
+        return
+    for stream in "stdout", "stderr":
+        pairs = zip_longest(*(getattr(each, stream).splitlines(True) for each in (old, new)))
+        for number, (was, now) in enumerate(pairs, 1):
+            if was != now:
+                yield f"line {number} of {stream} was {_quoted(was)}, and is {_quoted(now)}"
+                break
+    if old.exit_code != new.exit_code:
+        yield f"the exit status was {old.exit_code}, and is {new.exit_code}"
+
+
+def _quoted(line: bytes | None) -> str:
+    return "absent" if line is None else repr(line[:200].decode(errors="replace"))
+
+
+def reopener(stdin: bytes | str | BinaryIO) -> Callable[[], BinaryIO]:
+    """Gives every run the same input. A stream is read only if the program asks for it."""
+
+    @cache
+    def whole() -> bytes:
+        data = stdin if isinstance(stdin, bytes | str) else stdin.read()
+        return data.encode() if isinstance(data, str) else data
+
+    class Input(io.BytesIO):
+        def read1(self, size: int | None = -1, /) -> bytes:
+            if not self.tell():
+                self.write(whole())
+                self.seek(0)
+            return super().read1(size)
+
+    return Input
