@@ -19,6 +19,8 @@ if TYPE_CHECKING:
     from isalab.studies.reproduction import reproduce
     from isalab.studies.search.tuning import tune
     from isalab.studies.sweeps import sweep
+    from isalab.targets.invention.extension import extend, formats
+    from isalab.targets.invention.instruction import Instruction
     from isalab.training import record_profile
     from isalab.ui.alias import AliasView as disambiguate
     from isalab.ui.caches import CacheView as caches
@@ -30,13 +32,16 @@ if TYPE_CHECKING:
 __all__ = [
     "CompileError",
     "InputError",
+    "Instruction",
     "blame",
     "caches",
     "compare",
     "compile",
     "disambiguate",
     "explore",
+    "extend",
     "fold",
+    "formats",
     "gimple_pass",
     "load",
     "load_machine",
@@ -53,14 +58,17 @@ __all__ = [
 _HOMES = {
     "CompileError": "diagnostics.CompileError",
     "InputError": "diagnostics.InputError",
+    "Instruction": "targets.invention.instruction.Instruction",
     "blame": "bisection.blame",
     "caches": "ui.caches.CacheView",
     "compare": "comparison.compare",
     "compile": "driver.compile",
     "disambiguate": "ui.alias.AliasView",
     "explore": "ui.explorer.explore",
+    "extend": "targets.invention.extension.extend",
     "fold": "ui.folding.FoldingView",
     "gimple_pass": "own_passes.gimple_pass",
+    "formats": "targets.invention.extension.formats",
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",

@@ -89,7 +89,9 @@ class Program(Runnable):
     compile_seconds: float
 
     def __repr__(self) -> str:
-        return f"<Program {', '.join(self.files)} for {self.target.name} at -O{self.options.level}>"
+        return (
+            f"<Program {', '.join(self.files)} for {self.target.label} at -O{self.options.level}>"
+        )
 
     @property
     def files(self) -> list[str]:

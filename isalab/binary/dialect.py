@@ -66,6 +66,7 @@ class Dialect:
     call_hint: int = -1  # a relocation that changes no bits, but names what an indirect call calls
     thread_offsets: frozenset[int] = frozenset()  # relocations that hold no address
     has_triple_relocations: bool = False  # in which case a file keeps r_info in another order
+    extension: str = ""  # the TOML of a user's own instructions, which an executable carries
 
     @cached_property
     def relocations_by_number(self) -> dict[int, Relocation]:

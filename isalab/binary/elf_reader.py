@@ -129,6 +129,9 @@ def read_elf(data: bytes, name: str) -> Executable:
         if not any(file["e_entry"] in extent for extent in code):
             raise InputError(f"its entry point, {file['e_entry']:#x}, is not in its code")
         tables = [section for section in sections if section["sh_type"] == "SHT_SYMTAB"]
+        own = [
+            _bytes(data, s["sh_offset"], s["sh_size"]) for s in sections if s.name == elf.EXTENSION
+        ]
         loaded_headers = (
             (h["p_vaddr"] + file["e_phoff"] - h["p_offset"], len(headers))
             for h in loads
@@ -142,4 +145,5 @@ def read_elf(data: bytes, name: str) -> Executable:
             symbols=[symbol for table in tables[:1] for symbol in _symbols(data, table)],
             read_lines=partial(_read_lines, data, name),
             program_headers=next(loaded_headers, (0, 0)),
+            extension=b"".join(own).decode(),
         )

@@ -19,6 +19,7 @@ PF_X, PF_W, PF_R = 1, 2, 4
 SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_RELA, SHT_NOBITS = 1, 2, 3, 4, 8
 SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
 STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION = 0, 1, 2, 3
+EXTENSION = ".isalab.instructions"  # the section that describes a user's own
 
 
 class Section(NamedTuple):
@@ -192,6 +193,8 @@ def write_elf(executable: Executable, dialect: Dialect, emit_relocs: bool = Fals
         file.add_relocations(executable.read_relocations(), dialect)
     if executable.code:
         file.add_lines(executable.lines, range(executable.code[0].start, executable.code[-1].stop))
+    if dialect.extension:
+        file.add_section(EXTENSION, SHT_PROGBITS, dialect.extension.encode())
     section_headers = file.add_section_headers()
     header = HEADER.pack(
         b"\x7fELF\x02\x01\x01",  # 64-bit, little-endian, version 1

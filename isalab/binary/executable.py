@@ -52,6 +52,7 @@ class Executable:
     read_relocations: Callable[[], list[Fixed]] = field(default=list, repr=False)  # if we linked it
     # Given a function and a place in its code, restores the calls that inlining took away.
     uninline: Callable[[str, Origin], Calls] | None = field(default=None, repr=False)
+    extension: str = field(default="", repr=False)  # as in `Dialect`, if it was read from a file
 
     @cached_property
     def lines(self) -> LineTable:

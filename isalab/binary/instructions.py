@@ -6,7 +6,7 @@ rows and macros that could take them, and the first that does wins.
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from isalab.binary.dialect import Dialect, Macro, Relocation
@@ -223,4 +223,4 @@ def _spell(value: Value) -> str:
     return value.name if isinstance(value, Reg) else str(value)
 
 
-encoder_for = cache(Encoder)
+encoder_for = lru_cache(maxsize=8)(Encoder)

@@ -5,6 +5,7 @@
     hi = 0; reg[31] = pc + 8         special registers by name, other fixed registers by number
     sum = rs + rt; rd = sum          any other name is short for its expression
     if rs != rt: goto(target)        also trap("overflow"), syscall(), prefetch(address), pass
+    rd = min(rs, rt)                 min, max, minu, maxu, abs, rotl and rotr are spelt out
 
 `>>` is the logical shift, comparisons are signed, and a float literal is a double's bits.
 """
@@ -15,7 +16,7 @@ from functools import reduce
 from itertools import pairwise
 
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.isa.evaluate import signed
+from isalab.isa.evaluate import signed, substitute
 from isalab.isa.expr import (
     GOTO,
     MEMORY_SIZES,
@@ -46,6 +47,30 @@ _COMPARISONS: dict[type[ast.AST], Callable[[Expr, Expr], Op]] = {
     ast.GtE: lambda a, b: op("le", b, a),
 }
 _ACTIONS = {hole.name: hole for hole in (GOTO, TRAP, PREFETCH)}
+SHORTHANDS = {
+    "min": "a if a < b else b",
+    "max": "a if b < a else b",
+    "minu": "a if ltu(a, b) else b",
+    "maxu": "a if ltu(b, a) else b",
+    "abs": "-a if a < 0 else a",
+    "rotl": "a << b | a >> 64 - b",
+    "rotr": "a >> b | a << 64 - b",
+}
+_ADVICE: dict[type[ast.AST], str] = {
+    **dict.fromkeys([ast.Div, ast.FloorDiv], "write div(a, b), udiv(a, b) or fdiv64(a, b)"),
+    ast.Mod: "write mod(a, b) or umod(a, b)",
+    **dict.fromkeys([ast.And, ast.Or], "join tests with & and |, each test in parentheses"),
+    ast.Not: "write ~a, or a == 0",
+    ast.Subscript: "memory is mem8[address], mem16, mem32, mem64 or memf32",
+}
+
+
+class MeaningError(InputError):
+    """A fault at a line and column of a meaning."""
+
+    def __init__(self, text: str, reason: str, line: int, column: int) -> None:
+        super().__init__(f"in the meaning '{text}': {reason}")
+        self.reason, self.line, self.column = reason, line, column
 
 
 class _Reader:
@@ -57,17 +82,20 @@ class _Reader:
             name: Hole(name) for name in operands
         }
         self.names: dict[str, Expr] = {**self.places, "pc": Hole("pc")}
-        self.unused: set[str] = set()
+        self.unused: dict[str, ast.stmt] = {}
         self.effects: list[Effect] = []
 
-    def error(self, message: str) -> InputError:
-        return InputError(f"in the meaning '{self.text}': {message}")
+    def error(self, node: ast.stmt | ast.expr, message: str) -> MeaningError:
+        return MeaningError(self.text, message, node.lineno, node.col_offset + 1)
 
     def statement(self, node: ast.stmt, when: Expr) -> None:
         match node:
             case ast.Assign([ast.Name(name)], value) if name not in self.places:
+                if when != 1:
+                    why = "a name cannot be set under an 'if'; write 'x = a if test else b'"
+                    raise self.error(node, f"'{name}' is no operand or register, and {why}")
                 self.names[name] = self.expression(value)
-                self.unused.add(name)
+                self.unused[name] = node
             case ast.Assign([ast.Name() | ast.Subscript() as dest], value):
                 self.effects.append(Effect(self.expression(dest), self.expression(value), when))
             case ast.Expr(ast.Call(ast.Name(name), [value], [])) if name in _ACTIONS:
@@ -83,31 +111,34 @@ class _Reader:
             case ast.Pass():
                 pass
             case _:
-                raise self.error(f"'{ast.unparse(node)}' is not an effect")
+                advice = "an effect is written 'destination = value'"
+                raise self.error(node, f"'{ast.unparse(node)}' is not an effect; {advice}")
 
     def expression(self, node: ast.expr) -> Expr:
         match node:
             case ast.Name(name):
                 if name not in self.names:
-                    raise self.error(f"'{name}' is unknown{did_you_mean(name, self.names)}")
-                self.unused.discard(name)
+                    raise self.error(node, f"'{name}' is unknown{did_you_mean(name, self.names)}")
+                self.unused.pop(name, None)
                 return self.names[name]
             case ast.BinOp(left, symbol, right) if type(symbol) in _BINARY:
                 return op(_BINARY[type(symbol)], self.expression(left), self.expression(right))
             case ast.Call(ast.Name(code), args, []):
-                return self.call(code, args)
+                return self.call(node, code, args)
             case ast.Subscript(ast.Name(code), address) if code in MEMORY_SIZES:
                 return op(code, self.expression(address))
             case ast.Subscript(ast.Name("reg"), ast.Constant(int(n))) if n in self.registers:
                 return self.registers[n]
             case ast.Constant(int(value)):
+                if value.bit_length() > 64:
+                    raise self.error(node, "this number has more than 64 bits")
                 return signed(value)
             case ast.Constant(float(value)):
                 return signed(double_bits(value))
             case ast.Constant(str(cause)) if cause in TRAP_CAUSES:
                 return TRAP_CAUSES.index(cause)
             case ast.UnaryOp(ast.USub(), ast.Constant(int(number) | float(number))):
-                return self.expression(ast.Constant(-number))
+                return self.expression(ast.copy_location(ast.Constant(-number), node))
             case ast.UnaryOp(ast.USub(), operand):
                 return op("minus", 0, self.expression(operand))
             case ast.UnaryOp(ast.Invert(), operand):
@@ -119,14 +150,22 @@ class _Reader:
                 pairs = pairwise(map(self.expression, [first, *rest]))
                 tests = [_COMPARISONS[type(s)](*p) for s, p in zip(symbols, pairs, strict=True)]
                 return reduce(lambda a, b: op("and", a, b), tests)
-        raise self.error(f"'{ast.unparse(node)}' is not an RTL expression")
+        advice = _ADVICE.get(type(getattr(node, "op", node)))
+        message = f"'{ast.unparse(node)}' is not an RTL expression"
+        raise self.error(node, f"{message}; {advice}" if advice else message)
 
-    def call(self, code: str, args: list[ast.expr]) -> Op:
-        if code not in OPERATIONS:
-            raise self.error(f"'{code}' is not an operation{did_you_mean(code, OPERATIONS)}")
-        if len(args) != OPERATIONS[code]:
-            raise self.error(f"'{code}' takes {OPERATIONS[code]} arguments, not {len(args)}")
-        return op(code, *map(self.expression, args))
+    def call(self, node: ast.expr, code: str, args: list[ast.expr]) -> Expr:
+        if code not in OPERATIONS and code not in SHORTHANDS:
+            hint = did_you_mean(code, [*OPERATIONS, *SHORTHANDS])
+            raise self.error(node, f"'{code}' is not an operation{hint}")
+        arity = OPERATIONS.get(code, 1 if code == "abs" else 2)
+        if len(args) != arity:
+            raise self.error(node, f"'{code}' takes {arity} arguments, not {len(args)}")
+        values = list(map(self.expression, args))
+        if code in SHORTHANDS:
+            given = dict(zip("ab", values, strict=False))
+            return substitute(parse_condition(SHORTHANDS[code], "ab"), given)
+        return op(code, *values)
 
 
 def parse_meaning(
@@ -136,11 +175,11 @@ def parse_meaning(
     try:
         body = ast.parse(text).body
     except SyntaxError as error:
-        raise reader.error(error.msg) from None
+        raise MeaningError(text, error.msg, error.lineno or 1, error.offset or 0) from None
     for statement in body:
         reader.statement(statement, 1)
-    if reader.unused:  # most likely a misspelt destination
-        raise reader.error(f"'{min(reader.unused)}' is no operand or register, and is never used")
+    for name, node in reader.unused.items():  # most likely a misspelt destination
+        raise reader.error(node, f"'{name}' is no operand or register, and is never used")
     return tuple(reader.effects)
 
 

@@ -6,6 +6,7 @@ else describes an instruction.
 
 import re
 from collections.abc import Iterable, Mapping
+from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -23,6 +24,7 @@ Timing = Literal[
     "fadd", "fmul32", "fmul", "fma", "fmove", "fcompare", "fconvert", "fselect", "transfer",
     "fdiv32", "fdiv64", "fsqrt32", "fsqrt64",
 ]  # fmt: skip
+MAX_OWN_LATENCY = 100
 
 # A branch operand's value is the address that it goes to, not the offset that is encoded.
 Operands = Mapping[str, Reg | int | Sym]
@@ -115,13 +117,14 @@ class Format:
     """
 
     def __init__(self, layout: str) -> None:
+        self.layout = layout
         self.fields: dict[str, Operand] = {}
         self.spare = 0  # the word with no field given
         shift = 32
         for slot in layout.split():
             top = shift
             for text in slot.split("|"):
-                if not (parts := _FIELD.fullmatch(text)) or int(parts[3]) > top:
+                if not (parts := _FIELD.fullmatch(text)) or not 0 < int(parts[3]) <= top:
                     raise InputError(f"in the format '{layout}': cannot place '{text}'")
                 name, kind, width, bias, counted_from, spare, step = parts.groups("")
                 shift = top - int(width)
@@ -157,6 +160,8 @@ class Row:
     feature: str = ""  # what the compiler needs switched on before it selects this row
     selectable: bool = True  # False if the compiler must never pick it by its meaning alone
     requires: str = ""  # a condition on the integer operands together: "pos + size <= 32"
+    is_own: bool = False  # a user has added it to a target
+    latency: int = 0  # unless 0, it holds on every machine, in place of that of the timing class
     mnemonic: str = field(init=False)
     pattern: str = field(init=False)  # the syntax after the mnemonic
     registers: list[Reg] = field(init=False)  # those of the instruction set that holds the row
@@ -251,7 +256,8 @@ class InstructionSet:
         symbol_parts: Mapping[str, tuple[str, str]] | None = None,
     ) -> None:
         self.name = name
-        self.rows = list(rows)
+        self.rows: list[Row] = []
+        self.built_in = self  # without any rows that a user has added
         self.registers: list[Reg] = []  # by number
         self.registers_by_name: dict[str, Reg] = {}
         for number, names in enumerate(map(str.split, register_names)):
@@ -264,9 +270,25 @@ class InstructionSet:
         # How each part of a symbol is written: the operand, and what follows the instruction.
         self.symbol_parts = {"": ("{}", ""), **(symbol_parts or {})}
         self.rows_by_mnemonic: dict[str, list[Row]] = {}
-        for row in self.rows:
+        self._add(rows)
+
+    def _add(self, rows: Iterable[Row]) -> None:
+        for row in rows:
             row.registers = self.registers
-            self.rows_by_mnemonic.setdefault(row.mnemonic, []).append(row)
+            self.rows.append(row)
+            self.rows_by_mnemonic[row.mnemonic] = [*self.named(row.mnemonic), row]
+
+    def extended(self, rows: Iterable[Row]) -> "InstructionSet":
+        """Another instruction set, with these rows too. It shares this one's registers and rows."""
+        twin = copy(self)
+        twin.rows, twin.rows_by_mnemonic = list(self.rows), dict(self.rows_by_mnemonic)
+        vars(twin).pop("_by_opcode", None)
+        twin._add(rows)
+        return twin
+
+    @property
+    def own_rows(self) -> list[Row]:
+        return self.rows[len(self.built_in.rows) :]
 
     def __repr__(self) -> str:
         return f"InstructionSet({self.name!r})"

@@ -13,9 +13,11 @@ from isalab.isa.evaluate import signed
 from isalab.isa.expr import Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
 from isalab.remarks import Remark, Step
-from isalab.rtl.ir import Memory, is_in_frame
-from isalab.rtl.patterns import Match, as_shifts
+from isalab.rtl import own
+from isalab.rtl.ir import Memory, Pseudo, is_in_frame, leaves
+from isalab.rtl.patterns import Match
 from isalab.rtl.printer import assembly_text, expression_text, meaning_text
+from isalab.rtl.spellings import as_shifts
 
 if TYPE_CHECKING:
     from isalab.rtl.select import Selector
@@ -64,6 +66,12 @@ class AddressCheck:
         address = self._unfold(address)
         select.is_in_address = True
         found = self._indexed(address)
+        if mine := self._own(address, memory):
+            # With one register, it is no match for a row that takes part of a symbol.
+            is_cheap = mine.pattern.is_indexed or not any(
+                isinstance(leaf, Sym) for leaf in leaves(address)
+            )
+            found = mine if is_cheap and (mine.pattern.is_indexed or not found) else found
         found = found or select.match(self.bank, self.operation(op("plus", *self._check(address))))
         assert found, f"no instruction reaches {address}"
         select.is_in_address = False
@@ -78,6 +86,18 @@ class AddressCheck:
             remark = Remark("address", select.fn.name, select.origin, "missed", self.outcome)
             kind = "applied" if self.is_matched else remark.kind
             select.remarks.made.append(remark._replace(kind=kind, steps=tuple(steps)))
+
+    def access_by_own_row(self, address: Expr, memory: Memory) -> bool:
+        """Emit a kind of load that the target lacks, if the user has added it."""
+        if found := self._own(self._unfold(address), memory):
+            self.select.place(found, self.dest, memory)
+        return found is not None
+
+    def _own(self, address: Expr, memory: Memory) -> Match | None:
+        is_ordinary = isinstance(self.dest, Pseudo | None) and not memory.is_constant
+        if not (self.select.backend.own and is_ordinary):
+            return None
+        return own.match_access(self.select, self.bank, self.operation, address)
 
     def _unfold(self, expr: Expr) -> Expr:
         """The address as one expression, in GCC's form: a product first, a constant last."""
@@ -167,7 +187,8 @@ class AddressCheck:
     def _multiply_add(self, expr: Op, index: Expr, factor: int, base: Expr, depth: int) -> Reg:
         select, sp = self.select, self.select.backend.sp
         probe = op("plus", op("ashift", sp, factor.bit_length() - 1), sp)
-        row = _covering(select.match("int", probe))
+        mine = own.match_value(select, "int", probe) if select.backend.own else None
+        row = _covering(mine) or _covering(select.match("int", probe))
         if row:
             self.is_matched = True
             self.outcome = f"index * {factor} + base takes one instruction, {row.mnemonic}"

@@ -13,6 +13,7 @@ from isalab.isa.floats import double_bits, float_bits
 from isalab.rtl.ir import Mode, pool_symbol
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import OF_MODE, span_of, within
+from isalab.rtl.spellings import signed_digits
 
 MODES: dict[Type, Mode] = {
     Type.I8: "QI", Type.U8: "UQI", Type.I16: "HI", Type.U16: "UHI", Type.I32: "SI", Type.U32: "SI",
@@ -114,7 +115,7 @@ class Arithmetic:
             shift = op("ashift", value, count)
             return value if count == 0 else op("sext32", shift) if type.size == 4 else shift
 
-        terms = _signed_digits(factor)
+        terms = signed_digits(factor)
         has_multiply = self.select.match("int", op("mult", value, value)) or type.size == 4
         if not terms or len(terms) > (2 if has_multiply else 4):
             return op("mult", value, factor)
@@ -186,15 +187,3 @@ class Arithmetic:
 def _count(count: Expr, type: Type) -> Expr:
     """C leaves a shift by the width or more undefined; any count that can be encoded will do."""
     return count % type.bits if isinstance(count, int) else count
-
-
-def _signed_digits(factor: int) -> list[tuple[int, int]]:
-    """The fewest (sign, shift) terms that add up to a number: 7 is 8 - 1."""
-    terms, count = [], 0
-    while factor:
-        if factor & 1:
-            sign = 1 if factor == 3 else 2 - (factor & 3)
-            terms.append((sign, count))
-            factor -= sign
-        factor, count = factor >> 1, count + 1
-    return terms

@@ -60,7 +60,8 @@ class Backend(ABC):
         self.core = core  # None if nothing is to be scheduled
         self.allocatable = dict.fromkeys([*self.temporaries, *self.saved])  # an ordered set
         self.clobbered_by_calls = (*self.temporaries, self.ra, self.scratch)
-        self.patterns, self.switched_off = _patterns(self.isa, len(self.isa.rows), features)
+        found = _patterns(self.isa, len(self.isa.rows), features)
+        self.patterns, self.switched_off, self.own = found
 
     def chunk_bank(self, aggregate: Aggregate, offset: int) -> Bank:
         """Where these 8 bytes of a struct argument are passed."""
@@ -129,16 +130,20 @@ class Backend(ABC):
 @lru_cache(maxsize=16)
 def _patterns(
     isa: InstructionSet, rows: int, features: frozenset[str]
-) -> tuple[Patterns, Patterns]:
-    """The patterns in use, and those that a switch rules out. A table that grows is read again."""
+) -> tuple[Patterns, Patterns, Patterns]:
+    """The patterns in use, those that a switch rules out, and those of the user's own rows.
+
+    A table that grows is read again.
+    """
 
     def is_on(row: Row) -> bool:
         return not row.feature or row.feature in features
 
-    selectable = [row for row in isa.rows if row.selectable]
+    selectable = [row for row in isa.rows if row.selectable and not row.is_own]
     return (
         Patterns((row for row in selectable if is_on(row)), isa),
         Patterns((row for row in selectable if not is_on(row)), isa),
+        Patterns((row for row in isa.rows if row.is_own), isa),
     )
 
 

@@ -39,7 +39,7 @@ def _moved_by_one(test: Op) -> Op | None:
     return None
 
 
-def _forms(test: Op) -> Iterator[tuple[Op, bool]]:
+def forms(test: Op) -> Iterator[tuple[Op, bool]]:
     """Ways to decide a test, each with whether it holds when the test does."""
     for form, sense in (test, True), (opposite(test), False):
         yield form, sense
@@ -57,7 +57,7 @@ def _cheapest(options: Iterator[tuple[Match | None, bool]]) -> tuple[Match, bool
     return best
 
 
-def _as_test(select: "Selector", value: Expr) -> Op:
+def as_test(select: "Selector", value: Expr) -> Op:
     """A comparison that holds when the value is not zero. `(a < b) != 0` is `a < b`."""
     test = select.see(value)
     if not isinstance(test, Op) or test.code not in COMPARISONS:
@@ -65,13 +65,13 @@ def _as_test(select: "Selector", value: Expr) -> Op:
     inner = select.see(test.args[0])
     is_nested = isinstance(inner, Op) and inner.code in COMPARISONS
     if is_nested and test.code in ("eq", "ne") and test.args[1] == 0:
-        plain = _as_test(select, inner)
+        plain = as_test(select, inner)
         return plain if test.code == "ne" else opposite(plain)
     return test
 
 
 def _by_row(select: "Selector", test: Op) -> tuple[Match, bool] | None:
-    return _cheapest((select.match("int", form), sense) for form, sense in _forms(test))
+    return _cheapest((select.match("int", form), sense) for form, sense in forms(test))
 
 
 def _difference(select: "Selector", a: Expr, b: Expr) -> Expr:
@@ -105,12 +105,12 @@ def _of_floats(select: "Selector", test: Op) -> Op | None:
 
 def branch(select: "Selector", test: Op, label: Sym) -> None:
     """Go to the label if a comparison holds."""
-    test = _as_test(select, test)
+    test = as_test(select, test)
     if floats := _of_floats(select, test):
         select.backend.branch_on_floats(select, floats, test.code == "ne", label)
         return
-    forms = (form for form, sense in _forms(test) if sense)
-    direct = _cheapest((select.match(None, op("branch", form)), True) for form in forms)
+    alike = (form for form, sense in forms(test) if sense)
+    direct = _cheapest((select.match(None, op("branch", form)), True) for form in alike)
     found = direct[0] if direct else select.match(None, op("branch", _against_zero(select, test)))
     assert found, f"no instruction branches on {test}"
     found.bindings.update(dict.fromkeys(found.pattern.immediates - set(found.bindings), label))
@@ -119,7 +119,7 @@ def branch(select: "Selector", test: Op, label: Sym) -> None:
 
 def set_flag(select: "Selector", dest: Reg, test: Op) -> None:
     """Set a register to 1 if a comparison holds, and otherwise to 0."""
-    test = _as_test(select, test)
+    test = as_test(select, test)
     by_row = _by_row(select, test)
     if test.code in ("eq", "ne") and (not by_row or (test.code == "ne" and test.args[1] == 0)):
         gap = _difference(select, *test.args)
@@ -139,14 +139,14 @@ def set_choice(select: "Selector", dest: Reg, condition: Expr, yes: Expr, no: Ex
     def by_row(test: Op) -> tuple[Match, bool] | None:
         choices = (
             op("if_then_else", form, *((yes, no) if sense else (no, yes)))
-            for form, sense in _forms(test)
+            for form, sense in forms(test)
         )
         matches = [found for each in choices if (found := select.match(dest.bank, each))]
         # A row that overwrites one of the values is best given the one that is not needed again.
         matches.sort(key=lambda found: not _is_expendable(select, found))
         return _cheapest((found, True) for found in matches)
 
-    test = _as_test(select, condition)
+    test = as_test(select, condition)
     if floats := _of_floats(select, test):
         values = (yes, no) if test.code == "ne" else (no, yes)
         if select.backend.choose_on_floats(select, dest, floats, *values):

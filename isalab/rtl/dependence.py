@@ -6,6 +6,8 @@ from isalab.rtl.ir import Insn
 
 def offset_of(insn: Insn) -> int | None:
     """The constant that a load, store or add adds to its base, if that is all it adds."""
+    if insn.row.is_own:  # it may scale the constant, or do anything else with it
+        return None
     constants = [value for value in insn.operands.values() if isinstance(value, int)]
     registers = 2 if insn.shape.stores else 1
     return constants[0] if len(constants) == 1 and len(insn.uses) == registers else None

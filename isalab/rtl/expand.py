@@ -28,8 +28,10 @@ from isalab.rtl.arithmetic import (
 )
 from isalab.rtl.asm import AsmExpansion
 from isalab.rtl.backend import Backend
+from isalab.rtl.combine import combine
 from isalab.rtl.frame import STACK_ALIGN
 from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
+from isalab.rtl.own import REMARKS
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import hull, span_of
 from isalab.rtl.steps import Steps
@@ -90,7 +92,17 @@ class _Expansion:
             self.blocks[block].lineage = block.lineage
             self.fn.blocks += [self.blocks[block], *self.added[block]]
         self.fn.remove_unreachable_blocks()
+        if self.fn.backend.own:
+            self.finish_own_rows()
         return self.fn
+
+    def finish_own_rows(self) -> None:
+        if self.options.level:
+            combine(self.select)
+        for insn in self.fn.insns():
+            if insn.row.is_own:
+                self.select.origin = insn.origin
+                self.select.remark(REMARKS, "applied", f"your '{insn.row.syntax}' does this")
 
     def new_register(self, var: gimple.Var) -> Reg:
         reg = self.values[var] = self.fn.new_pseudo(MODES[var.type], var.name)

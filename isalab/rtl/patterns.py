@@ -1,6 +1,6 @@
 """Finding the row whose meaning covers the most of an expression.
 
-Nothing here knows an instruction. A row that a user adds to the table is found like any other.
+Nothing here knows an instruction. A user's own row has a pattern for each of its `spellings`.
 """
 
 from collections.abc import Callable, Iterable
@@ -10,11 +10,10 @@ from isalab.isa.evaluate import signed, simplify, substitute
 from isalab.isa.expr import COMMUTATIVE, GOTO, MEMORY_SIZES, Bank, Expr, Hole, Op, Reg, Sym, op
 from isalab.isa.table import InstructionSet, Operand, Row
 from isalab.rtl.ir import leaves
+from isalab.rtl.spellings import WRAPPING, as_shifts, spellings
 
 Bindings = dict[str, Expr]
 
-# The low 32 bits of these depend only on the low 32 bits of their arguments.
-_WRAPPING = frozenset(["plus", "minus", "mult", "ashift", "and", "ior", "xor", "not"])
 _SIGNED_16 = range(-0x8000, 0x8000)
 
 
@@ -31,21 +30,14 @@ def fits(value: Expr, operand: Operand) -> bool:
     return isinstance(value, int) and value in operand.values
 
 
-def as_shifts(expr: Expr) -> Expr:
-    """Expansion spells `x * 8` as a shift, so patterns must too."""
-    if not isinstance(expr, Op):
-        return expr
-    args = tuple(map(as_shifts, expr.args))
-    if expr.code == "mult" and isinstance(args[1], int) and args[1].bit_count() == 1 < args[1]:
-        return op("ashift", args[0], args[1].bit_length() - 1)
-    return Op(expr.code, args)
-
-
 class Pattern:
     """One row's meaning as a tree to match. Stores and branches get a root of their own."""
 
-    def __init__(self, row: Row, tree: Op, dest: str, isa: InstructionSet) -> None:
-        self.row, self.tree, self.dest, self._isa = row, tree, dest, isa
+    def __init__(
+        self, row: Row, tree: Op, dest: str, isa: InstructionSet, fixed: Bindings | None = None
+    ) -> None:
+        self.fixed = fixed or {}  # operands that have one value wherever this tree is found
+        self.row, self.tree, self.dest, self.isa = row, tree, dest, isa
         self.bank = row.operands[dest].bank if dest else None
         self.immediates = {name for name, operand in row.operands.items() if not operand.bank}
         # For a part that is made of one immediate, like `sa + 32`: its name, and how to undo it.
@@ -68,13 +60,20 @@ class Pattern:
 
     def solve(self, formula: Op, value: Expr) -> int | None:
         """The immediate that makes a formula give this value. Short fields are tried in full."""
+        name = self.formulas[id(formula)]
+        values = self.row.operands[name].values
+
+        def at(number: int) -> Expr:
+            return simplify(substitute(formula, {name: number}), self.isa)
+
+        if self.row.is_own and len(values) > 256:  # a long one, on a guess that it is linear
+            match at(0), at(1), value:
+                case int(start), int(one), int(wanted) if one != start:
+                    guess = (wanted - start) // (one - start)
+                    return guess if at(guess) == wanted else None
         if id(formula) not in self._solutions:
-            name = self.formulas[id(formula)]
-            values = self.row.operands[name].values
-            self._solutions[id(formula)] = {
-                simplify(substitute(formula, {name: each}), self._isa): each
-                for each in (reversed(values) if len(values) <= 256 else ())
-            }
+            tried = reversed(values) if len(values) <= 256 else ()
+            self._solutions[id(formula)] = {at(each): each for each in tried}
         return self._solutions[id(formula)].get(value)
 
 
@@ -120,13 +119,21 @@ class Patterns:
     """The patterns of some rows, by their root; the largest first, then those with immediates."""
 
     def __init__(self, rows: Iterable[Row], isa: InstructionSet) -> None:
-        found = [pattern for row in rows if (pattern := _pattern_of(row, isa))]
+        found: list[Pattern] = []
+        for row in rows:
+            if row.is_own:
+                found += [Pattern(row, t, dest, isa, f) for t, dest, f in spellings(row, isa)]
+            elif pattern := _pattern_of(row, isa):
+                found.append(pattern)
         found.sort(key=lambda pattern: (-pattern.size, -len(pattern.immediates)))
         self._all = found
         self.loads = {
             load for each in found if not each.is_indexed if (load := _kind_of_load(each))
         }
         self._candidates: dict[object, list[Pattern]] = {}
+
+    def __len__(self) -> int:
+        return len(self._all)
 
     def candidates(self, bank: Bank | None, code: str, below: tuple[str, ...]) -> list[Pattern]:
         """Those that are worth trying, given the root's code and those of its arguments."""
@@ -138,7 +145,8 @@ class Patterns:
                 pattern
                 for pattern in self._all
                 if pattern.bank == bank and pattern.tree.code in roots
-                if all(
+                if pattern.row.is_own
+                or all(
                     not isinstance(arg, Op) or arg.code in possible or id(arg) in pattern.formulas
                     for arg in pattern.tree.args
                 )
@@ -161,7 +169,7 @@ class Matcher:
         for pattern in patterns.candidates(bank, expr.code, below):
             if pattern.is_indexed == indexed:
                 self._pattern = pattern
-                found = self._operation(pattern.tree, expr, {}, low_half=False)
+                found = self._operation(pattern.tree, expr, {**pattern.fixed}, low_half=False)
                 if found is not None and (not pattern.row.requires or _allowed(pattern, found)):
                     return Match(pattern, found)
         return None
@@ -195,18 +203,23 @@ class Matcher:
         if wanted.code == "minus" and code == "plus" and isinstance(args[1], int):
             if not isinstance(wanted.args[1], Hole) or not self._pattern.immediates:
                 return None
-            args = args[0], -args[1]
+            args = args[0], signed(-args[1])
         elif wanted.code != code:
             return None
-        low_half = code == "sext32" or (low_half and code in _WRAPPING)
+        low_half = code == "sext32" or (low_half and code in WRAPPING)
         for order in (args, args[::-1]) if wanted.code in COMMUTATIVE else (args,):
             found: Bindings | None = bound
-            for part, arg in zip(wanted.args, order, strict=True):
+            for index, arg in enumerate(order):
                 if found is not None:
-                    found = self._match(part, arg, found, low_half)
+                    found = self._argument(wanted, index, arg, found, low_half)
             if found is not None:
                 return found
         return None
+
+    def _argument(
+        self, wanted: Op, index: int, expr: Expr, bound: Bindings, low_half: bool
+    ) -> Bindings | None:
+        return self._match(wanted.args[index], expr, bound, low_half)
 
     def _bind(self, name: str, expr: Expr, bound: Bindings) -> Bindings | None:
         if name in bound:

@@ -183,7 +183,7 @@ def _tasks(region: list[Insn], core: Core, replaces: dict[Reg, Reg]) -> list[_Ta
 
 def _latency(insn: Insn, core: Core) -> int:
     """A copy is expected to vanish when registers are allocated."""
-    return 0 if insn.is_move else core.timings[insn.row.timing][0]
+    return 0 if insn.is_move else insn.row.latency or core.timings[insn.row.timing][0]
 
 
 class _Pressure:
@@ -239,7 +239,8 @@ def _list_schedule(tasks: list[_Task], core: Core, pressure: _Pressure) -> list[
             task = min([first, *free], key=priority)
         start = start_of(task)
         if not task.insn.is_move:
-            free_from[port_for(task)] = start + core.timings[task.insn.row.timing][1]
+            row, repeat = task.insn.row, core.timings[task.insn.row.timing][1]
+            free_from[port_for(task)] = start + min(repeat, row.latency or repeat)
             issued = issued + 1 if start == cycle else 1
             cycle, issued = (start + 1, 0) if issued == core.width else (start, issued)
         ready.remove(task)

@@ -13,7 +13,7 @@ from isalab.isa.expr import MEMORY_SIZES, Bank, Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
 from isalab.options import REGISTRY, Option, declare
 from isalab.remarks import Remark, Remarks
-from isalab.rtl import conditions
+from isalab.rtl import conditions, own
 from isalab.rtl.address import AddressCheck
 from isalab.rtl.ir import (
     UNKNOWN_MEMORY,
@@ -69,6 +69,7 @@ class Selector:
         self.spans: dict[Reg, Span] = {}
         self.is_in_address = False  # then the address check tells what is selected, and why
         self.matcher = Matcher(self.see, self.is_word, self.backend.needs_words)
+        self.own_matcher = own.OwnMatcher(self.see, self.is_word, self.backend.needs_words)
 
     def take(self) -> list[Insn]:
         """The insns made since the last call."""
@@ -108,7 +109,11 @@ class Selector:
             self._constant(dest, expr)
 
     def _compute(self, dest: Reg, expr: Op) -> None:
-        if expr.code in conditions.COMPARISONS:
+        # Code for machine registers may come after allocation, when no pseudo can be had.
+        may_be_own = self.backend.own and isinstance(dest, Pseudo)
+        if may_be_own and (found := own.match_value(self, dest.bank, expr)):
+            self.place(found, dest)
+        elif expr.code in conditions.COMPARISONS:
             conditions.set_flag(self, dest, expr)
         elif expr.code == "if_then_else":
             conditions.set_choice(self, dest, *expr.args)
@@ -122,10 +127,9 @@ class Selector:
             self.place(found, dest)
 
     def _widest_match(self, bank: Bank, expr: Op) -> Match | None:
-        if CONTRACT.name in self.backend.features:
-            for fused in self._fused_forms(expr):
-                if found := self.match(bank, fused):
-                    return found
+        for fused in self.fused_forms(expr):
+            if found := self.match(bank, fused):
+                return found
         found = self.match(bank, expr)
         if found and (other := _three_as_four_less_one(expr)):
             scaled = self.match(bank, other)
@@ -137,10 +141,10 @@ class Selector:
                 return narrow
         return found
 
-    def _fused_forms(self, expr: Op) -> Iterator[Op]:
-        """A floating sum or difference with a product, as one multiply-add."""
+    def fused_forms(self, expr: Op) -> Iterator[Op]:
+        """A floating sum or difference with a product, as one multiply-add, if that is allowed."""
         name, bits = expr.code[:4], expr.code[4:]
-        if name not in ("fadd", "fsub"):
+        if name not in ("fadd", "fsub") or CONTRACT.name not in self.backend.features:
             return
         for is_second, product in enumerate(map(self.see, expr.args)):
             if isinstance(product, Op) and product.code == "fmul" + bits:
@@ -200,8 +204,11 @@ class Selector:
         def value_at(address: Expr) -> Op:
             return op(extend, op(code, address)) if extend else op(code, address)
 
+        check = AddressCheck(self, dest, value_at)
         if (dest.bank, extend, code) in self.backend.patterns.loads:
-            AddressCheck(self, dest, value_at).access(address, memory)
+            check.access(address, memory)
+            return
+        if check.access_by_own_row(address, memory):
             return
         # The target loads this width only with the other extension, so that takes a second insn.
         raw = self.fn.new_pseudo()

@@ -26,6 +26,7 @@ _LOADED: dict[Target, list[ObjectFile]] = {}
 
 def library(target: Target, report: Report = lambda step: None) -> list[ObjectFile]:
     """The library's objects. `report` hears of each step if they have to be built."""
+    target = target.built_in  # a user's own instructions leave the library as it is
     if target not in _LOADED:
         # A change to the compiler changes the objects as surely as one to the library does.
         version = fingerprint("sim/", "cache/", "studies/")
@@ -49,7 +50,10 @@ def _build(target: Target, report: Report) -> list[ObjectFile]:
 def compile_member(path: Path, settings: Settings) -> ObjectFile:
     name, text = path.relative_to(PACKAGE.parent).as_posix(), read_source(path)
     if path.suffix == ".c":
-        lines = compile_file(str(path), text, settings).lines
-        # Origins name the file within the package, wherever that is installed.
-        text = with_locations(lines).replace(f'"{PACKAGE.parent.as_posix()}/', '"')
-    return assemble(text, name, settings.target.dialect)
+        text = with_locations(compile_file(str(path), text, settings).lines)
+    member = assemble(text, name, settings.target.dialect)
+    # Origins name the file within the package, wherever that is installed.
+    for index, file in enumerate(map(Path, member.files)):
+        if file.is_relative_to(PACKAGE):
+            member.files[index] = file.relative_to(PACKAGE.parent).as_posix()
+    return member

@@ -66,7 +66,7 @@ def _key(settings: Settings) -> object:
         return None
     target, options = settings.target, settings.options
     compiler = _version(), [p.name for p in passes], [(r.syntax, r.rtl) for r in target.isa.rows]
-    key = compiler, target.name, settings.architecture, options.level, sorted(options.items())
+    key = compiler, target.portable, settings.architecture, options.level, sorted(options.items())
     return hashlib.sha256(repr(key).encode()).hexdigest()
 
 

@@ -47,6 +47,7 @@ class Decoded(NamedTuple):
     record: bytes  # an INSTRUCTION
     has_delay_slot: bool = False
     is_likely: bool = False
+    latency: int = 0  # if its row has its own
 
 
 ILLEGAL = Decoded(
@@ -132,7 +133,8 @@ class _Template:
             kind, a, b, target, is_inverted = jump
             jump = Jump(kind, settle(a), settle(b), settle(target), is_inverted)
         record = self._record(*map(numbers, (self.sources, self.results, self.bases)))
-        return Decoded(micro_ops, jump, record, self.row.delay_slots > 0, self.row.is_likely)
+        row = self.row
+        return Decoded(micro_ops, jump, record, row.delay_slots > 0, row.is_likely, row.latency)
 
     def _record(self, sources: list[int], results: list[int], bases: list[int]) -> bytes:
         banks = [reg.bank for reg in self.results]
@@ -164,6 +166,8 @@ class Decoder:
         if not found:
             return ILLEGAL
         row, operands = found
+        if not row.is_own and self._isa.built_in is not self._isa:
+            return decoder_for(self._isa.built_in).decode(word, address)  # which may know it
         template = self._template(row, operands)
         decoded = template.fill({**operands, "pc": address}, self._isa)
         if not template.is_relative and len(self._words) < MAX_REMEMBERED_WORDS:
@@ -182,6 +186,13 @@ class Decoder:
             # The first instruction of this shape lends its registers as the stand-ins.
             self._templates[key] = _Template(row, given, self._isa)
         return self._templates[key]
+
+
+def check_simulable(row: Row, isa: InstructionSet) -> None:
+    """Raise InputError if a row asks more of the engine than one instruction may."""
+    banks = {name: field.values for name, field in row.operands.items() if field.bank}
+    stand_ins = {name: isa.registers[banks[name][n + 1]] for n, name in enumerate(banks)}
+    _Template(row, stand_ins, isa)
 
 
 @lru_cache(maxsize=8)

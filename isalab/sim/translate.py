@@ -68,6 +68,8 @@ class Translation:
         self._numbers: dict[int, int] = {}
         self._likely_targets: dict[int, Expr] = {}  # by block, for those that are one delay slot
         self._translated: list[int] = []
+        self._has_own_latencies = any(row.latency for row in isa.own_rows)
+        self._own_latencies: dict[int, int] = {}  # by row of `instructions`
         self.slots = Slots()
         self.micro_ops = Table(MICRO_OP, used=1)  # the executor steps on from the one before
         self.instructions = Table(INSTRUCTION)
@@ -103,6 +105,15 @@ class Translation:
     def translated_blocks(self) -> NDArray[np.void]:
         """In the order of their rows in `instructions`."""
         return self.blocks.rows[self._translated]
+
+    def set_own_latencies(self, rows: NDArray[np.void]) -> None:
+        """In the timing loop's newest rows, put an instruction's own latency for its class's."""
+        for number in reversed(self._own_latencies):
+            if number < rows["number"][0]:
+                break
+            row = rows[number - rows["number"][0]]
+            row["latency"] = self._own_latencies[number]
+            row["repeat"] = min(row["repeat"], row["latency"])
 
     def translate(self, number: int) -> bool:
         """Translate a block; False if there is no code at its address."""
@@ -162,6 +173,8 @@ class Translation:
         first = self.instructions.reserve(len(body))
         records = np.frombuffer(b"".join([decoded.record for decoded in body]), np.uint8)
         self.instructions.rows[first : self.instructions.used].view(np.uint8)[:] = records
+        if self._has_own_latencies:
+            self._own_latencies |= {n: it.latency for n, it in enumerate(body, first) if it.latency}
         self._translated.append(number)
         goes_back = isinstance(jump.target, int) and jump.target < after
         self.blocks.rows[number] = (

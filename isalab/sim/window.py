@@ -37,6 +37,7 @@ class Window:
     number: Ints  # counted from the start of the run
     address: Ints
     timing: Ints  # an index into TIMINGS
+    latency: Ints  # from issue to completion, if any data is in the L1 cache
     fetch: Ints
     rename: Ints
     issue: Ints
@@ -75,6 +76,7 @@ class Window:
             "address": records["address"],
             "queue": records["issue_queue"].astype(np.int64),
             "timing": records["timing"].astype(np.int64),
+            "latency": records["latency"],
             "data_address": events["data_address"] * has_access,
             "data_size": records["size"].astype(np.int64) * has_access,
             "is_store": records["access"] == Access.STORE,
@@ -122,9 +124,7 @@ class Window:
             facts.append(f"it issued {delay} late, waiting last for {self._awaited(i)}")
         if self.level[i] > 1:
             facts.append(f"its data was in {LEVELS[self.level[i]]}")
-        elif (
-            self.complete[i] - self.issue[i] > self.machine.timing(TIMINGS[self.timing[i]]).latency
-        ):
+        elif self.complete[i] - self.issue[i] > self.latency[i]:
             facts.append("its line was still on the way, after an earlier miss")
         if self.mispredicted[i]:
             facts.append("it was mispredicted")

@@ -1,26 +1,54 @@
 """The targets. Nothing outside this package names one."""
 
-from functools import cache
+import os
+from collections.abc import Mapping
 from importlib import import_module
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
 
 from isalab.diagnostics import InputError, did_you_mean
+from isalab.paths import read_source
 from isalab.targets import loongson, sw64  # noqa: F401 (they declare their options)
 
 if TYPE_CHECKING:
+    from isalab.binary import Executable
     from isalab.targets.target import Target
 
 NAMES = ("sw64", "loongson")
 DEFAULT = NAMES[0]
 
+AnyTarget: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Target"
 
-@cache
-def load(name: str) -> "Target":
-    if name not in NAMES:
-        hint = did_you_mean(str(name), NAMES) or f"; there are {' and '.join(NAMES)}"
-        raise InputError(f"error: unknown target '{name}'{hint}")
-    target: Target = import_module(f"{__name__}.{name}.target").TARGET
-    return target
+
+def load(given: AnyTarget) -> "Target":
+    """A built-in target by name, or an extended one: itself, its TOML file or its `portable`."""
+    if given in NAMES:
+        target: Target = import_module(f"{__name__}.{given}.target").TARGET
+        return target
+    from isalab.targets import target as kind
+    from isalab.targets.invention import extension
+
+    if isinstance(given, kind.Target):
+        return given
+    if isinstance(given, Mapping):
+        return extension.from_table(given)
+    if isinstance(given, os.PathLike) or (isinstance(given, str) and given.endswith(".toml")):
+        return extension.from_toml(read_source(Path(given)), os.fspath(given))
+    hint = did_you_mean(str(given), NAMES) or f"; there are {' and '.join(NAMES)}"
+    raise InputError(f"error: unknown target '{given}'{hint}")
+
+
+def for_executable(executable: "Executable", file: str) -> "Target":
+    """The target that a file was built for, with any instructions that a user added to it."""
+    target = for_elf_machine(executable.machine, file)
+    if not executable.extension:
+        return target
+    from isalab.targets.invention import extension
+
+    extended = extension.from_toml(executable.extension, file)
+    if extended.built_in is not target:
+        raise InputError(f"{file}: error: its own instructions are for another target")
+    return extended
 
 
 def for_elf_machine(number: int, file: str) -> "Target":

@@ -4,17 +4,19 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
-from typing import get_args
+from typing import Any, get_args
 
 from isalab.binary import Dialect
 from isalab.diagnostics import InputError
 from isalab.isa.linux import LinuxAbi
-from isalab.isa.table import InstructionSet, Timing
+from isalab.isa.table import Format, InstructionSet, Timing
 from isalab.options import REGISTRY, Options
 from isalab.rtl.backend import Backend, Core
 from isalab.rtl.schedule import TUNE, schedule
 from isalab.rtl.select import CONTRACT
 from isalab.sim.machine import load_machine
+from isalab.targets.invention import display, files
+from isalab.targets.invention.instruction import Instruction
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,10 +31,47 @@ class Target:
     architectures: tuple[str, ...]
     prelude: str  # C that is read ahead of every file: the target's macros and its va_list
     folder: Path  # holds include/ and runtime/
+    formats: Mapping[str, Format]  # by the names that a user's own instruction may give
     macros: Mapping[str, str] = field(default_factory=dict)  # what an architecture adds to it
+    # If a user has extended it: their instructions, each with its encoding spelt out in full.
+    invented: tuple[Instruction, ...] = ()
+    extends: "Target | None" = None
 
     def __repr__(self) -> str:
-        return f"Target({self.name!r})"
+        return f"Target({self.label!r})"
+
+    def _repr_html_(self) -> str:
+        return display.target_html(self)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from isalab.targets import load
+
+        return load, (self.portable,)
+
+    @property
+    def built_in(self) -> "Target":
+        return self.extends or self
+
+    @property
+    def label(self) -> str:
+        """Its name, and those of the user's own instructions."""
+        return "+".join([self.name, *dict.fromkeys(row.mnemonic for row in self.isa.own_rows)])
+
+    @property
+    def portable(self) -> str | dict[str, Any]:
+        """All that `targets.load` needs to make it again, as plain JSON values."""
+        return files.as_table(self.name, self.invented) if self.invented else self.name
+
+    @property
+    def toml(self) -> str:
+        return files.as_toml(self.name, self.invented)
+
+    def save(self, path: str | Path) -> None:
+        """Write the file that `--target FILE.toml` reads."""
+        try:
+            Path(path).write_text(self.toml, encoding="utf-8")
+        except OSError as error:
+            raise InputError(f"{path}: error: {error.strerror}") from None
 
     @property
     def isa(self) -> InstructionSet:

@@ -27,6 +27,12 @@ FCOMPARE = Format("op:6 fmt:5 ft:f5 fs:f5 cc:c3 _:2 fn:6")
 FBRANCH = Format("op:6 fmt:5 cc:c3 likely:1 true:1 target:b16")
 INDEXED = Format("op:6 rs:r5 rt:r5 fs:f5|hint:u5 fd:f5 fn:6")
 FUSED = Format("op:6 fr:f5 ft:f5 fs:f5 fd:f5 fn:6")
+# Those that suit a user's own instruction. The first that has its operands is the default.
+NAMED_FORMATS = {
+    "REG": REG, "IMM": IMM, "LOGIC": LOGIC, "FLOAT": FLOAT, "FUSED": FUSED, "INDEXED": INDEXED,
+    "GS_INDEXED": extensions.INDEXED,
+    "REG4": Format("op:6 rs:r5 rt:r5 rd:r5 ru:r5 fn:6"),  # no built-in row has four registers
+}  # fmt: skip
 
 SPECIAL, REGIMM, COP1, COP1X, SPECIAL2, SPECIAL3 = 0x00, 0x01, 0x11, 0x13, 0x1C, 0x1F
 FORMATS = ("s", 0x10, 32), ("d", 0x11, 64)  # suffix, fmt field, bits

@@ -8,6 +8,7 @@ from isalab.sim.machine import load_machine
 from isalab.targets.loongson.backend import Loongson
 from isalab.targets.loongson.dialect import DIALECT
 from isalab.targets.loongson.linux import LINUX
+from isalab.targets.loongson.table import NAMED_FORMATS
 from isalab.targets.target import Target
 
 EXTENSIONS = frozenset(["gs-muldiv", "gs-indexed", "pair-saves"])  # switches for the 3A's rows
@@ -38,6 +39,7 @@ TARGET = _Loongson(
 typedef void *__builtin_va_list;
 """,
     folder=Path(__file__).parent,
+    formats=NAMED_FORMATS,
     macros={
         "mips64": "#define __mips_isa_rev 1\n",
         "mips64r2": "#define __mips_isa_rev 2\n",

@@ -20,6 +20,10 @@ SEL = Format("op:6 ra:r5 rb:r5 _:3 fn:3 r3:r5 rc:r5")
 SELI = Format("op:6 ra:r5 lit:u8 fn:3 r3:r5 rc:r5")
 FMA = Format("op:6 fa:f5 fb:f5 fn:6 f3:f5 fc:f5")
 FPCR = Format("op:6 fa:f5 fa:f5 _:3 fn:8 fa:f5")
+# Those that suit a user's own instruction. The first that has its operands is the default.
+NAMED_FORMATS = {
+    "OP": OP, "OPI": OPI, "SEL": SEL, "SELI": SELI, "FMA": FMA, "MEM": MEM, "MEMF": MEMF,
+}  # fmt: skip
 
 SIGN = "0x8000000000000000"
 # Tests of a register against zero, for branches and selects.

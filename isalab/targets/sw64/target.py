@@ -5,6 +5,7 @@ from pathlib import Path
 from isalab.targets.sw64.backend import SW64
 from isalab.targets.sw64.dialect import DIALECT
 from isalab.targets.sw64.linux import LINUX
+from isalab.targets.sw64.table import NAMED_FORMATS
 from isalab.targets.target import Target
 
 TARGET = Target(
@@ -20,4 +21,5 @@ TARGET = Target(
 typedef struct { char *__base; int __offset; } __builtin_va_list;
 """,
     folder=Path(__file__).parent,
+    formats=NAMED_FORMATS,
 )
