@@ -83,7 +83,7 @@ _HOMES = {
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> Any:
-        if name in ("alias", "cache", "postlink", "profiles", "sim"):
+        if name in ("alias", "cache", "course", "postlink", "profiles", "sim"):
             return import_module(f"isalab.{name}")
         if name not in _HOMES:
             raise AttributeError(f"module 'isalab' has no attribute '{name}'")

@@ -12,6 +12,7 @@ from isalab.diagnostics import InputError, did_you_mean, printable
 
 COMMANDS = {
     "lab": "open the course in JupyterLab, or serve the explorer alone",
+    "grade": "run students' notebooks with the course's checks, and score each exercise",
     "run": "compile and simulate C or assembly files, or simulate an ELF executable",
     "cc": "compile to an executable, to assembly, or to the dump of a pass",
     "blame": "name the first pass that changes a program's output or exit status",

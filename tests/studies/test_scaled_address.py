@@ -1,15 +1,12 @@
-"""The scaled-address study from the shell to its files, its control build, and its lesson."""
+"""The scaled-address study from the shell to its files, and its control build."""
 
 import json
-import re
 
-import nbformat
 import pandas as pd
 import pytest
 
 import isalab
 from isalab.cli import main
-from isalab.paths import NOTEBOOKS
 from isalab.studies import padding, suite
 from isalab.studies.bench import Bench
 from isalab.studies.papers import scaled_address as study
@@ -131,39 +128,3 @@ def test_a_loss_is_split_and_its_cause_named(monkeypatch, held, is_lasting, caus
     assert loss["instructions"] + loss["moved code"] == pytest.approx(100 * (1000 / 1025 - 1))
     assert loss["cause"] == cause
     assert list(parts["alignment"]["as linked"][:3]) == pytest.approx([loss[study.GAIN], 0, 0])
-
-
-CELLS = [
-    re.sub(r"^isalab\.explore.*", "", cell.source, flags=re.MULTILINE)
-    for cell in nbformat.read(NOTEBOOKS / "06-scaled-address.ipynb", as_version=4).cells
-    if cell.cell_type == "code"
-]
-
-
-def test_the_lesson_and_its_exercises(capsys):
-    names = {}
-    for cell in CELLS[:3]:
-        exec(cell, names)
-    assert set(capsys.readouterr().out.split()) >= set(study.SCALED)
-    hops, squares = (names["cycles"].loc[name] for name in ("hops", "squares"))
-    assert list(hops[False] - hops[True]) == pytest.approx([20_000] * 2, rel=0.1)
-    forwarding, waiting = hops[False] / hops[True]
-    assert forwarding > waiting and forwarding > (squares[False] / squares[True]).max()
-
-    apart = [("struct node { long next, weight; } nodes[1000];\n", "long nodes[1000];\n")]
-    exercises = [
-        ([("= None", "= 3")], [("= None", "= 2")]),
-        ([("= None", "= 7")], [("= None", "= 9")]),
-        ([*apart, ("].next", "]")], [("weight; } nodes[1000];\n", "a, b, c; } nodes[1000];\n")]),
-    ]
-    for cell, (right, wrong) in zip(CELLS[-3:], exercises, strict=True):
-
-        def answer(edits, cell=cell):
-            for old, new in edits:
-                cell = cell.replace(old, new)
-            exec(cell, dict(names))
-
-        answer(right)
-        assert capsys.readouterr().out == "Right.\n"
-        with pytest.raises(AssertionError, match=r"\?"):
-            answer(wrong)

@@ -1,26 +1,20 @@
-"""Profiles in the explorer, traces and copies, the folding view, and the lesson on them."""
+"""Profiles in the explorer, traces and copies, and the folding view."""
 
 import re
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 import isalab
 from isalab import cache, lineage
+from isalab.course.lessons import read_lesson
 from isalab.paths import NOTEBOOKS
 from isalab.ui.explorer import graph
 from isalab.ui.folding import chart
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "08-code-expansion.ipynb", as_version=4)
-CELLS = [cell.source for cell in NOTEBOOK.cells if cell.cell_type == "code"]
-RARE = CELLS[0].split('"""')[1]
-# For each exercise, the name that takes the answer, a right one, and wrong ones.
-ANSWERS = {
-    "worst": ("0x11840", ["0x11040", "0x11440"]),
-    "misses_and_bytes": ("(2, 56)", ["(1, 56)", "(2, 80)"]),
-    "misleading": ("0", ["1000"]),
-}
+CELLS = read_lesson(NOTEBOOKS / "08-code-expansion.ipynb").cells
+[EXPLORE_RARE] = [cell.source for cell in CELLS if cell.source.startswith("RARE =")]
+RARE = EXPLORE_RARE.split('"""')[1]
 
 
 @pytest.fixture(autouse=True)
@@ -130,19 +124,8 @@ def test_bad_arguments_are_named(runs):
         isalab.fold(isalab.compile(RARE))
 
 
-@pytest.mark.parametrize("name", ANSWERS)
-def test_an_exercise_tells_right_from_wrong(name, capsys):
-    [cell] = [cell for cell in CELLS if cell.startswith(f"{name} = None")]
-    right, wrongs = ANSWERS[name]
-    exec(cell.replace("None", right, 1), {"isalab": isalab})
-    assert capsys.readouterr().out == "Right.\n"
-    for wrong in wrongs:
-        with pytest.raises(AssertionError, match=r"\w"):
-            exec(cell.replace("None", wrong, 1), {"isalab": isalab})
-
-
 def test_in_a_browser(lab):
-    lab.run(CELLS[0])
+    lab.run("import isalab", EXPLORE_RARE)
     page = lab.page
     expect(page.locator(".isalab-graph svg")).to_be_attached()
     for name in "traces and copies", "profile", "unroll":

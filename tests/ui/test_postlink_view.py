@@ -1,39 +1,33 @@
-"""The post-link view and its lesson: what they show against what the optimiser did."""
+"""The post-link view: what it shows against what the optimiser did."""
 
 import re
 from types import SimpleNamespace
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 import isalab
 from isalab.binary import write_elf
-from isalab.paths import NOTEBOOKS
+from isalab.paths import KERNELS
 from isalab.postlink import optimise
 from isalab.ui.postlink.chains import Chains
 from isalab.ui.postlink.view import PAGES
-from tests.ui.exercises import assert_tells_right_from_wrong
 
-NOTEBOOK = nbformat.read(NOTEBOOKS / "10-post-link.ipynb", as_version=4)
-# The study has tests of its own, and tests/test_notebooks.py runs every cell.
-CELLS = [c.source for c in NOTEBOOK.cells if c.cell_type == "code" and c.source[:6] != "report"]
-NARROWEST = "max((b.distance ^ b.distance >> 63).bit_length() for b in better.branches) - 1"
-# For each exercise, the name that takes the answer, a right one, and wrong ones.
-ANSWERS = {
-    "longest": ('"ACEF"', ['"ABDF"', '"ACE"']),
-    "fewest_bits": (NARROWEST, [f"{NARROWEST} - 1", "16"]),
-    "first_part": ("4.5", ["6", "3"]),
-    "switches": ('{"direct_calls": True, "inline_calls": True}', ['{"direct_calls": True}']),
+OLD = {"target": "loongson", "arch": "mips64", "tune": "godson2e", "got_calls": True}
+FILES = {
+    "step.c": "long step(long x) { return x & 1 ? 3 * x + 1 : x / 2; }",
+    "main.c": "long step(long); int main(void) { for (long x = 27; x != 1; ) x = step(x); }",
 }
 
 
 @pytest.fixture(scope="module")
-def lesson():
-    lesson = SimpleNamespace()
-    for cell in CELLS:
-        exec(cell, vars(lesson))
-    return lesson
+def built():
+    program = isalab.compile(KERNELS / "calculator.c", **OLD)
+    profile = isalab.record_profile(program, program.run(timing=False))
+    better = optimise(program, profile)
+    layouts = {"two ends": better, "one end": optimise(program, profile, two_ended=False)}
+    small = isalab.compile(FILES, **OLD)
+    return SimpleNamespace(small=small, program=program, better=better, layouts=layouts)
 
 
 def shown(view):
@@ -41,25 +35,9 @@ def shown(view):
     return view.picture.value
 
 
-def test_claims_of_the_lesson(lesson):
-    old, new = lesson.main_of(lesson.small), lesson.main_of(lesson.direct)
-    assert "jalr" in old and "lui" in old
-    assert "<step>" in new and "jalr" not in new and "lui" not in new
-    assert new.count(" sd ") < old.count(" sd ")
-    assert lesson.after.cycles < lesson.before.cycles
-    far = {name: each.out_of_range(11) for name, each in lesson.layouts.items()}
-    assert len(far["one end"]) > len(far["two ends"]) > len(far["cold blocks left in"])
-    assert sum(branch.taken == 0 for branch in far["two ends"]) > 0.9 * len(far["two ends"])
-
-
-@pytest.mark.parametrize("name", ANSWERS)
-def test_an_exercise_tells_right_from_wrong(lesson, name, capsys):
-    assert_tells_right_from_wrong(CELLS, lesson, name, ANSWERS[name], capsys)
-
-
 @pytest.mark.parametrize("orders", [("pettis-hansen", "pettis-hansen"), ("ext-tsp", "c3")])
-def test_the_last_step_leaves_chains_that_lie_together_in_the_file(lesson, orders):
-    program = lesson.small
+def test_the_last_step_leaves_chains_that_lie_together_in_the_file(built, orders):
+    program = built.small
     profile = isalab.record_profile(program, program.run())
     options = {"block_order": orders[0], "function_order": orders[1]}
     result = optimise(program, profile, opt=0, direct_calls=True, **options)
@@ -73,8 +51,8 @@ def test_the_last_step_leaves_chains_that_lie_together_in_the_file(lesson, order
     assert "main" in longest and " ".join(longest) in " ".join(result.parts)
 
 
-def test_pages_show_the_results_own_figures(lesson):
-    view, better = isalab.rewriting(lesson.layouts), lesson.better
+def test_pages_show_the_results_own_figures(built):
+    view, better = isalab.rewriting(built.layouts), built.better
     sizes = f"<td>{better.old_text_bytes:,}</td><td>{better.text_bytes:,}</td>"
     assert sizes in shown(view)
     view.page.value, view.calls.value = "calls", 1
@@ -96,8 +74,8 @@ def test_pages_show_the_results_own_figures(lesson):
 
 
 @pytest.mark.parametrize("opt", [0, 2])
-def test_names_stay_text_and_no_page_needs_a_profile(lesson, opt):
-    data = write_elf(lesson.small.executable, lesson.small.target.dialect, emit_relocs=True)
+def test_names_stay_text_and_no_page_needs_a_profile(built, opt):
+    data = write_elf(built.small.executable, built.small.target.dialect, emit_relocs=True)
     data = data.replace(b"step\0", b"<q>\xff\0").replace(b".data\0", b"<q>\\\xff\0")
     view = isalab.rewriting(optimise(data, opt=opt, inline_calls=False))
     pages = []
@@ -109,12 +87,12 @@ def test_names_stay_text_and_no_page_needs_a_profile(lesson, opt):
     assert "&lt;q&gt;" in pages[3] or not opt
 
 
-def test_bad_arguments_are_named(lesson):
+def test_bad_arguments_are_named(built):
     for given, keywords, message in [
-        (lesson.program, {}, "what isalab.postlink.optimise returns"),
-        (lesson.better, {"page": "elf"}, "page: 'elf'"),
-        (lesson.better, {"bits": 64}, "from 4 to 21"),
-        (lesson.better, {"function": "mian"}, "did you mean 'main'"),
+        (built.program, {}, "what isalab.postlink.optimise returns"),
+        (built.better, {"page": "elf"}, "page: 'elf'"),
+        (built.better, {"bits": 64}, "from 4 to 21"),
+        (built.better, {"function": "mian"}, "did you mean 'main'"),
     ]:
         with pytest.raises(isalab.InputError, match=message):
             isalab.rewriting(given, **keywords)
