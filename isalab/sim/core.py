@@ -9,9 +9,8 @@ from isalab.cache.sets import POLICIES
 from isalab.isa.evaluate import signed
 from isalab.sim.causes import ISSUE_QUEUES, Cause
 from isalab.sim.machine import Machine
-from isalab.sim.microops import INSTRUCTION, MAX_BLOCK, Access
-from isalab.sim.parameters import CACHES, MAX_QUEUE, TIMINGS
-from isalab.sim.queues import SWEEP
+from isalab.sim.microops import INSTRUCTION, MAX_BLOCK, NO_SOURCE, Access
+from isalab.sim.parameters import CACHES, TIMINGS
 from isalab.sim.state import (
     CLASS,
     CORE,
@@ -21,6 +20,7 @@ from isalab.sim.state import (
     SLOT_BITS,
     WORD,
     Ordering,
+    Path,
     Pool,
     Predictor,
     UnknownStores,
@@ -91,6 +91,11 @@ class Core:
         rows["is_unusual"] |= rows["has_many_registers"]
         if not self._machine["memory.prefetch_hints"]:
             rows["access"][rows["access"] == Access.HINT] = Access.IGNORED
+        rows["bank"][np.isin(rows["bank"], self._ample_banks)] = Pool.NO_REGISTERS
+        rows["path"] = _paths(rows)
+        line = self._machine["l1i.block"]
+        rows["line"] = rows["address"] // line
+        rows["is_on_boundary"] = rows["address"] % min(self._machine["fetch.boundary"], line) == 0
 
     @property
     def samples(self) -> NDArray[np.int64]:
@@ -101,7 +106,6 @@ class Core:
 
     def _set_front_end(self, machine: Machine) -> None:
         state, width, stages = self.state, machine["fetch.width"], machine["fetch.stages"]
-        state["fetch_mask"] = min(machine["fetch.boundary"], machine["l1i.block"]) - 1
         state["fetch_lead"] = width * (stages - 1) + machine["fetch.queue"] + 1
         state["redirect"] = machine["branch.penalty"] - stages - 1
         state["predictor"] = Predictor[machine["branch.predictor"].upper()]
@@ -112,7 +116,6 @@ class Core:
     def _set_queues(self, machine: Machine) -> None:
         state = self.state
         sizes = {
-            Pool.NO_REGISTERS: machine["queues.reorder"],
             Pool.INTEGER_REGISTERS: machine["registers.integer"] - NAMED_REGISTERS,
             Pool.FLOAT_REGISTERS: machine["registers.float"] - NAMED_REGISTERS,
             Pool.NO_QUEUE: machine["queues.reorder"],
@@ -120,9 +123,13 @@ class Core:
             Pool.STORE_QUEUE: machine["queues.store"],
             Pool.BRANCH_QUEUE: machine["queues.branch"],
         }
+        first = 0
         for pool, size in sizes.items():
-            state["oldest_entry"][pool] = first = pool * MAX_QUEUE
+            state["oldest_entry"][pool] = first
             state["next_entry"][first : first + size] = np.roll(np.arange(first, first + size), -1)
+            first += size
+        banks = Pool.INTEGER_REGISTERS, Pool.FLOAT_REGISTERS
+        self._ample_banks = [bank for bank in banks if sizes[bank] >= machine["queues.reorder"]]
         state["queue_room"] = [machine[f"queues.{name}"] for name in ISSUE_QUEUES]
         state["unknown_stores"] = UnknownStores[machine["memory.unknown_stores"].upper()]
         for stage in ("rename", "commit"):
@@ -131,14 +138,7 @@ class Core:
     def _make_caches(self, machine: Machine) -> tuple[NDArray[Any], ...]:
         slots = {name: level.size // level.block for name, level in machine.caches.items()}
         for name, (_, block, ways, replace, latency) in machine.caches.items():
-            row = (
-                block.bit_length() - 1,
-                slots[name] // ways - 1,
-                ways,
-                POLICIES[replace],
-                latency,
-                0,
-            )
+            row = block.bit_length() - 1, slots[name] // ways - 1, ways, POLICIES[replace], latency
             self.state["caches"][CACHES.index(name)] = row
         # Zeros serve as free tags, since no program is at address 0, and cost nothing until used.
         tags, stamps = (np.zeros((len(CACHES), max(slots.values())), np.int64) for _ in range(2))
@@ -173,6 +173,20 @@ def _class(machine: Machine, name: str) -> tuple[int, ...]:
     )
 
 
+def _paths(rows: NDArray[np.void]) -> NDArray[Any]:
+    access, is_branch = rows["access"], rows["is_branch"]
+    choices = [  # the first that applies
+        (rows["is_unusual"] != 0, Path.ANY),
+        (rows["sources"][:, 2] != NO_SOURCE, Path.ANY),
+        (access == Access.LOAD, Path.LOAD),
+        (access == Access.STORE, Path.STORE),
+        (access != Access.NONE, Path.ANY),
+        (is_branch, Path.BRANCH),
+        (rows["pool"] == Pool.NO_QUEUE, Path.PLAIN),
+    ]
+    return np.select([test for test, _ in choices], [path for _, path in choices], Path.ANY)
+
+
 def _cause(timing: str) -> Cause:
     """What the latency of a class is charged to."""
     if timing.endswith("load"):
@@ -192,4 +206,4 @@ def _calendar_words(machine: Machine) -> int:
     each = 2 * miss + slowest + front_end + machine["core.commit_stages"] + 4
     in_flight = sum(machine[key] for key in ("queues.reorder", "queues.load", "queues.store"))
     instructions = in_flight + machine["memory.misses"] + MAX_BLOCK + 2
-    return 1 << int(instructions * each // 8 + 2 * SWEEP).bit_length()
+    return 1 << int(instructions * each // 8 + 4).bit_length()

@@ -25,13 +25,29 @@ ctz = _unary(types.int64, types.int64, lambda builder, x: builder.cttz(x, I1(0))
 popcount = _unary(types.int64, types.int64, lambda builder, x: builder.ctpop(x))
 
 
-def _expect(builder: Any, test: Any) -> Any:
-    expect = builder.module.declare_intrinsic("llvm.expect", [I1], ir.FunctionType(I1, [I1, I1]))
-    return builder.call(expect, [test, I1(0)])
+def _hint(outcome: int) -> Any:
+    def build(builder: Any, test: Any) -> Any:
+        signature = ir.FunctionType(I1, [I1, I1])
+        expect = builder.module.declare_intrinsic("llvm.expect", [I1], signature)
+        return builder.call(expect, [test, I1(outcome)])
+
+    return _unary(types.boolean, types.boolean, build)
 
 
-# The test itself, and a hint to keep it a branch, with the code that it guards out of the way.
-rarely = _unary(types.boolean, types.boolean, _expect)
+# The test itself, and a hint to keep it a branch, with the unlikely side out of the way.
+rarely, usually = _hint(0), _hint(1)
+
+
+@intrinsic
+def choose(_: Any, test: Any, a: Any, b: Any) -> Any:
+    """`a if test else b` without a branch, for a test that the host could not predict."""
+
+    def build(_: Any, builder: Any, __: Any, args: Any) -> Any:
+        choice = builder.select(*args)
+        choice.set_metadata("unpredictable", builder.module.add_metadata([]))
+        return choice
+
+    return types.int64(types.boolean, types.int64, types.int64), build
 
 
 @intrinsic

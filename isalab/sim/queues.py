@@ -15,8 +15,6 @@ from isalab.sim.intrinsics import Record, ctz, popcount, rarely
 from isalab.sim.parameters import MAX_PORTS
 from isalab.sim.state import EVERY_CYCLE
 
-SWEEP = 32  # words that are left to fall behind before they are cleared
-
 
 @inline
 def word_of(core: Record, calendar: Any, number: int) -> Record:
@@ -59,7 +57,7 @@ def first_free_unit(core: Record, ports: int) -> tuple[int, int]:
 @inline
 def enter_queue(core: Record, calendar: Any, queue: int) -> Any:
     """Take an entry of an issue queue, and give the cycle from which it is free."""
-    if rarely(core.queue_room[queue] > 0):
+    if core.queue_room[queue] > 0:
         core.queue_room[queue] -= 1
         return 0
     number = core.queue_word[queue]
@@ -74,17 +72,17 @@ def enter_queue(core: Record, calendar: Any, queue: int) -> Any:
 
 @inline
 def sweep(core: Record, calendar: Any, cycle: int) -> None:
-    """Clear the words that rename has passed, so that the ring can come round to them again."""
-    while rarely((cycle >> 3) - core.swept >= SWEEP):
-        for number in range(core.swept, core.swept + SWEEP):
-            word_of(core, calendar, number).booked = 0
-        core.swept += SWEEP
+    """Clear the words that rename has passed, and give the issue queues back what left in them.
+
+    So the ring can come round again, and a queue that is far from full need not be searched.
+    """
+    for number in range(core.swept, cycle - 1 >> 3):
+        word, core.swept = word_of(core, calendar, number), number + 1
+        word.booked = 0
         for queue in range(len(core.queue_room)):
-            while core.queue_word[queue] < core.swept:
-                word = word_of(core, calendar, core.queue_word[queue])
-                core.queue_room[queue] += popcount(word.leaving[queue])
-                word.leaving[queue] = 0
-                core.queue_word[queue] += 1
+            core.queue_room[queue] += popcount(word.leaving[queue])
+            core.queue_word[queue] = max(core.queue_word[queue], number + 1)
+            word.leaving[queue] = 0
 
 
 @inline

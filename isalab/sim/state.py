@@ -15,6 +15,7 @@ from isalab.sim.parameters import CACHES, MAX_PORTS, MAX_QUEUE, MAX_TABLE
 
 RING = MAX_QUEUE  # recent instructions and stores are kept by their number modulo this
 BUCKETS = 1024
+LIKELY_SLOTS = 4096
 TIMELINE_POINTS = 1024
 EVERY_CYCLE = 0x0101010101010101  # a word of the calendar is 8 cycles of 8 ports
 
@@ -32,7 +33,8 @@ COLUMNS = MISPREDICTS + 1
 class Pool(IntEnum):
     """Entries that are taken and given back in order. The first three go by a result's bank.
 
-    An instruction that needs no register, or no queue, draws on a pool that never runs out.
+    NO_QUEUE never runs out. NO_REGISTERS has no entries, and is also the bank of a result whose
+    registers outnumber the reorder buffer's entries.
     """
 
     NO_REGISTERS = 0
@@ -64,6 +66,16 @@ class Ordering(IntEnum):
     STALL = 2  # and nothing younger is renamed until then
 
 
+class Path(IntEnum):
+    """The commonest kinds of instruction, for each of which the loop has a shorter way."""
+
+    PLAIN = 0
+    LOAD = 1
+    BRANCH = 2
+    STORE = 3
+    ANY = 4
+
+
 def _record(integers: str, *others: tuple[Any, ...]) -> np.dtype[np.void]:
     return np.dtype([*((name, np.int64) for name in integers.split()), *others], align=True)
 
@@ -75,26 +87,29 @@ CLASS = _record(
 )
 # One translated instruction, with its class on this machine, and what it has been charged.
 ROW = _record(
-    "number address",
+    "number address line",  # of the L1 instruction cache
+    ("slot", np.uint32),  # where that line was last found
+    ("path", np.uint8),
+    ("is_on_boundary", np.bool_),  # which no fetch group crosses
     *((name, INSTRUCTION[name]) for name in INSTRUCTION.names or ()),
     *((name, CLASS[name]) for name in CLASS.names or ()),
     ("charges", np.int64, COLUMNS),
 )
 WORD = _record("booked", ("leaving", np.int64, len(ISSUE_QUEUES)))  # of the calendar
-CACHE = _record("block_bits set_mask ways policy latency accesses")  # no ways if it is absent
+CACHE = _record("block_bits set_mask ways policy latency")  # no ways if it is absent
 STORE = _record("number previous instruction address bytes addressed ready written")
 FILL = _record("arrival delay soonest")  # of a line of the L1 data cache
 
 CORE = _record(
     # Parameters.
-    "fetch_width fetch_mask stages fetch_lead taken_bubble one_branch redirect in_order "
+    "fetch_width stages fetch_lead taken_bubble one_branch redirect in_order "
     "rename_step issue_width commit_width commit_step commit_stages reorder calendar_mask "
     "predictor counter_mask history_mask target_count return_count "
     "memory_latency miss_count unknown_stores merge_stores wait_for_base_commit "
     # How many instructions have been timed, and the cycles of the latest.
-    "position count fetch decoded rename_slot issue commit commit_slot branch_issue next_base "
+    "position count decoded rename_slot issue commit commit_slot branch_issue next_base "
     # The front end.
-    "group_room next_fetch fetch_asked last_block "
+    "group_end next_fetch fetch_asked last_block "
     "redirect_count redirect_cause redirect_blame history return_top "
     # The back end, the timeline and the window.
     "swept store_count stores_addressed store_written store_waited_for "
@@ -114,11 +129,12 @@ CORE = _record(
     ("miss_free", np.int64, MAX_QUEUE),
     ("stores", STORE, RING),
     ("latest_store", np.int64, BUCKETS),  # by a hash of the address
-    ("likely_slot", np.uint32, (2, BUCKETS)),  # in each L1, by a hash of the line
+    ("latest_written", np.int64, BUCKETS),  # when that store reaches the cache
+    ("likely_slot", np.uint32, LIKELY_SLOTS),  # in the L1 data cache, by a hash of the line
     ("returns", np.int64, MAX_QUEUE),
     ("samples", np.int64, (TIMELINE_POINTS, 2)),
     ("local_history", np.uint16, MAX_TABLE),
-    ("counters", np.int8, (3, MAX_TABLE)),  # global, local, and the chooser between them
+    ("counters", np.uint8, (3, MAX_TABLE)),  # global, local, and the chooser between them
     ("targets", np.int64, MAX_TABLE),
 )
 

@@ -6,7 +6,8 @@ come free (the method is zsim's). An instruction is renamed in cycle `rename`, c
 next, and a dependent can issue in `complete`. An entry can be reused the cycle after it is left.
 
 `events` is None except for a window. Numba compiles the two cases apart, so a plain run does not
-pay for recording, nor for working out the reasons that only a window shows.
+pay for recording, nor for working out the reasons that only a window shows. In the same way,
+`visit` is written once but compiled for each `Path`, without the tests that the path settles.
 """
 
 from typing import Any
@@ -18,7 +19,7 @@ from isalab.sim.causes import Cause, Wait
 from isalab.sim.charging import charge
 from isalab.sim.frontend import fetch, follow_branch, redirect
 from isalab.sim.hierarchy import access_data, after_stores, note_store
-from isalab.sim.intrinsics import Record, following, rarely
+from isalab.sim.intrinsics import Record, following, rarely, usually
 from isalab.sim.microops import MAX_REGISTERS, NO_RESULT, NO_SOURCE, USUAL_SOURCES, Access
 from isalab.sim.queues import (
     book,
@@ -29,7 +30,7 @@ from isalab.sim.queues import (
     sweep,
     take,
 )
-from isalab.sim.state import RING, SLOT_BITS, TIMELINE_POINTS, Ordering, Pool, UnknownStores
+from isalab.sim.state import RING, SLOT_BITS, TIMELINE_POINTS, Ordering, Path, Pool, UnknownStores
 
 
 @kernel
@@ -39,26 +40,38 @@ def time_trace(
 ) -> None:  # fmt: skip
     """Time the blocks of a trace, but stop when `limit` instructions have been timed in all."""
     core = cores[0]
-    core.position = 0
-    while core.position < len(trace) and core.count < limit:
-        number = np.uint64(trace[np.uint64(core.position)])
+    core.position, number, before = 0, core.count, blocks[np.uint64(core.last_block)]
+    while core.position < len(trace) and number < limit:
+        core.last_block = trace[np.uint64(core.position)]
         core.position += 1
-        block, before = blocks[number], blocks[np.uint64(core.last_block)]
-        is_wrong = follow_branch(core, before, block.address, rows)
+        block = blocks[np.uint64(core.last_block)]
+        is_wrong = follow_branch(core, before, block.address, rows, number)
         if events is not None:
-            branch = core.count - before.length + before.branch
-            event_of(core, events, branch).mispredicted = is_wrong
-        core.last_block = number
-        row, end = rows[block.first_instruction], min(core.count + block.length, limit)
-        while core.count < end:
-            if events is None:
-                visit(core, calendar, lines, rows, row, trace, None)
+            event_of(core, events, number - before.length + before.branch).mispredicted = is_wrong
+        row, end = rows[block.first_instruction], min(number + block.length, limit)
+        while number < end:
+            fetch_level = fetch(core, lines, row, number)
+            where = (core, calendar, lines, rows, trace)
+            if events is not None:
+                event = event_of(core, events, number)
+                event.fetch_level = fetch_level
+                visit(where, row, number, Path.ANY, event)
+            elif usually(row.path == Path.PLAIN):
+                visit(where, row, number, Path.PLAIN, None)
+            elif row.path == Path.LOAD:
+                visit(where, row, number, Path.LOAD, None)
+            elif row.path == Path.BRANCH:
+                visit(where, row, number, Path.BRANCH, None)
+            elif row.path == Path.STORE:
+                visit(where, row, number, Path.STORE, None)
             else:
-                visit(core, calendar, lines, rows, row, trace, event_of(core, events, core.count))
-            row = following(row)
+                visit(where, row, number, Path.ANY, None)
+            row, number = following(row), number + 1
+        before = block
         sweep(core, calendar, core.rename_slot >> SLOT_BITS)
-        if rarely(core.count >= core.next_sample):
-            sample(core)
+        if rarely(number >= core.next_sample):
+            sample(core, number)
+    core.count = number
 
 
 @inline
@@ -68,60 +81,68 @@ def event_of(core: Record, events: Any, number: int) -> Record:
 
 
 @inline
-def visit(
-    core: Record, calendar: Any, lines: Any, rows: Any, row: Record, trace: Any, event: Any
-) -> None:  # fmt: skip
-    """Take one instruction through the pipeline."""
-    fetch_level = fetch(core, lines, row)
-    renamed, held_by = rename(core, calendar, row)
-    earliest, ports, wait = wake_up(core, row, renamed)
-    level, data = 0, 0
-    # Each kind of instruction takes its own way from here, so that none tests its kind twice.
-    if row.access == Access.NONE:
+def visit(where: Any, row: Record, number: int, path: Any, event: Any) -> None:
+    """Take the instruction of this number through the pipeline, from rename on."""
+    core, calendar, lines, rows, trace = where
+    access, is_branch, is_unusual = traits(row, path)
+    renamed, held_by = rename(core, calendar, row, number, path)
+    earliest, ports, wait = wake_up(core, row, renamed, path)
+    level, data, missed = 0, 0, False
+    if access == Access.NONE:
         issue, port = book(core, calendar, ports, row.issue_queue, earliest)
         complete = issue + row.latency
         commit = commit_cycle(core, complete)
-        if row.is_branch:
+        if is_branch:
             core.branch_issue = issue
             take(core, Pool.BRANCH_QUEUE.value, commit + 1)
     else:
         data = trace[np.uint64(core.position)]
         core.position += row.addresses
-        if row.access == Access.LOAD:
-            earliest, wait = order_load(core, row, data, earliest, wait)
+        if access == Access.LOAD:
+            earliest, wait = order_load(core, row, number, data, earliest, wait)
         issue, port = book(core, calendar, ports, row.issue_queue, earliest)
         addressed = arrival = issue
-        if (
-            row.access == Access.STORE and not core.in_order
-        ):  # it asks for its line without waiting for its value
+        if access == Access.STORE and not (is_unusual and core.in_order):
+            # It asks for its line without waiting for its value.
             addressed = max(core.ready[row.bases[0]], core.ready[row.bases[1]], renamed + 1)
-        if row.access != Access.IGNORED:
-            level, arrival = access_data(core, lines, row, data, addressed)
-        complete = (arrival if row.access == Access.LOAD else issue) + row.latency
+        if access != Access.IGNORED:
+            level, arrival = access_data(core, lines, row, number, data, addressed)
+        missed = access == Access.LOAD and arrival != issue
+        complete = (arrival if access == Access.LOAD else issue) + row.latency
         commit = commit_cycle(core, complete)
         leaves = commit + 1
-        if row.access == Access.STORE:
-            leaves = note_store(core, data, row.size, addressed, complete, max(leaves, arrival))
+        if access == Access.STORE:
+            leaves = max(leaves, arrival)
+            leaves = note_store(core, number, data, row.size, addressed, complete, leaves)
         take(core, row.pool, leaves)
 
     if event is not None:
-        event.row, event.fetch, event.rename, event.issue = row.number, core.fetch, renamed, issue
+        event.row, event.fetch = row.number, core.decoded - core.stages
+        event.rename, event.issue = renamed, issue
         event.complete, event.commit, event.port = complete, commit, port
-        event.data_address, event.level, event.fetch_level = data, level, fetch_level
-        event.held_by = held_by.value
+        event.data_address, event.level, event.held_by = data, level, held_by.value
         event.waited_for = (Wait.PORT if issue > earliest else wait).value * (issue > renamed + 1)
         store, core.store_waited_for = core.store_waited_for, 0
         event.store = core.stores[store & RING - 1].instruction if store else -1
-    if commit > core.commit:
-        wait = Wait.PORT if issue > earliest else wait
-        charge(core, rows, row, (renamed, issue, complete, commit), wait, event)
-        core.commit = commit
-    if rarely(row.is_unusual):
-        finish_unusual(core, calendar, row, issue, port, complete, commit)
     core.ready[row.results[0]] = complete
-    take(core, row.bank, commit + 1)
-    core.freed[core.count + core.reorder & RING - 1] = commit + 1
-    core.count += 1
+    if row.bank:
+        take(core, row.bank, commit + 1)
+    core.freed[number + core.reorder & RING - 1] = commit + 1
+    if is_unusual:
+        finish_unusual(core, calendar, row, issue, port, complete, commit)
+    if commit > core.commit:
+        charge(core, rows, row, number, (renamed, earliest, issue, missed, commit), wait, event)
+        core.commit = commit
+
+
+@inline
+def traits(row: Record, path: Any) -> tuple[int, bool, bool]:
+    """Its kind of access, whether it branches, and whether it is unusual."""
+    if path == Path.ANY:
+        return row.access, row.is_branch, row.is_unusual != 0
+    if path == Path.LOAD:
+        return Access.LOAD.value, False, False
+    return (Access.STORE if path == Path.STORE else Access.NONE).value, path == Path.BRANCH, False
 
 
 @inline
@@ -137,15 +158,22 @@ def later(cycle: int, wait: Any, other_cycle: int, other_wait: Any) -> tuple[int
 
 
 @inline
-def rename(core: Record, calendar: Any, row: Record) -> tuple[int, Any]:
+def rename(core: Record, calendar: Any, row: Record, number: int, path: Any) -> tuple[int, Any]:
     """The cycle in which an instruction is renamed, and what held it up."""
-    room = core.freed[core.count & RING - 1]
-    cycle, wait = later(core.decoded, Wait.NOTHING, room, Wait.REORDER_BUFFER)
-    cycle, wait = later(cycle, wait, next_free(core, row.bank), Wait.PHYSICAL_REGISTER)
-    cycle, wait = later(cycle, wait, next_free(core, row.pool), wait_for_pool(row.pool))
-    cycle, wait = later(cycle, wait, enter_queue(core, calendar, row.issue_queue), Wait.ISSUE_QUEUE)
-    core.rename_slot = max(core.rename_slot + core.rename_step, cycle << SLOT_BITS)
-    renamed = core.renames[core.count & RING - 1] = core.rename_slot >> SLOT_BITS
+    cycle, wait = core.freed[number & RING - 1], Wait.REORDER_BUFFER
+    if row.bank:
+        cycle, wait = later(cycle, wait, next_free(core, row.bank), Wait.PHYSICAL_REGISTER)
+    if path != Path.PLAIN:
+        cycle, wait = later(cycle, wait, next_free(core, row.pool), wait_for_pool(row.pool))
+    slot = max(core.rename_slot + core.rename_step, cycle << SLOT_BITS)
+    entry_free = enter_queue(core, calendar, row.issue_queue)
+    # A branch, since with `max` each rename would wait, on the host, for the issue before it.
+    if rarely(entry_free > slot >> SLOT_BITS):
+        slot = entry_free << SLOT_BITS
+    core.rename_slot = slot
+    renamed = core.renames[number & RING - 1] = slot >> SLOT_BITS
+    cycle, wait = later(cycle, wait, entry_free, Wait.ISSUE_QUEUE)
+    cycle, wait = later(core.decoded, Wait.NOTHING, cycle, wait)
     return renamed, Wait.RENAME_WIDTH if renamed > cycle else wait
 
 
@@ -157,13 +185,13 @@ def wait_for_pool(pool: int) -> Any:
 
 
 @inline
-def wake_up(core: Record, row: Record, renamed: int) -> tuple[int, int, Any]:
+def wake_up(core: Record, row: Record, renamed: int, path: Any) -> tuple[int, int, Any]:
     """The first cycle in which an instruction may issue, its ports, and why then."""
-    ready = core.ready[row.sources[0]]
-    for index in range(1, USUAL_SOURCES):
-        ready = max(ready, core.ready[row.sources[index]])
+    ready = max(core.ready[row.sources[0]], core.ready[row.sources[1]])
+    if path == Path.ANY:
+        ready = max(ready, core.ready[row.sources[2]])
     cycle, ports, wait = max(ready, renamed + 1), row.ports, Wait.OPERAND
-    if rarely(row.is_unusual):
+    if path == Path.ANY and row.is_unusual:
         index = USUAL_SOURCES
         while index < MAX_REGISTERS and row.sources[index] != NO_SOURCE:
             cycle = max(cycle, core.ready[row.sources[index]])
@@ -181,7 +209,9 @@ def wake_up(core: Record, row: Record, renamed: int) -> tuple[int, int, Any]:
 
 
 @inline
-def order_load(core: Record, row: Record, address: int, cycle: int, wait: Any) -> tuple[int, Any]:
+def order_load(
+    core: Record, row: Record, number: int, address: int, cycle: int, wait: Any
+) -> tuple[int, Any]:
     allowed, reason = after_stores(core, address, row.size, cycle)
     if rarely(core.unknown_stores != UnknownStores.PREDICT):
         store = core.stores[core.store_waited_for & RING - 1]
@@ -190,7 +220,7 @@ def order_load(core: Record, row: Record, address: int, cycle: int, wait: Any) -
         elif allowed > cycle and store.addressed >= cycle:
             # The load went ahead of its store, so it and all after it are fetched again.
             redirect(core, store.addressed, Cause.EARLIER_STORE)
-            core.redirect_count, core.redirect_blame = core.count + 1, row.number
+            core.redirect_count, core.redirect_blame = number + 1, row.number
             allowed, reason = max(allowed, core.next_fetch + core.stages + 1), Wait.STORE_ADDRESS
     return later(cycle, wait, allowed, reason)
 
@@ -213,9 +243,9 @@ def finish_unusual(
 
 
 @inline
-def sample(core: Record) -> None:
+def sample(core: Record, count: int) -> None:
     """Add a point to the timeline. When it is full, every other point goes."""
-    core.samples[core.sample_count, 0] = core.count
+    core.samples[core.sample_count, 0] = count
     core.samples[core.sample_count, 1] = core.commit + 1
     core.sample_count += 1
     if core.sample_count == TIMELINE_POINTS:
@@ -224,4 +254,4 @@ def sample(core: Record) -> None:
         for point in range(core.sample_count):
             core.samples[point, 0] = core.samples[2 * point + 1, 0]
             core.samples[point, 1] = core.samples[2 * point + 1, 1]
-    core.next_sample = core.count + core.sample_step
+    core.next_sample = count + core.sample_step
