@@ -80,6 +80,7 @@ class CompiledFile(NamedTuple):
 
 
 class _Optimised(NamedTuple):
+    tree: cfront.Tree
     translation: cfront.Translation
     record: Record
     texts: dict[str, tuple[Line, ...]]  # each function as printed, which is its identity
@@ -92,7 +93,7 @@ class Generated(NamedTuple):
     usage: rtl.Usage | None
 
 
-_TREES: Memo[cfront.Translation] = Memo(capacity=32)
+_TREES: Memo[cfront.Tree] = Memo(capacity=32)
 _UNITS: Memo[_Optimised] = Memo(capacity=64)
 _FUNCTIONS: Memo[Generated] = Memo(capacity=1024)
 
@@ -105,7 +106,7 @@ def forget() -> None:
 
 
 def compile_file(name: str, text: str, settings: Settings, snapshots: bool = False) -> CompiledFile:
-    translation, record, texts = _optimised(name, text, settings, snapshots)
+    _, translation, record, texts = _optimised(name, text, settings, snapshots)
     unit, sources = translation.unit, translation.sources
     try:
         functions = generate_all(unit, texts, settings, snapshots)
@@ -169,18 +170,24 @@ def reaching(stage: str, stages: Iterator[tuple[str, rtl.Function]]) -> rtl.Func
     return fn
 
 
-def translated(name: str, text: str, settings: Settings) -> cfront.Translation:
-    """The passes change a unit, so it is lowered each time. It is parsed and checked only once."""
-    environment, new = settings.environment(), []
+def _tree(name: str, text: str, settings: Settings) -> cfront.Tree:
+    environment = settings.environment()
 
-    def make(_: Options) -> cfront.Translation:
+    def make(_: Options) -> cfront.Tree:
         progress.announce(f"reading {name}")
-        new.append(cfront.translate(name, text, environment))
-        return new[0]
+        return cfront.read(name, text, environment)
 
     key = name, text, environment, Path.cwd()
-    known = _TREES.get(key, settings.options, make, lambda it: _is_fresh(it, name, settings))
-    translation = known if new else known.again()
+    return _TREES.get(key, settings.options, make, lambda tree: _is_fresh(tree, name, settings))
+
+
+def translated(name: str, text: str, settings: Settings) -> cfront.Translation:
+    return _lowered(_tree(name, text, settings), settings)
+
+
+def _lowered(tree: cfront.Tree, settings: Settings) -> cfront.Translation:
+    """The passes change a unit, so it is lowered each time. It is parsed and checked only once."""
+    translation = tree.lower()
     if settings.prepare:
         translation.warnings.extend(settings.prepare(translation.unit))
     elif settings.profile:
@@ -190,26 +197,25 @@ def translated(name: str, text: str, settings: Settings) -> cfront.Translation:
 
 def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
     def make(options: Options) -> _Optimised:
-        translation, record = translated(name, text, settings), Record(snapshots)
+        tree, record = _tree(name, text, settings), Record(snapshots)
+        translation = _lowered(tree, settings)
         unit = translation.unit
         deque(manager.optimise(unit, options, record, own), maxlen=0)
-        return _Optimised(translation, record, identities(unit))
+        return _Optimised(tree, translation, record, identities(unit))
 
     own = settings.passes if settings.own_passes("gimple") else ()
     if own:
         return make(settings.options)
     surroundings = settings.environment(), settings.profile, settings.prepare, Path.cwd()
     key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
-    return _UNITS.get(
-        key, settings.options, make, lambda it: _is_fresh(it.translation, name, settings)
-    )
+    return _UNITS.get(key, settings.options, make, lambda it: _is_fresh(it.tree, name, settings))
 
 
-def _is_fresh(translation: cfront.Translation, name: str, settings: Settings) -> bool:
-    if any(map(os.path.isfile, translation.absent)):
+def _is_fresh(tree: cfront.Tree, name: str, settings: Settings) -> bool:
+    if any(map(os.path.isfile, tree.absent)):
         return False  # a new header hides one that was used
-    on_disk = translation.sources.keys() - {name, *settings.texts}
-    return _unchanged((path, translation.sources[path]) for path in on_disk)
+    on_disk = tree.sources.keys() - {name, *settings.texts}
+    return _unchanged((path, tree.sources[path]) for path in on_disk)
 
 
 def _unchanged(files: Iterable[tuple[str, str]]) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from isalab import checking, confinement, manager, profiles, runtime, targets
+from isalab import checking, confinement, editing, manager, profiles, runtime, targets
 from isalab.binary import link, read_elf
 from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
@@ -32,6 +32,10 @@ LAYOUT_SEED = declare(
 
 class EditableProgram(Program):
     """A program, with what takes compiling and linking it again."""
+
+    def edit(self, stage: str, text: str) -> "EditableProgram":
+        """A new program, which goes on from a changed `str(self.stages[stage])`."""
+        return editing.continued(self.compilation, stage, text, link_program)
 
     def run(
         self,
@@ -149,13 +153,3 @@ def load(path: PathName) -> Runnable:
     name = os.fspath(path)
     executable = read_elf(read_file(name), name)
     return Runnable(targets.for_elf_machine(executable.machine, name), executable, {})
-
-
-def warm(report: runtime.Report) -> None:
-    """Fill the caches, so that nobody waits for them at a first result."""
-    from isalab import sim
-
-    for name in targets.NAMES:
-        runtime.library(targets.load(name), report)
-    report("preparing the simulator")
-    sim.warm()

@@ -55,10 +55,10 @@ class Record:
 
     def before(self, stage: str) -> "Record":
         """As it was when a stage had been made and not yet printed."""
-        earlier = dict(list(self.reached.items())[: list(self.reached).index(stage)])
-        snapshots = [each for each in self.snapshots if each.name in earlier]
-        remarks = Remarks(made=self.remarks.made[: self.reached[stage]])
-        return Record(self.wants_snapshots, snapshots, remarks, earlier)
+        reached = {name: self.reached[name] for name in passed_by(stage, self.reached)}
+        snapshots = [each for each in self.snapshots if each.name in reached.keys() - {stage}]
+        remarks = Remarks(made=self.remarks.made[: reached[stage]])
+        return Record(self.wants_snapshots, snapshots, remarks, reached)
 
     def distinct_remarks(self) -> list[Remark]:
         """A pass that runs twice may decline the same thing twice."""

@@ -25,7 +25,7 @@ from isalab.cfront.tree import Symbol
 from isalab.diagnostics import CompileError, Diagnostic, Origin
 from isalab.gimple.ir import Unit
 
-__all__ = ["Environment", "Translation", "preprocess", "translate"]
+__all__ = ["Environment", "Translation", "Tree", "preprocess", "read", "translate"]
 
 # One file at a time: the recursion limit, and the cached tokens of headers, are shared.
 _lock = threading.Lock()
@@ -37,9 +37,16 @@ class Translation:
     unit: Unit
     warnings: list[Diagnostic]
     sources: dict[str, str]  # the text of every file that was read, by name
-    absent: set[str]  # where headers were looked for in vain
-    again: Callable[[], "Translation"]  # the same with a new unit, from the tree that is at hand
     statics: Mapping[str, Symbol]  # functions and static variables, with C types, by link name
+
+
+@dataclass(frozen=True)
+class Tree:
+    """A file that is parsed and checked."""
+
+    sources: dict[str, str]
+    absent: set[str]  # where headers were looked for in vain
+    lower: Callable[[], Translation]  # gives a new unit each time
 
 
 def preprocess(name: str, text: str, env: Environment) -> str:
@@ -50,6 +57,10 @@ def preprocess(name: str, text: str, env: Environment) -> str:
 
 
 def translate(name: str, text: str, env: Environment) -> Translation:
+    return read(name, text, env).lower()
+
+
+def read(name: str, text: str, env: Environment) -> Tree:
     cpp = Preprocessor(env, _FEATURES)
     with _session(name, env, cpp):
         items = parse(cpp.run(name, text), cpp.expander.uses, cpp.warnings)
@@ -61,9 +72,9 @@ def translate(name: str, text: str, env: Environment) -> Translation:
             unit = lower_unit(name, replace(checked, statics=dict(checked.statics)))
         cpp.warnings[:] = dict.fromkeys(cpp.warnings)  # lowering repeats its own
         warnings = Reporter(cpp).warnings()
-        return Translation(unit, warnings, cpp.sources, cpp.absent, lower, checked.statics)
+        return Translation(unit, warnings, cpp.sources, checked.statics)
 
-    return lower()
+    return Tree(cpp.sources, cpp.absent, lower)
 
 
 @contextmanager

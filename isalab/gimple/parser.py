@@ -6,11 +6,12 @@ form unless the caller says otherwise.
 
 import json
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from dataclasses import replace
+from functools import lru_cache
 from typing import TypeVar, cast, get_args
 
-from isalab.diagnostics import CompileError, Diagnostic, Origin
+from isalab.diagnostics import CompileError, Diagnostic, Origin, did_you_mean
 from isalab.gimple.evaluate import to_single
 from isalab.gimple.ir import (
     Access,
@@ -59,25 +60,30 @@ Operand = Value | str  # a number stays text until its place gives its type
 
 _TYPES = {type.spelling: type for type in Type}
 _TYPE = rf"(?:{'|'.join(_TYPES)})\b"
-_NUMBER = r"(-?(?:Inf|NaN|\d+(?:\.\d+)?(?:e[-+]?\d+)?))([a-zB]*)"
+_NUMBER = r"(-?(?:Inf|NaN|\d{1,400}(?:\.\d+)?(?:e[-+]?\d+)?))([a-zB]*)"
 _NAME = rf'@"[^"]*"|{SYMBOL}'
 _STRING = r'"(?:[^"\\]|\\.)*"'
 _INFIX = {sign: op for op, sign in INFIX.items()}
 _OPERATOR = "|".join(re.escape(sign) for sign in sorted(_INFIX, key=len, reverse=True))
 _BUILTINS = "|".join(rf"\.{name.upper()}\b" for name in get_args(BuiltinName) if name != "asm")
+_LOCAL = re.compile(r"\w*_\d+")
+MAX_ALIGN = 1 << 28
 
 
-def parse_unit(text: str, name: str = "<gimple>", is_ssa: bool = True) -> Unit:
+def parse_unit(
+    text: str, name: str = "<gimple>", is_ssa: bool = True, by_hand: Container[int] = ()
+) -> Unit:
+    """On the lines `by_hand`, an unknown name such as `t_1` is a slip, and not another file's."""
     unit, body = Unit(name), None
     for number, source in enumerate(text.splitlines(), 1):
         line = Cursor(source, Origin(name, number, 1))
-        if line.is_over() or line.take(r"\{"):
-            continue
-        if body and line.take(r"\}"):
+        if line.is_over() or (not (body and body.fn.blocks) and line.take(r"\{")):
+            pass
+        elif body and line.take(r"\}"):
             body.finish(line)
             body = None
         elif body:
-            body.parse_line(line)
+            body.parse_line(line, unit.globals if number in by_hand else None)
         else:
             body = _definition(line, unit, is_ssa)
         if not line.is_over():
@@ -87,6 +93,11 @@ def parse_unit(text: str, name: str = "<gimple>", is_ssa: bool = True) -> Unit:
     return unit
 
 
+@lru_cache(maxsize=256)
+def _after_spaces(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\s*({pattern})")
+
+
 class Cursor:
     """A line, and how far it has been read."""
 
@@ -94,12 +105,13 @@ class Cursor:
         self.text, self.origin, self.at = text, origin, 0
 
     def take(self, pattern: str) -> str:
-        match = re.compile(rf"\s*({pattern})").match(self.text, self.at)
-        self.at = match.end() if match else self.at
-        return match[1] if match else ""
+        if not (match := _after_spaces(pattern).match(self.text, self.at)):
+            return ""
+        self.at = match.end()
+        return match[1]
 
     def sees(self, pattern: str) -> bool:
-        return bool(re.compile(rf"\s*(?:{pattern})").match(self.text, self.at))
+        return bool(_after_spaces(pattern).match(self.text, self.at))
 
     def need(self, pattern: str, what: str = "") -> str:
         if text := self.take(pattern):
@@ -110,11 +122,24 @@ class Cursor:
         return self.sees("//|$")
 
     def error(self, expected: str) -> CompileError:
-        origin = self.origin._replace(column=self.at + 1)
-        return CompileError(Diagnostic(origin, "error", f"expected {expected}", self.text))
+        self.take(r"(?=\S)")
+        return self.fault(f"expected {expected}")
+
+    def fault(self, message: str, back: int = 0) -> CompileError:
+        """The caret is `back` characters ahead of where reading has got to."""
+        origin = self.origin._replace(column=self.at + 1 - back)
+        return CompileError(Diagnostic(origin, "error", message, self.text))
 
     def integer(self) -> int:
-        return int(self.need(r"-?\d+", "a whole number"))
+        return int(self.need(r"-?\d{1,30}(?!\d)", "a whole number"))
+
+    def size(self) -> int:
+        return int(self.need(r"\d{1,18}(?!\d)", "a size"))
+
+    def alignment(self, value: int) -> int:
+        if not 0 < value <= MAX_ALIGN or value.bit_count() != 1:
+            raise self.fault(f"an alignment is a power of two, and {value} is not")
+        return value
 
     def name(self) -> str:
         return self.need(_NAME, "a name")
@@ -151,7 +176,7 @@ class Cursor:
             return None
         if not self.take("struct <size"):
             return _TYPES[self.need(_TYPE, "a type")]
-        size, _, align = self.integer(), self.need(", align"), self.integer()
+        size, _, align = self.size(), self.need(", align"), self.alignment(self.integer())
         members = []
         while self.take(","):
             offset, _, spelling = self.integer(), self.need(":"), self.need(r"\w+", "a type")
@@ -179,7 +204,7 @@ class Cursor:
     def address(self, slots: dict[str, Slot]) -> Address:
         self.need("&")
         name = self.name()
-        offset = int(self.take(r"\[-?\d+B\]")[1:-2] or 0)
+        offset = int(self.take(r"\[-?\d{1,20}B\]")[1:-2] or 0)
         return Address(slots.get(name) or _symbol(name), offset)
 
 
@@ -188,30 +213,50 @@ def _symbol(name: str) -> str:
 
 
 def _definition(line: Cursor, unit: Unit, is_ssa: bool) -> "Body | None":
+    if line.take(r"__asm__ \("):
+        unit.assembly.append((line.string(), line.origin))
+        line.need(r"\);")
+        return None
     is_exported, is_weak = not line.take("static "), bool(line.take("weak "))
-    is_readonly = bool(line.take("const "))
+    is_used, is_readonly = bool(line.take("used ")), bool(line.take("const "))
     word = line.take("|".join(filter(None, INLINING.values())))
     type, name = line.type(), _symbol(line.name())
+    if name in unit.globals or name in unit.functions:
+        raise line.fault(f"'{name}' is already defined", len(name))
     if line.take(r"\["):
-        size, _ = line.integer(), line.need(r"\]")
-        text = line.need(_STRING, "a string")[1:-1] if line.take("=") else ""
-        line.need(r"; \[align")
-        variable = unit.globals[name] = Global(name, size, line.integer(), line.origin)
-        variable.data = text.encode().decode("unicode_escape").encode("latin-1")
-        while line.take(","):
-            offset, _ = line.integer(), line.need(":")
-            variable.pointers[offset] = line.address({})
-        line.need(r"\]")
-        variable.is_readonly = is_readonly
+        if type is not Type.I8:
+            raise line.fault(f"a global is given in bytes, as in 'char {name}[8]; [align 8]'", 1)
+        variable = unit.globals[name] = _global(line, name)
+        variable.is_readonly, variable.is_used = is_readonly, is_used
         variable.is_exported, variable.is_weak = is_exported, is_weak
         return None
     names: list[str] = []
     fn = unit.functions[name] = Function(name, line.signature(type, names), line.origin)
-    fn.is_exported, fn.is_weak, fn.is_ssa = is_exported, is_weak, is_ssa
+    fn.is_exported, fn.is_weak, fn.is_used, fn.is_ssa = is_exported, is_weak, is_used, is_ssa
     fn.inlining = next(kind for kind, spelling in INLINING.items() if spelling == word)
     if line.take(r"\[count"):
-        fn.count, _ = line.integer(), line.need(r"\]")
+        fn.count, _ = line.size(), line.need(r"\]")
     return Body(fn, names, line)
+
+
+def _global(line: Cursor, name: str) -> Global:
+    size, _ = line.size(), line.need(r"\]")
+    text = line.need(_STRING, "a string")[1:-1] if line.take("=") else ""
+    try:
+        data = text.encode(errors="surrogateescape").decode("unicode_escape").encode("latin-1")
+    except UnicodeError:
+        raise line.fault(r"an escape is one such as \n or \x7f", len(text) + 2) from None
+    if len(data) > size:
+        raise line.fault(f"{len(data)} bytes do not fit in {name}[{size}]", len(text) + 2)
+    line.need(r"; \[align")
+    variable = Global(name, size, line.alignment(line.integer()), line.origin, data)
+    while line.take(","):
+        offset, _ = line.size(), line.need(":")
+        if offset + 8 > size:
+            raise line.fault(f"a pointer at {offset} does not fit in {name}[{size}]")
+        variable.pointers[offset] = line.address({})
+    line.need(r"\]")
+    return variable
 
 
 class Body:
@@ -222,6 +267,8 @@ class Body:
         self.variables: dict[str, Var] = {}
         self.slots: dict[str, Slot] = {}
         self.blocks: dict[int, Block] = {}
+        self.mentions: dict[int, tuple[Cursor, int]] = {}  # where each block is first named
+        self.globals: Container[str] | None = None
         for name, type in zip(params, fn.signature.params, strict=True):
             if isinstance(type, Aggregate):
                 fn.params.append(self._declare_slot(name, type.size, type.align))
@@ -231,20 +278,23 @@ class Body:
 
     def finish(self, line: Cursor) -> None:
         if missing := sorted(self.blocks.keys() - {block.number for block in self.fn.blocks}):
-            raise line.error(f"<bb {missing[0]}> before the end of the function")
+            line, line.at = self.mentions[missing[0]]
+            raise line.error(f"<bb {missing[0]}> to be a block of this function")
         self.fn.slots = sorted(self.slots.values(), key=lambda slot: slot.number)
         self.fn.last_block_number = max(self.blocks, default=1)
 
     def _numbered(self, name: str) -> tuple[str, int]:
         stem, underscore, digits = name.rpartition("_")
-        if not (underscore and digits.isdecimal()):
+        if not (underscore and digits.isdecimal() and len(digits) < 10):
             raise self.line.error(f"a name that ends in a number, such as {name}_1")
         self.fn.last_number = max(self.fn.last_number, int(digits))
         return stem, int(digits)
 
     def _declare(self, name: str, type: Type) -> Var:
         stem, number = self._numbered(name)
-        return self.variables.setdefault(name, Var(number, type, stem))
+        if (var := self.variables.setdefault(name, Var(number, type, stem))).type is not type:
+            raise self.line.fault(f"'{name}' is already declared as {var.type}", len(name))
+        return var
 
     def _declare_slot(self, name: str, size: int, align: int) -> Slot:
         stem, number = self._numbered(name)
@@ -252,11 +302,12 @@ class Body:
         slot.size, slot.align = size, align
         return slot
 
-    def parse_line(self, line: Cursor) -> None:
-        self.line = line
+    def parse_line(self, line: Cursor, globals: Container[str] | None) -> None:
+        """If `globals` are given, no other may have a name like a local's."""
+        self.line, self.globals = line, globals
         if line.take("slot "):
-            name, _, size, _ = line.name(), line.need(r"\["), line.integer(), line.need(r"\]")
-            self._declare_slot(name, size, int(line.notes().get("align", 1)))
+            name, _, size, _ = line.name(), line.need(r"\["), line.size(), line.need(r"\]")
+            self._declare_slot(name, size, line.alignment(int(line.notes().get("align", 1))))
         elif spelling := line.take(_TYPE):
             line.items(lambda: self._declare(line.name(), _TYPES[spelling]), ";")
         elif line.sees("<bb") or not self.fn.blocks:
@@ -267,10 +318,11 @@ class Body:
         else:
             self.fn.blocks[-1].stmts.append(stmt)
             if isinstance(stmt, Terminator) and line.take(r"\[counts"):
-                stmt.weights = tuple(line.items(line.integer, r"\]"))
+                stmt.weights = tuple(line.items(line.size, r"\]"))
 
     def _block(self) -> Block:
-        number = self.line.integer()
+        start, number = self.line.at, self.line.integer()
+        self.mentions.setdefault(number, (self.line, start))
         return self.blocks.setdefault(number, Block(number))
 
     def _label(self) -> Block:
@@ -286,9 +338,15 @@ class Body:
             return self.line.address(self.slots)
         if number := self.line.take(_NUMBER + r"(?![\w$])"):
             return number
-        if variable := self.variables.get(self.line.take(_NAME)):
+        if variable := self.variables.get(name := self.line.take(_NAME)):
             return variable
-        raise self.line.error("a declared variable, a constant or an address")
+        if not name:
+            raise self.line.error("a declared variable, a constant or an address")
+        raise self._undeclared(name)
+
+    def _undeclared(self, name: str) -> CompileError:
+        hint = did_you_mean(name, self.variables, 0.8) or "; declare it at the top of the function"
+        return self.line.fault(f"expected a declared variable, not '{name}'{hint}", len(name))
 
     def _typed(self, operand: Operand, expected: Type | None = None) -> Value:
         if not isinstance(operand, str):
@@ -364,13 +422,15 @@ class Body:
             return None
         line.need(r"\(")
         args = line.items(self._value, r"\);")
-        signature = evident_signature(result, args)
+        signature, callees = evident_signature(result, args), []
+        if line.take(r"\[callees "):
+            callees = line.items(lambda: (_symbol(line.name()), line.size()), r"\]")
         if line.take(r"\[as "):
             signature, _ = line.signature(line.type(), None), line.need(r"\]")
-        return Call(result, [callee, *args], line.origin, signature)
+        return Call(result, [callee, *args], line.origin, signature, tuple(callees))
 
     def _blit(self) -> Blit | None:
-        line, area = self.line, r"MEM <char\[\d+\]> \["
+        line, area = self.line, r"MEM <char\[\d{1,18}\]> \["
         if not (opening := line.take(area)):
             return None
         args = [self._value()]
@@ -378,7 +438,10 @@ class Body:
         if not line.take(r"\{\}"):
             _, source, _ = line.need(area, "a source"), self._value(), line.need(r"\]")
             args.append(source)
-        size, align = int(re.sub(r"\D", "", opening)), int(line.notes().get("align", 1))
+        size, align = (
+            int(re.sub(r"\D", "", opening)),
+            line.alignment(int(line.notes().get("align", 1))),
+        )
         return Blit(None, args, line.origin, size, align, is_volatile)
 
     def _load(self, result: Var, is_volatile: bool) -> Load | None:
@@ -414,6 +477,13 @@ class Body:
             line.need(r"\]")
             return args, access
         name = line.name()
+        is_local = name in self.variables or name in self.slots
+        if (
+            self.globals is not None
+            and _LOCAL.fullmatch(name)
+            and not (is_local or name in self.globals)
+        ):
+            raise self._undeclared(name)
         args = [self.variables.get(name) or Address(self.slots.get(name) or _symbol(name))]
         if line.take(r"\["):
             args.append(self._value(Type.I64))

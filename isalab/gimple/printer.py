@@ -59,6 +59,7 @@ _PRINTED: WeakKeyDictionary[Function, tuple[list[object], list[Line]]] = WeakKey
 
 def print_unit(unit: Unit) -> list[Line]:
     lines = [Line(_global(variable), variable.origin) for variable in unit.globals.values()]
+    lines += [Line(f"__asm__ ({json.dumps(text)});", origin) for text, origin in unit.assembly]
     for fn in unit.functions.values():
         lines += [Line("")] * bool(lines) + print_function(fn)
     return lines
@@ -249,6 +250,8 @@ class Printer:
         else:
             name = f"(*{self.value(callee)})"
         text = f"{name} ({', '.join(map(self.value, args))});"
+        if call.callees:
+            text += f" [callees {', '.join(f'{_symbol(to)} {n}' for to, n in call.callees)}]"
         if call.signature == evident_signature(call.result, args):
             return text
         params = _with_dots([*map(_type, call.signature.params)], call.signature)
@@ -309,7 +312,8 @@ def _with_dots(params: list[str], signature: Signature) -> str:
 
 
 def _linkage(definition: Function | Global) -> str:
-    return "static " * (not definition.is_exported) + "weak " * definition.is_weak
+    linkage = "static " * (not definition.is_exported) + "weak " * definition.is_weak
+    return linkage + "used " * definition.is_used
 
 
 INLINING: dict[Inlining, str] = {
