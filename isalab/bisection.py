@@ -21,7 +21,6 @@ from isalab.interpret import Inputs
 from isalab.outcomes import Outcome, differences, reopener
 from isalab.own_passes import PassError
 from isalab.program import Runnable
-from isalab.targets.target import Target
 
 MAX_STEPS = 5_000_000
 FINAL = "final"
@@ -46,7 +45,7 @@ class Verdict:
 
 def blame(
     source: driver.Source,
-    target: str | Target = targets.DEFAULT,
+    target: targets.AnyTarget = targets.DEFAULT,
     opt: int = 2,
     *,
     args: Sequence[object] = (),

@@ -19,7 +19,6 @@ from isalab.paths import read_file, read_source
 from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
 from isalab.sim import Machine, Result
-from isalab.targets.target import Target
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
@@ -53,7 +52,7 @@ class EditableProgram(Program):
 
 def compile(
     source: Source,
-    target: str | Target = targets.DEFAULT,
+    target: targets.AnyTarget = targets.DEFAULT,
     opt: int = 2,
     *,
     arch: str | None = None,
@@ -85,7 +84,7 @@ def compile(
 
 
 def configure(
-    target: str | Target = targets.DEFAULT,
+    target: targets.AnyTarget = targets.DEFAULT,
     opt: int = 2,
     *,
     arch: str | None = None,
@@ -95,7 +94,7 @@ def configure(
     passes: OwnPass | Sequence[OwnPass] = (),
     **options: Setting,
 ) -> Settings:
-    chosen = target if isinstance(target, Target) else targets.load(target)
+    chosen = targets.load(target)
     own = manager.checked_passes(passes)
     return Settings(
         chosen,
@@ -152,4 +151,4 @@ def load(path: PathName) -> Runnable:
     """Read a static executable, of the lab's making or another compiler's."""
     name = os.fspath(path)
     executable = read_elf(read_file(name), name)
-    return Runnable(targets.for_elf_machine(executable.machine, name), executable, {})
+    return Runnable(targets.for_executable(executable, name), executable, {})

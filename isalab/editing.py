@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from isalab import compiler, manager
+from isalab import compiler, confinement, manager
 from isalab.binary import ObjectFile, assemble
 from isalab.compilation import FILE_HEADINGS, Compilation, as_written, is_assembly
 from isalab.compiler import AnyFunction, CompiledFile, Settings
@@ -48,7 +48,8 @@ def continued(
         raise InputError(f"error: give the text of '{stage}' as a str, not {type(text).__name__}")
     if len(text) > MAX_CHARACTERS:
         raise InputError(f"error: the text is over the limit of {MAX_CHARACTERS:,} characters")
-    edit = Edit(code.stages[stage], text)
+    with confinement.compiling({stage: text}):
+        edit = Edit(code.stages[stage], text)
     try:
         return link(Edited(code, edit, code.settings))
     except CompileError as error:
