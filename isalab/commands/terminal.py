@@ -1,5 +1,6 @@
 """What the subcommands share: progress, warnings and output files."""
 
+import shutil
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Sequence
@@ -11,7 +12,10 @@ from isalab.diagnostics import Diagnostic, InputError
 def show_progress(text: str) -> None:
     """Keep one line of a terminal up to date; "" clears it. Logs and pipes are spared."""
     if sys.stderr.isatty():
-        print(f"\r\x1b[K{text and 'isalab: ' + text}", end="", file=sys.stderr, flush=True)
+        # Blanks, since not every Windows console knows the code that erases a line.
+        width = shutil.get_terminal_size().columns - 1
+        line = f"isalab: {text}"[:width] if text else ""
+        print(f"\r{' ' * width}\r{line}", end="", file=sys.stderr, flush=True)
 
 
 def show_warnings(warnings: Sequence[Diagnostic], flags: Namespace) -> None:

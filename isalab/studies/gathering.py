@@ -4,6 +4,7 @@ Every branch of an `#if` is followed, since a sweep may build for any target wit
 """
 
 import os
+import posixpath
 import re
 from functools import partial
 from pathlib import Path
@@ -34,7 +35,7 @@ def gather(folder: Path, paths: list[Path]) -> dict[str, str]:
     def follow(match: re.Match[str], includer: str) -> str:
         if not match["name"]:
             return match[0]
-        name = os.path.normpath(os.path.join(os.path.dirname(includer), match["name"]))
+        name = posixpath.normpath(posixpath.join(posixpath.dirname(includer), match["name"]))
         if not os.path.isfile(folder / name):  # the library's, or the compiler will say so
             return match[0]
         if name not in names:

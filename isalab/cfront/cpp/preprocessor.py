@@ -83,7 +83,8 @@ class Preprocessor:
         self.system_headers: set[str] = set()
         self.expander = Expander()
         self.macros = self.expander.macros
-        self._texts = {os.path.normpath(name): text for name, text in env.texts}
+        self._texts = dict(env.texts)
+        self._text_names = {os.path.normpath(name): name for name in self._texts}
         self._system_folders = tuple(f"{folder}{os.sep}" for folder in env.system_includes)
         self._files: list[_File] = []
         self._once: set[str] = set()
@@ -235,8 +236,8 @@ class Preprocessor:
 
     def _find(self, name: str, folders: list[Path]) -> str | None:
         for path in (folder / name for folder in folders):
-            if os.path.normpath(path) in self._texts:
-                return os.path.normpath(path)
+            if given := self._text_names.get(os.path.normpath(path)):
+                return given  # as the user spelt it, whatever the host's separator is
             if not self._reaches(path):
                 continue  # exactly as if it were not there
             if os.path.isfile(path):

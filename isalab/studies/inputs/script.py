@@ -25,7 +25,9 @@ Chore = tuple[list[object], object]  # the arguments and the answer
 
 
 def generate(dice: Dice, scale: int) -> str:
-    sections = Path(__file__).with_name("chores.script").read_text().split("## ")[1:]
+    sections = (
+        Path(__file__).with_name("chores.script").read_text(encoding="utf-8").split("## ")[1:]
+    )
     code = dict(section.split("\n", 1) for section in sections)
     writer, out = Writer(dice), []
     chores = dice.shuffled(_CHORES)

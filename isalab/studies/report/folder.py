@@ -86,13 +86,13 @@ def publish(out: Path, files: Mapping[str, bytes], recipe: Mapping[str, Any]) ->
     try:
         for name, data in files.items():
             (aside / name).write_bytes(data)
-        (aside / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n")
+        (aside / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
     except BaseException:
         shutil.rmtree(aside)
         raise
     _refuse_others(out, files, ours, f"the new report is in {aside}")
     # While files are moved the manifest knows both sets, so the next run can finish the job.
-    (aside / "both").write_text(json.dumps({**manifest, "replacing": ours}))
+    (aside / "both").write_text(json.dumps({**manifest, "replacing": ours}), encoding="utf-8")
     (aside / "both").replace(out / MANIFEST)
     for name in ours.keys() - files.keys():
         (out / name).unlink()
