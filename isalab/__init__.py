@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from isalab.training import record_profile
     from isalab.ui.alias import AliasView as disambiguate
     from isalab.ui.caches import CacheView as caches
+    from isalab.ui.editing import EditView as edit
     from isalab.ui.explorer import explore
     from isalab.ui.folding import FoldingView as fold
     from isalab.ui.pipeline import PipelineView as pipeline
@@ -38,6 +39,7 @@ __all__ = [
     "compare",
     "compile",
     "disambiguate",
+    "edit",
     "explore",
     "extend",
     "fold",
@@ -64,6 +66,7 @@ _HOMES = {
     "compare": "comparison.compare",
     "compile": "driver.compile",
     "disambiguate": "ui.alias.AliasView",
+    "edit": "ui.editing.EditView",
     "explore": "ui.explorer.explore",
     "extend": "targets.invention.extension.extend",
     "fold": "ui.folding.FoldingView",

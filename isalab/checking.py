@@ -19,7 +19,7 @@ from isalab.gimple import ir as gimple
 from isalab.gimple import printer as gimple_printer
 from isalab.listing import Line
 from isalab.options import Options
-from isalab.outcomes import Outcome, differences, reopener
+from isalab.outcomes import Outcome, differences, outcome_of, reopener
 from isalab.own_passes import OwnPass
 from isalab.passes import Context
 from isalab.program import Program, Runnable
@@ -75,7 +75,7 @@ class Check:
         expected = self._quietly(reference, self.how.get("max_instructions"))
         if expected.stopped:
             return self._run(self.program)
-        self.expected, self.limit = _outcome(expected), _limit(expected)
+        self.expected, self.limit = outcome_of(expected), _limit(expected)
         allowed = self.how.get("max_instructions")
         limit = self.limit if allowed is None else min(allowed, self.limit)
         result = self._run(self.program, max_instructions=limit)
@@ -114,7 +114,7 @@ class Check:
         return self.link(self.code.again(changed))
 
     def _differences(self, result: Result) -> list[str]:
-        expected, found = self._steady(self.expected), self._steady(_outcome(result))
+        expected, found = self._steady(self.expected), self._steady(outcome_of(result))
         return [] if expected == found else list(differences(expected, found))
 
     def _find_unsteady_lines(self) -> None:
@@ -164,12 +164,6 @@ class Check:
 
 def _limit(reference: Result) -> int:
     return MOST_SLOWDOWN * reference.instructions + SLACK
-
-
-def _outcome(result: Result) -> Outcome:
-    endless = f"it is still running after {result.instructions:,} instructions"
-    problem = endless if result.stopped else str(result.fault or "")
-    return Outcome(result.stdout, result.stderr, result.exit_code, problem)
 
 
 def _printed(fn: AnyFunction) -> list[Line]:

@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import zip_longest
-from typing import BinaryIO
+from typing import TYPE_CHECKING, BinaryIO
+
+if TYPE_CHECKING:
+    from isalab.sim import Result
 
 
 @dataclass(frozen=True)
@@ -17,6 +20,12 @@ class Outcome:
     exit_code: int | None
     problem: str = field(default="", compare=False)
     steps: int = field(default=0, compare=False)
+
+
+def outcome_of(result: "Result") -> Outcome:
+    endless = f"it is still running after {result.instructions:,} instructions"
+    problem = endless if result.stopped else str(result.fault or "")
+    return Outcome(result.stdout, result.stderr, result.exit_code, problem)
 
 
 def differences(old: Outcome, new: Outcome) -> Iterator[str]:
