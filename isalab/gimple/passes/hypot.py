@@ -33,8 +33,8 @@ def inline_hypot(fn: Function, block: Block, call: Call, result: Var) -> None:
     squares = code.emit("add", F64, code.emit("mul", F64, x, x), code.emit("mul", F64, y, y))
     length = code.emit("sqrt", F64, squares)
     for test, limit in SAFE[result.type]:
-        safe, operands = fn.new_block(), [length, Const(limit, F64)]
-        branch = Branch(None, [*operands], origin, [safe, library], test, weights=NEARLY_ALWAYS)
+        safe, bound = fn.new_block(), Const(limit, F64)
+        branch = Branch(None, [length, bound], origin, [safe, library], test, weights=NEARLY_ALWAYS)
         block.stmts += [*code.stmts, branch]
         block, code = safe, Builder(fn, origin)
     value = _corrected(code, x, y, length) if result.type is F64 else code.convert(length, Type.F32)
