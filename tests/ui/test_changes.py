@@ -1,4 +1,5 @@
 import random
+from collections import Counter
 
 from isalab.diagnostics import Origin
 from isalab.listing import Line
@@ -23,7 +24,7 @@ def test_a_line_that_only_has_new_names_is_shown_once():
 
 
 def test_a_line_that_only_moved_weighs_nothing():
-    assert weigh(lines("abcd"), lines("dabxy")) == (2, 1)
+    assert weigh(Counter("abcd"), Counter("dabxy")) == (2, 1)
 
 
 def test_both_listings_can_be_read_back_from_the_marks():

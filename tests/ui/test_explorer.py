@@ -179,8 +179,8 @@ def test_an_error_is_at_its_line_and_the_last_result_stays():
     result, assembly = explorer.result, explorer.assembly.content
     type_in(explorer, FILL.replace("n - i", "m - i"))
     assert explorer.source.footer.startswith("main.c:4:20: error:")
-    assert explorer.source.marks["flags"][4]["kind"] == "error"
-    assert 4 not in explorer.source.marks["heat"] and 3 in explorer.source.marks["heat"]
+    assert explorer.source.margin["flags"][4]["kind"] == "error"
+    assert 4 not in explorer.source.margin["heat"] and 3 in explorer.source.margin["heat"]
     assert explorer.result is result and explorer.assembly.content == assembly
     type_in(explorer, FILL.replace("n - i", "n + i"))
     assert explorer.result.exit_code == 9 and not explorer.source.is_alarming
@@ -209,7 +209,7 @@ def test_a_function_is_shown_without_a_main():
 def test_a_fault_is_shown_at_its_line_and_is_not_compared():
     explorer = opened()
     type_in(explorer, FILL.replace("fill(7)", "fill(1L << 20)"))
-    assert explorer.source.marks["flags"][4]["title"].startswith("the program crashed")
+    assert explorer.source.margin["flags"][4]["title"].startswith("the program crashed")
     assert "crashed" in explorer.figures.value and "was " not in explorer.figures.value
 
 
@@ -257,7 +257,7 @@ def test_a_remark_selects_its_line():
     explorer = opened()
     view(explorer, "Remarks").sheet.hear(pick=0)
     assert explorer.selection.origin in {remark.origin for remark in explorer.program.remarks}
-    assert explorer.source.marks["flags"][explorer.selection.origin.line]["kind"] == "remark"
+    assert explorer.source.margin["flags"][explorer.selection.origin.line]["kind"] == "remark"
 
 
 def test_remarks_can_be_narrowed_to_a_pass_or_to_what_was_declined():

@@ -7,6 +7,7 @@ from isalab import sim
 from isalab.isa.table import InstructionSet
 from isalab.listing import Line
 from isalab.ui.explorer import changes, heat
+from isalab.ui.explorer.changes import MarkedLine
 from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.trial import Build, Trial, describe_earlier
 from isalab.ui.selection import Selection
@@ -21,34 +22,41 @@ class AssemblyPane(ListingPane):
         self.has_heat = self.marks_changes = True
         self.footer = "Point at an instruction to see what it does."
         self._build: Build | None = None
-        self._earlier: Build | None = None
+        self._plain: list[MarkedLine] = []
+        self._marked: list[MarkedLine] = []  # empty unless a switch has just moved
+        self._since = ""
         self._trial: Trial | None = None
 
     def show_build(self, build: Build) -> None:
-        self._earlier, self._build = self._build, build
-        self.draw()
+        """The slow part comes ahead of the lock, so that clicks are heard meanwhile."""
+        earlier, code, marked, since = self._build, _code(build), [], ""
+        if earlier and _only_switches_differ(earlier, build):
+            marked = changes.marked(_code(earlier), code, _likeness)
+            since = f"{changes.tally(marked)} since {describe_earlier(earlier.setup, build.setup)}"
+        plain = changes.unmarked(code)
+        with self.hold_sync():
+            self._build, self._plain, self._marked, self._since = build, plain, marked, since
+            self.draw()
 
     def show_trial(self, trial: Trial) -> None:
         """Only now is it known which copy of a line is the hot one, so only now does it scroll."""
         is_first, self._trial = self._trial is None, trial
-        with self.hold_sync():
-            self.heat = heat.of_assembly(trial, self.lines)
-            self.light(lambda: self.news() or [*self.heat] * is_first)
+        costs = heat.of_assembly(trial, self.lines)
+        self.show_heat(costs, lambda: self.news() or [*costs] * is_first)
 
     def draw(self) -> None:
         if not (build := self._build):
             return
-        setup, target, earlier = build.setup, build.code.settings.target, self._earlier
-        lines, note = changes.unmarked(_code(build)), target.title
-        if self.marks_changes and earlier and _only_switches_differ(earlier, build):
-            lines = changes.marked(_code(earlier), _code(build), _likeness)
-            note = f"{changes.tally(lines)} since {describe_earlier(earlier.setup, setup)}"
+        is_marked = self.marks_changes and self._marked
         with self.hold_sync():
-            self.note, self.heat = note, {}
-            tips = [tip(line.text, target.isa, setup.model) for line in lines]
-            self.show(lines, "assembly", tips, scrolls=False)
-            if self._trial and self._trial.setup is setup:
+            self.note = self._since if is_marked else build.code.settings.target.title
+            self.show(self._marked if is_marked else self._plain, "assembly", scrolls=False)
+            if self._trial and self._trial.setup is build.setup:
                 self.show_trial(self._trial)
+
+    def tip(self, line: MarkedLine) -> str:
+        assert self._build
+        return tip(line.text, self._build.code.settings.target.isa, self._build.setup.model)
 
 
 def _code(build: Build) -> list[Line]:

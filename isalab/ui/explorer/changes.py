@@ -5,8 +5,10 @@ from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from difflib import SequenceMatcher
+from itertools import repeat
 from typing import Literal, NamedTuple
 
+from isalab import progress
 from isalab.diagnostics import Origin
 from isalab.listing import Line
 
@@ -55,10 +57,10 @@ def tally(lines: Sequence[MarkedLine]) -> str:
     return " ".join(f"{sign}{count}" for sign, count in signs.items() if count) or "no change"
 
 
-def weigh(old: Sequence[Line], new: Sequence[Line]) -> tuple[int, int]:
-    """How many lines came and how many went, not counting those that only moved."""
-    before, after = Counter(line.text for line in old), Counter(line.text for line in new)
-    return (after - before).total(), (before - after).total()
+def weigh(before: Counter[str], after: Counter[str]) -> tuple[int, int]:
+    """From the counts of each text: how many lines came and went, but for those that only moved."""
+    stayed = sum(map(min, before.values(), map(after.get, before, repeat(0))))
+    return after.total() - stayed, before.total() - stayed
 
 
 def _alike(old: list[Hashable], new: list[Hashable]) -> Iterator[tuple[int, int]]:
@@ -69,6 +71,7 @@ def _alike(old: list[Hashable], new: list[Hashable]) -> Iterator[tuple[int, int]
         if before == after:
             yield from zip(range(start_old, end_old), range(start_new, end_new), strict=True)
         elif len(before) * len(after) <= MAX_PAIRS:
+            progress.announce(f"line {start_new:,}")
             for i, j, size in SequenceMatcher(None, before, after, False).get_matching_blocks():
                 yield from ((start_old + i + k, start_new + j + k) for k in range(size))
         if end_old < len(old):

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import ipywidgets
 
+from isalab.compilation import Compilation
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import Origin
 from isalab.gimple import ir as gimple
@@ -28,7 +29,9 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         row = ipywidgets.HBox([self.function, *controls, self.work]).add_class("isalab-controls")
         super().__init__([row, self.sheet])
         self._build: Build | None = None
-        self._functions: Mapping[str, AnyFunction] = {}
+        self._origins: dict[str, set[tuple[str, int]]] = {}  # the lines in each function
+        self._kept: dict[str, Mapping[str, AnyFunction]] = {}  # by stage
+        self._kept_for: Compilation | None = None
         self._is_choosing = False
         for control in self.function, *controls:
             control.observe(lambda _: self.redraw(), "value")
@@ -50,13 +53,24 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         if (build := self._build) and not self._is_choosing:
             self.work.start("Drawing", lambda _job: self._draw(build))
 
+    def functions(self, build: Build, stage: str) -> Mapping[str, AnyFunction]:
+        """They are compiled afresh, which takes seconds in a large program, so two stages stay."""
+        if self._kept_for is not build.code:
+            self._kept, self._kept_for = {}, build.code
+        if stage not in self._kept:
+            self._kept = dict([*self._kept.items()][-1:]) | {stage: build.code.functions(stage)}
+        return self._kept[stage]
+
     def _draw(self, build: Build) -> None:
-        functions = build.code.functions(self.stage(build))
+        functions = self.functions(build, self.stage(build))
+        self._origins = {
+            n: {o[:2] for o in origins_in(fn) if o.line} for n, fn in functions.items()
+        }
         costs = build.result.by_function() if isinstance(build, Trial) else {}
         hottest = [name for name in costs if name in functions]
         self._is_choosing = True
         try:
-            before, self._functions = self.function.value, functions
+            before = self.function.value
             with self.function.hold_sync():
                 self.function.options = [*functions]
                 choices = [before] if before in functions else [*self._holders(), *hottest]
@@ -70,8 +84,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
 
     def _holders(self) -> list[str]:
         """After inlining, several functions may hold the selected line."""
-        covers = self.selection.covers
-        return [name for name, fn in self._functions.items() if any(map(covers, origins_in(fn)))]
+        return [name for name, lines in self._origins.items() if self.selection.origin[:2] in lines]
 
     def _offer(self) -> None:
         holders = self._holders()

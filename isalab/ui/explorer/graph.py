@@ -4,7 +4,8 @@ import os
 import re
 import threading
 from base64 import b64encode
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
@@ -77,17 +78,14 @@ def boxes_of(fn: AnyFunction, is_final: bool) -> list[Box]:
 
 
 def add_traces_and_copies(boxes: list[Box], fn: AnyFunction) -> None:
-    """This takes the delay slots out of `fn`, as frequencies want a branch to end its block."""
     blocks: list[Any] = fn.blocks
     box_of = dict(zip(blocks, boxes, strict=True))
     frequencies: Any
     if isinstance(fn, gimple.Function):
         frequencies = gimple_heat.Frequencies(fn)
     else:
-        for insns in (block.insns for block in fn.blocks):
-            if len(insns) > 1 and insns[-2].row.delay_slots and not insns[-2].is_call:
-                insns.pop()
-        frequencies = rtl_frequency.Frequencies(fn)
+        with _without_delay_slots(fn):
+            frequencies = rtl_frequency.Frequencies(fn)
     for number, trace in enumerate(select_traces(frequencies)):
         for block, follower in zip(trace, [*trace[1:], None], strict=True):
             box_of[block].trace, box_of[block].follower = number, box_of.get(follower)
@@ -95,6 +93,21 @@ def add_traces_and_copies(boxes: list[Box], fn: AnyFunction) -> None:
         box_of[twin].originals.append(box_of[original])
     for block, box in box_of.items():
         box.inlined = tuple(dict.fromkeys(block.lineage.inlined))
+
+
+@contextmanager
+def _without_delay_slots(fn: rtl.Function) -> Iterator[None]:
+    """Frequencies want a branch to end its block."""
+    slots = [
+        (insns, insns.pop())
+        for insns in (block.insns for block in fn.blocks)
+        if len(insns) > 1 and insns[-2].row.delay_slots and not insns[-2].is_call
+    ]
+    try:
+        yield
+    finally:
+        for insns, slot in slots:
+            insns.append(slot)
 
 
 def _gimple_box(block: gimple.Block) -> Box:

@@ -22,19 +22,23 @@ if TYPE_CHECKING:
 def pages(explorer: "Explorer") -> list[Page]:
     controls = explorer.controls
     graph = partial(GraphView, slider_stage=lambda: explorer.slider.stage.name)
+    switches = partial(Switchboard, controls.switches, controls.reset)
+    pipeline = partial(_imported, "pipeline", "PipelineView")
+    cache = partial(_imported, "caches", "CacheView")
+    layout = partial(_imported, "explorer.layout", "LayoutView")
     return [
-        Page("Output", lambda _: Console(controls), "trial"),
-        Page("Switches", lambda _: Switchboard(controls.switches, controls.reset), "setup"),
-        Page("Remarks", RemarksView, "build"),
-        Page("Addresses", AddressView, "build"),
-        Page("Cycles", CyclesView, "trial"),
-        Page("Gains", GainsView, "trial"),
-        Page("Flow graph", graph, "outcome"),
-        Page("Registers", RegistersView, "outcome"),
-        Page("Pipeline", partial(_imported, "pipeline", "PipelineView"), "result"),
-        Page("Cache", partial(_imported, "caches", "CacheView"), "result"),
-        Page("Layout", partial(_imported, "explorer.layout", "LayoutView"), "trial"),
-        Page("Save", lambda _: SaveView(explorer), "setup"),
+        Page("Output", lambda _: Console(controls), "trial", "What the program read and printed"),
+        Page("Switches", lambda _: switches(), "setup", "Every option of the compiler"),
+        Page("Remarks", RemarksView, "build", "What each pass did, or why it declined", True),
+        Page("Addresses", AddressView, "build", "How each indexed access became instructions"),
+        Page("Flow graph", graph, "outcome", "A function's blocks and loops"),
+        Page("Registers", RegistersView, "outcome", "Which register holds each value, and when"),
+        Page("Cycles", CyclesView, "trial", "Where the time went, by cause and function", True),
+        Page("Gains", GainsView, "trial", "What each optimisation buys"),
+        Page("Pipeline", pipeline, "result", "Each instruction's way through the processor"),
+        Page("Cache", cache, "result", "Misses by line, variable and set"),
+        Page("Layout", layout, "trial", "How the code falls on the instruction cache"),
+        Page("Save", lambda _: SaveView(explorer), "setup", "Keep, open or repeat your work", True),
     ]
 
 

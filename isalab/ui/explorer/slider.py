@@ -1,5 +1,7 @@
 """The slider over the passes."""
 
+from collections import Counter
+from functools import lru_cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -8,9 +10,11 @@ from traitlets import Int, List
 from isalab.listing import Listing
 from isalab.ui.explorer import changes
 from isalab.ui.explorer.listing_pane import ListingPane
-from isalab.ui.explorer.widgets import Drawn, script
+from isalab.ui.explorer.widgets import DRAWING, Drawn, script
+from isalab.ui.work import Job, Work
 
 TITLES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "Assembly"}
+MAX_AT_ONCE = 1500  # lines; a longer stage is shown first, and compared on a thread
 
 
 class PassSlider(Drawn):
@@ -23,7 +27,7 @@ class PassSlider(Drawn):
 
     def __init__(self, pane: ListingPane, stage: str) -> None:
         super().__init__()
-        self.pane = pane
+        self.pane, self.work = pane, Work()
         self.marks_changes = True
         self.wanted = stage  # kept while a switch takes that stage away
         self._stages: list[Listing] = []
@@ -42,14 +46,14 @@ class PassSlider(Drawn):
 
     def show(self, stages: list[Listing]) -> None:
         names = [stage.name for stage in stages]
-        earlier = [stage.name for stage in self._stages[: self.index + 1]]
-        choices = [self.wanted, *reversed(earlier), names[0]]
+        stops = [_stop(old, new) for old, new in pairwise([None, *stages]) if new is not None]
         with self.hold_sync():
-            self._stages, self._is_showing = stages, True
-            self.stops = [_stop(old, new) for old, new in pairwise([None, *stages]) if new]
+            earlier = [stage.name for stage in self._stages[: self.index + 1]]
+            choices = [self.wanted, *reversed(earlier), names[0]]
+            self._stages, self._is_showing, self.stops = stages, True, stops
             self.index = names.index(next(name for name in choices if name in names))
             self._is_showing = False
-        self.draw()
+            self.draw()
 
     def _moved(self, _change: object) -> None:
         if self._stages and not self._is_showing:
@@ -59,28 +63,44 @@ class PassSlider(Drawn):
     def draw(self) -> None:
         if not self._stages:
             return
-        new = self.stage
-        old = self._stages[self.index - 1] if self.index else None
-        lines, note = changes.unmarked(new.lines), ""
-        if old and old.language != new.language:
-            note = f"made from {TITLES[old.language]}"
-        elif old == new:
-            note = "changed nothing"
-        elif old and self.marks_changes:
-            lines = changes.marked(old.lines, new.lines)
-            note = changes.tally(lines)
+        new, old = self.stage, self._stages[self.index - 1] if self.index else None
+        self.work.stop()
+        if old is None:
+            self._fill_pane(changes.unmarked(new.lines), "")
+        elif old.language != new.language:
+            self._fill_pane(changes.unmarked(new.lines), f"made from {TITLES[old.language]}")
+        elif old == new or not self.marks_changes:
+            self._fill_pane(changes.unmarked(new.lines), "changed nothing" * (old == new))
+        elif len(new.lines) <= MAX_AT_ONCE:
+            self._fill_pane(lines := changes.marked(old.lines, new.lines), changes.tally(lines))
+        else:
+            self._fill_pane(changes.unmarked(new.lines), "changes not yet marked")
+            self.work.start("Marking the changes", partial(self._mark, old, new))
+
+    def _mark(self, old: Listing, new: Listing, job: Job) -> None:
+        lines = changes.marked(old.lines, new.lines)
+        with DRAWING:
+            if not job.stop.is_set():
+                self._fill_pane(lines, changes.tally(lines))
+
+    def _fill_pane(self, lines: list[changes.MarkedLine], note: str) -> None:
+        stage = self.stage
         with self.pane.hold_sync():
-            self.pane.heading = TITLES[new.language] + (f" after {new.name}" if old else "")
-            self.pane.note, self.pane.footer = note, new.help
-            tips = [f"was: {line.was.strip()}" if line.was else "" for line in lines]
-            self.pane.show(lines, new.language, tips)
+            self.pane.heading = TITLES[stage.language] + f" after {stage.name}" * bool(self.index)
+            self.pane.note, self.pane.footer = note, stage.help
+            self.pane.show(lines, stage.language)
+
+
+@lru_cache(maxsize=2)  # each stage is compared with the one before it and the one after
+def _counted(stage: str) -> Counter[str]:
+    return Counter(stage.split("\n"))
 
 
 def _stop(old: Listing | None, new: Listing) -> dict[str, Any]:
     added = removed = 0.0
     if old and old.language == new.language and old != new:
         # The square root lets a change of one line be seen beside a change of most.
-        counts = changes.weigh(old.lines, new.lines)
+        counts = changes.weigh(_counted(old), _counted(new))
         added, removed = (round(min(1, count / len(new.lines)) ** 0.5, 2) for count in counts)
     return {
         "name": new.name,

@@ -18,7 +18,10 @@ TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^
 # private use stand in for them, so that they survive an edit.
 STAND_INS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 BYTES = {stand_in: byte for byte, stand_in in STAND_INS.items()}
+DRAWN = 400  # lines, from the first that the script draws
 HINT = "Type here: it recompiles as you go. Click a line to see what became of it."
+
+Notes = dict[tuple[str, int], list[tuple[str, str]]]
 
 
 class SourcePane(Drawn):
@@ -28,6 +31,7 @@ class SourcePane(Drawn):
     grammars: "Dict[str, str]" = Dict().tag(sync=True)
     current = Unicode().tag(sync=True)
     marks: "Dict[str, Any]" = Dict().tag(sync=True)
+    margin: "Dict[str, Any]" = Dict().tag(sync=True)
     note = Unicode().tag(sync=True)
     footer = Unicode().tag(sync=True)
     is_alarming = Bool().tag(sync=True)
@@ -41,6 +45,8 @@ class SourcePane(Drawn):
         self._problem: Diagnostic | None = None
         self._revealed = NOWHERE
         self._reveals = 0
+        self._first = 0
+        self._all_notes: Notes = {}
         self._is_own_choice = False
         selection.observe(self._follow, "origin")
         self.observe(self._draw, ["files", "current"])
@@ -57,8 +63,10 @@ class SourcePane(Drawn):
         return {name: text.translate(BYTES) for name, text in self.files.items()}
 
     def show_build(self, build: Build) -> None:
-        self._build, self._problem = build, None
-        self._draw()
+        notes = _notes(build)
+        with self.hold_sync():
+            self._build, self._problem, self._all_notes = build, None, notes
+            self._draw()
 
     def show_trial(self, trial: Trial) -> None:
         self._trial = trial
@@ -74,7 +82,13 @@ class SourcePane(Drawn):
             self._reveal(problem.origin)
         self._draw()
 
-    def hear(self, line: int = 0, column: int = 0, to_problem: bool = False) -> None:
+    def hear(
+        self, line: int = 0, column: int = 0, to_problem: bool = False, first: int | None = None
+    ) -> None:
+        if first is not None:
+            self._first = first
+            self._draw()
+            return
         if to_problem:
             self._reveal(self._problem.origin if self._problem else NOWHERE)
             self._draw()
@@ -120,8 +134,15 @@ class SourcePane(Drawn):
 
     def _draw(self, _change: object = None) -> None:
         lines, valid = self._lines(), self._unchanged_lines(self._build)
-        notes = {line: said for line, said in self._notes().items() if line in valid}
-        flags = {n: {"kind": said[0][0], "title": _joined(said)} for n, said in notes.items()}
+        notes = {
+            n: self._all_notes[at] for n in valid if (at := (self.current, n)) in self._all_notes
+        }
+        drawn = range(self._first + 1, self._first + DRAWN + 1)
+        flags = {
+            n: {"kind": said[0][0], "title": _joined(said)}
+            for n, said in notes.items()
+            if n in drawn
+        }
         timed = self._unchanged_lines(self._trial)
         costs = heat.of_source(self._trial, self.current) if self._trial else {}
         costs = {line: cost for line, cost in costs.items() if line in timed}
@@ -144,22 +165,22 @@ class SourcePane(Drawn):
                 flags[problem.origin.line] = {"kind": "error", "title": message}
         reveal = {"line": self._revealed.line, "count": self._reveals}
         with self.hold_sync():
-            self.marks = {"heat": costs, "flags": flags, "spans": spans, "reveal": reveal}
+            self.margin = {"heat": {n: costs[n] for n in drawn if n in costs}, "flags": flags}
+            self.marks = {"spans": spans, "reveal": reveal}
             self.footer, self.is_alarming = footer, bool(problem)
 
     def _is_compiled(self) -> bool:
         return len(self._unchanged_lines(self._build)) == len(self._lines())
 
-    def _notes(self) -> dict[int, list[tuple[str, str]]]:
-        """For each line of this file, the kind and text of its warnings and then its remarks."""
-        notes: dict[int, list[tuple[str, str]]] = {}
-        if code := self._build and self._build.code:
-            said = [(w.origin, "warning", f"warning: {w.message}") for w in code.warnings]
-            said += [(r.origin, "remark", f"{r.pass_name}: {r.message}") for r in code.remarks]
-            for origin, kind, message in dict.fromkeys(said):
-                if origin.file == self.current:
-                    notes.setdefault(origin.line, []).append((kind, printable(message)))
-        return notes
+
+def _notes(build: Build) -> Notes:
+    """For each line of each file, the kind and text of its warnings and then its remarks."""
+    notes: Notes = {}
+    said = [(w.origin, "warning", f"warning: {w.message}") for w in build.code.warnings]
+    said += [(r.origin, "remark", f"{r.pass_name}: {r.message}") for r in build.code.remarks]
+    for origin, kind, message in dict.fromkeys(said):
+        notes.setdefault(origin[:2], []).append((kind, printable(message)))
+    return notes
 
 
 def _joined(notes: list[tuple[str, str]]) -> str:

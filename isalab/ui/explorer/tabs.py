@@ -2,12 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Literal
 
 import ipywidgets
+from traitlets import Int, List
 
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.ui.explorer.widgets import faint
+from isalab.ui.explorer.widgets import DRAWING, Drawn, faint, script
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
@@ -20,9 +22,25 @@ class Page:
     title: str
     make: Callable[[Selection], Any]  # gives a widget with a `show` method
     subject: Subject  # what `show` is given
+    help: str
+    begins_group: bool = False
     view: Any = None
     shown: object = None
     selection: Selection = field(default_factory=Selection)  # follows the explorer's while open
+
+
+class TabBar(Drawn):
+    _esm = script("tabs")
+    css_class = "isalab-tab-bar"
+    pages: List[dict[str, object]] = List().tag(sync=True)
+    index = Int().tag(sync=True)
+
+    def __init__(self, pages: list[Page]) -> None:
+        super().__init__()
+        self.pages = [
+            {"title": page.title, "help": page.help, "begins_group": page.begins_group}
+            for page in pages
+        ]
 
 
 class Tabs(ipywidgets.VBox):  # type: ignore[misc]
@@ -31,11 +49,12 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self.selection, self.work = selection, Work()
         self._latest: dict[Subject, object] = {}
         self._waiting = ipywidgets.HTML(faint("The program has not run yet."))
-        self.bar = ipywidgets.Tab([ipywidgets.VBox() for _ in pages], titles=[*self.pages])
-        super().__init__([self.bar, self.work])
+        self._boxes: dict[str, ipywidgets.VBox] = {}
+        self.bar, self._body = TabBar(pages), ipywidgets.VBox().add_class("isalab-tab-body")
+        super().__init__([self.bar, self.work, self._body])
         self.add_class("isalab-tabs")
         self.select(first)
-        self.bar.observe(lambda _: self._refresh(), "selected_index")
+        self.bar.observe(lambda _: self._refresh(), "index")
         selection.observe(lambda _: self._pass_selection_down(), "origin")
         for page in pages:
             page.selection.observe(lambda c: setattr(selection, "origin", c.new), "origin")
@@ -43,13 +62,13 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
     @property
     def page(self) -> Page:
         """The one that is open."""
-        return self.pages[self.bar.titles[self.bar.selected_index]]
+        return [*self.pages.values()][self.bar.index]
 
     def select(self, title: str) -> None:
         if title not in self.pages:
             hint = did_you_mean(title, self.pages) or f"; there are {', '.join(self.pages)}"
             raise InputError(f"error: no tab is called '{title}'{hint}")
-        self.bar.selected_index = self.bar.titles.index(title)
+        self.bar.index = [*self.pages].index(title)
         self._refresh()
 
     def offer(self, subject: Subject, value: object) -> None:
@@ -60,18 +79,22 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self.page.selection.origin = self.selection.origin
 
     def _refresh(self) -> None:
-        self._pass_selection_down()
-        page = self.page
+        with DRAWING:
+            page = self.page
+            if page.title not in self._boxes:
+                self._boxes[page.title] = ipywidgets.VBox()
+                self._body.children = [*self._boxes.values()]
+            for title, box in self._boxes.items():
+                box.layout.display = None if title == page.title else "none"
+            self._pass_selection_down()
         if page.view is None or page.shown is not self._latest.get(page.subject):
-            self.work.start(f"Drawing the {page.title} tab", self._show)
+            self.work.start(f"Drawing the {page.title} tab", partial(self._show, page))
 
-    def _show(self, _job: Job) -> None:
-        page = self.page
+    def _show(self, page: Page, _job: Job) -> None:
         if page.view is None:
             page.view = page.make(page.selection)
         latest = self._latest.get(page.subject)
-        waiting = [self._waiting] if latest is None else []
-        self.bar.children[self.bar.titles.index(page.title)].children = [*waiting, page.view]
+        self._boxes[page.title].children = [self._waiting] * (latest is None) + [page.view]
         if latest is not page.shown:
-            page.shown = latest
             page.view.show(latest)
+            page.shown = latest

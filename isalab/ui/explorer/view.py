@@ -84,6 +84,7 @@ class Explorer(Panel):
 
     def wait(self) -> None:
         self.work.wait()
+        self.slider.work.wait()
         self.tabs.work.wait()
 
     def __repr__(self) -> str:
@@ -105,7 +106,7 @@ class Explorer(Panel):
                 "isalab-top", self.examples, self.controls.toolbar, self.marks_changes, full_screen
             ),
             self.notice,
-            row("isalab-results", self.figures, self.work),
+            row("isalab-results", self.figures, self.slider.work, self.work),
             self.slider,
             row("isalab-panes", self.source, self.stage, self.assembly),
             self.tabs,
@@ -226,12 +227,11 @@ class Explorer(Panel):
     # What the job finds
 
     def show_build(self, build: Build) -> None:
-        with DRAWING:
-            self.build, self._headers = build, build.headers
-            self.remove_class("isalab-uncompiled").remove_class("isalab-unlinked")
-            self.assembly.show_build(build)
-            self.slider.show([*build.code.stages.values()])
-            self.source.show_build(build)
+        self.build, self._headers = build, build.headers
+        self.assembly.show_build(build)
+        self.slider.show([*build.code.stages.values()])
+        self.source.show_build(build)
+        self.remove_class("isalab-uncompiled").remove_class("isalab-unlinked")
         self.tabs.offer("build", build)
 
     def show_trial(self, trial: Trial) -> None:

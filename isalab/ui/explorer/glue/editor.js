@@ -1,5 +1,6 @@
 // A transparent <textarea> lies over the coloured text, so typing, selection and undo are native.
 const PAUSE = 350; // milliseconds without a key, after which the text goes to the compiler
+const STRIDE = 100; // rows are drawn only for the four strides of lines around the window
 const INDENT = "    ";
 const outdented = (lines) => lines.replace(/^( {1,4}|\t)/gm, "");
 
@@ -31,19 +32,51 @@ function render({ model, el }) {
   foot.role = "status";
   showIfJustRun(el);
   let shownFile, timer, revealed, letsTabOut;
+  let [lines, first] = [[], 0]; // the tokens of every line, and the first line that has a row
+  const lineHeight = () => parseFloat(getComputedStyle(body).lineHeight) || 17;
+  const firstWanted = () => STRIDE * Math.max(0, Math.floor(body.scrollTop / lineHeight() / STRIDE) - 1);
 
   function paint() {
-    const lines = tokenize(input.value, model.get("grammars")[shownFile]);
-    lines.forEach((tokens, index) => {
+    lines = tokenize(input.value, model.get("grammars")[shownFile]);
+    const widest = input.value.split("\n").reduce((most, line) => Math.max(most, line.replaceAll("\t", INDENT).length), 0);
+    text.style.minWidth = `${widest}ch`;
+    gutter.style.setProperty("--digits", String(lines.length).length);
+    drawRows();
+  }
+
+  function drawRows() {
+    first = Math.min(firstWanted(), STRIDE * Math.floor((lines.length - 1) / STRIDE));
+    const shown = lines.slice(first, first + 4 * STRIDE);
+    shown.forEach((tokens, index) => {
       const [key, old] = [JSON.stringify(tokens), text.children[index]];
+      if (!old) gutter.append(make("div", "", make("span", "isalab-heat"), make("span", "isalab-line")));
+      const number = gutter.children[index].lastChild;
+      if (number.textContent !== String(first + index + 1)) number.textContent = first + index + 1;
       if (old?.key === key) return;
       const row = Object.assign(make("div", "", ...coloured(tokens)), { key });
       old ? old.replaceWith(row) : text.append(row);
-      if (old) return;
-      gutter.append(make("div", "", make("span", "isalab-heat"), make("span", "isalab-line", index + 1)));
     });
-    for (const list of [text, gutter])
-      while (list.childElementCount > lines.length) list.lastChild.remove();
+    for (const list of [text, gutter]) {
+      while (list.childElementCount > shown.length) list.lastChild.remove();
+      list.style.setProperty("--above", first);
+    }
+    text.style.setProperty("--below", lines.length - first - shown.length);
+  }
+
+  function drawMargin() {
+    const { heat, flags } = { ...model.get("marks"), ...model.get("margin") };
+    [...gutter.children].forEach((row, index) => {
+      const flag = flags?.[first + index + 1];
+      showHeat(row.firstChild, heat?.[first + index + 1]);
+      if (!flag && !row.lastChild.title) return;
+      row.lastChild.className = `isalab-line isalab-flag-${flag?.kind ?? "none"}`;
+      row.lastChild.title = flag?.title ?? "";
+    });
+  }
+
+  function revealLine(line) {
+    const top = (line - 1) * lineHeight() - body.scrollTop;
+    if (top < 0 || top + lineHeight() > body.clientHeight) body.scrollTop += top - body.clientHeight / 2;
   }
 
   function drawFiles() {
@@ -55,19 +88,16 @@ function render({ model, el }) {
       const tab = button(name.split("/").at(-1), name, choose(name));
       return Object.assign(tab, { ariaPressed: name === current });
     });
+    const hadFocus = tabs.contains(document.activeElement);
+    const chosen = buttons[Object.keys(files).indexOf(current)];
     tabs.replaceChildren(...buttons);
+    tabs.scrollLeft = chosen.offsetLeft - (tabs.clientWidth - chosen.offsetWidth) / 2;
+    if (hadFocus) chosen.focus();
     paint();
   }
 
   function drawMarks() {
-    const { heat, flags, spans, reveal: wanted } = model.get("marks");
-    [...gutter.children].forEach((row, index) => {
-      const flag = flags[index + 1];
-      showHeat(row.firstChild, heat[index + 1]);
-      if (!flag && !row.lastChild.title) return;
-      row.lastChild.className = `isalab-line isalab-flag-${flag?.kind ?? "none"}`;
-      row.lastChild.title = flag?.title ?? "";
-    });
+    const { spans, reveal: wanted } = model.get("marks");
     // The text ahead of a span is laid out unseen, so the span lands right whatever its width.
     const drawn = spans.map(({ kind, line, before, token, message }) => {
       const row = make("div", `isalab-span-${kind}`, make("span", "", before), make("b", "", token));
@@ -77,9 +107,7 @@ function render({ model, el }) {
       return row;
     });
     marks.replaceChildren(...drawn);
-    const target = text.children[wanted?.line - 1];
-    if (target && wanted.count !== revealed && document.activeElement !== input)
-      reveal(body, target);
+    if (wanted?.line && wanted.count !== revealed && document.activeElement !== input) revealLine(wanted.line);
     revealed = wanted?.count;
     note.textContent = note.title = model.get("note");
     foot.textContent = foot.title = model.get("footer");
@@ -142,13 +170,20 @@ function render({ model, el }) {
   input.onclick = () => timer || model.send(caret());
   input.onkeyup = ({ key }) => /^(Arrow|Page|Home|End)/.test(key) && input.onclick();
   gutter.onclick = ({ target }) => {
-    const line = [...gutter.children].indexOf(target.parentElement) + 1;
-    if (line) model.send({ line, column: 0 });
+    const row = [...gutter.children].indexOf(target.parentElement) + 1;
+    if (row) model.send({ line: first + row, column: 0 });
+  };
+  body.onscroll = () => {
+    if (first === firstWanted()) return;
+    drawRows();
+    drawMargin();
+    if (model.get("margin")) model.send({ first });
   };
   foot.onclick = () => model.send({ to_problem: true });
 
-  follow(model, ["files", "current", "marks", "note", "footer", "is_alarming"], (changed) => {
+  follow(model, ["files", "current", "marks", "margin", "note", "footer", "is_alarming"], (changed) => {
     if (changed.has("files") || changed.has("current")) drawFiles();
+    drawMargin();
     drawMarks();
   });
 }

@@ -9,50 +9,70 @@ function render({ model, el }) {
   el.append(make("div", "isalab-head", heading, note), body, foot);
   body.tabIndex = 0;
   body.role = "group";
+  const near = new Set(); // the chunks in or beside the window
   let rows = [];
+  let edition;
 
   function decorate(row, index) {
     const strength = model.get("lit").rows?.[index];
     row.classList.toggle("isalab-related", strength === 1);
     row.classList.toggle("isalab-exact", strength === 2);
     row.classList.toggle("isalab-cursor", model.get("lit").cursor === index);
-    if (model.get("has_heat")) showHeat(row.firstChild, model.get("heat")[index]);
   }
 
+  // Gives false if the kernel has yet to send these lines.
   function fill(chunk) {
-    if (!chunk || chunk.childElementCount) return;
-    const { lines, marks, grammar } = model.get("content");
-    lines.slice(chunk.start, chunk.start + CHUNK).forEach((line, offset) => {
+    if (!chunk || chunk.childElementCount) return true;
+    const { start, lines, marks, heat, grammar, tips, tip_of } = model.get("content");
+    const first = chunk.start - start;
+    if (first < 0 || first >= lines.length) return false;
+    lines.slice(first, first + CHUNK).forEach((line, offset) => {
       const index = chunk.start + offset;
       const text = make("span", "isalab-text", ...coloured(tokenize(line, grammar)[0]));
       text.style.setProperty("--indent", line.search(/\S|$/));
-      const mark = make("span", "isalab-sign", marks[index].replace("-", "\u2212"));
+      const mark = make("span", "isalab-sign", marks[index - start].replace("-", "\u2212"));
       const margin = make("span", model.get("has_heat") ? "isalab-heat" : "");
-      const row = make("div", `isalab-row ${MARKS[marks[index]] ?? ""}`, margin, mark, text);
+      const row = make("div", `isalab-row ${MARKS[marks[index - start]] ?? ""}`, margin, mark, text);
       row.dataset.index = index;
+      row.tip = tips[tip_of[index - start]];
+      if (model.get("has_heat")) showHeat(margin, heat[index]);
       decorate(row, index);
       chunk.append((rows[index] = row));
     });
     chunk.style.minHeight = "";
+    return true;
+  }
+
+  function fillNear() {
+    const lacking = [...near].filter((chunk) => !fill(chunk));
+    body.ariaBusy = lacking.length > 0;
+    if (lacking.length) model.send({ near: lacking.at(-1).start });
   }
 
   const nearing = new IntersectionObserver(
-    (entries) => entries.forEach((entry) => entry.isIntersecting && fill(entry.target)),
+    (entries) => {
+      for (const { target, isIntersecting } of entries) near[isIntersecting && target.isConnected ? "add" : "delete"](target);
+      fillNear();
+    },
     { root: body, rootMargin: "100px" },
   );
-  const rowAt = (index) => (fill(body.children[Math.floor(index / CHUNK)]), rows[index]);
+
+  function rowAt(index) {
+    const chunk = body.children[Math.floor(index / CHUNK)];
+    return fill(chunk) ? rows[index] : chunk;
+  }
 
   function showTip(index) {
-    const { tips, tip_of } = model.get("content");
-    foot.textContent = foot.title = tips[tip_of[index]] || model.get("footer");
+    foot.textContent = foot.title = rows[index]?.tip || model.get("footer");
   }
 
   function drawContent() {
-    const count = model.get("content").lines.length;
+    const { count } = model.get("content");
     const [scrolled, tall] = [body.scrollTop, body.clientHeight];
     const heights = [...body.children].map((chunk) => chunk.offsetHeight); // lines may wrap
     const chunks = [];
     nearing.disconnect();
+    near.clear();
     for (let start = 0; start < count; start += CHUNK) {
       const chunk = Object.assign(make("div"), { start });
       const known = start + CHUNK < count && heights[chunks.length];
@@ -71,14 +91,16 @@ function render({ model, el }) {
     body.scrollTop = scrolled;
   }
 
-  follow(model, ["content", "lit", "heat", "heading", "note", "footer"], (changed) => {
+  follow(model, ["content", "lit", "heading", "note", "footer"], (changed) => {
     const lit = model.get("lit");
     heading.textContent = body.ariaLabel = model.get("heading");
     note.textContent = note.title = model.get("note");
-    if (changed.has("content")) drawContent();
+    const isNew = edition !== model.get("content").edition;
+    edition = model.get("content").edition;
+    if (isNew) drawContent();
     else rows.forEach(decorate);
-    const isMoved = changed.has("content") || changed.has("lit");
-    if (isMoved && lit.reveal) {
+    if (changed.has("content") && !changed.has("lit")) fillNear();
+    if ((isNew || changed.has("lit")) && lit.reveal) {
       for (const around of [lit.reveal[0] - CHUNK / 2, lit.reveal[1] + CHUNK / 2]) rowAt(around);
       reveal(body, ...lit.reveal.map(rowAt));
     }
