@@ -24,9 +24,16 @@ def _switch(text: str) -> tuple[str, str | bool]:
     return (name, value) if equals else (name.removeprefix("no-"), not name.startswith("no-"))
 
 
+def override(text: str) -> tuple[str, str]:
+    key, equals, value = text.partition("=")
+    if not equals:
+        raise argparse.ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
+    return key.strip(), value.strip()
+
+
 def add_compile_flags(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("compiling").add_argument
-    add("--target", metavar="T", help="the instruction set; `isalab options` lists them")
+    add("--target", metavar="T|FILE.toml", help="the instruction set; `isalab options` lists them")
     add("--arch", metavar="A", help="which of the target's instructions the code may use")
     for name, level in _LEVELS.items():
         help = argparse.SUPPRESS
@@ -61,7 +68,7 @@ def compile_keywords(flags: argparse.Namespace) -> dict[str, Any]:
         name: getattr(flags, name) for name in ("target", "arch", "opt", "includes", "profile")
     }
     given["defines"] = dict(flags.defines) if flags.defines else None
-    reserved = {*given, "source", "snapshots", "machine"}
+    reserved = {*given, "source", "snapshots", "machine", "set", "passes"}
     for name, value in flags.switches or ():
         if name in reserved:
             raise InputError(f"error: unknown option '{name}'")
@@ -74,5 +81,6 @@ def parse_compile_flags(words: list[str]) -> dict[str, Any]:
     parser = Parser(prog="%%isalab", add_help=False, allow_abbrev=False)
     add_compile_flags(parser)
     parser.add_argument("--machine")
+    parser.add_argument("--set", action="append", default=[], type=override)
     flags = parser.parse_args(words)
-    return compile_keywords(flags) | ({"machine": flags.machine} if flags.machine else {})
+    return compile_keywords(flags) | {"machine": flags.machine, "set": dict(flags.set) or None}

@@ -96,6 +96,12 @@ TERMS = {
     "missed": "The pass weighed this change and declined it.",
     "GIMPLE": "The compiler's first form of the program: simple statements, for any target.",
     "SSA": "Static single assignment: each variable is given a value in exactly one place.",
+    "assembly": "The instructions that the processor runs, written as text.",
+    "insn": "One instruction in RTL, whose operands may still be pseudo registers.",
+    "spill": "A value that gets no register is kept in the function's frame, in memory.",
+    "switch": "An option of the compiler, which most often turns one pass on or off.",
+    "legitimacy check": "The test of whether a load or store can use an address as it is.",
+    "exit status": "The number that `main` returned; 0 means success.",
     "RTL": "The compiler's second form of the program: the target's own instructions.",
 }
 

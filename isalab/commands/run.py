@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isalab.arguments import add_compile_flags
+from isalab.arguments import add_compile_flags, override
 from isalab.commands import cc
 from isalab.commands.terminal import check_output, show_progress, split_arguments, write_output
 from isalab.diagnostics import InputError
@@ -16,13 +16,6 @@ if TYPE_CHECKING:
     from isalab.sim import Result
 
 STOPPED = 124  # as `timeout` exits
-
-
-def _override(text: str) -> tuple[str, str]:
-    key, equals, value = text.partition("=")
-    if not equals:
-        raise ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
-    return key.strip(), value.strip()
 
 
 def whole_number(text: str) -> int:
@@ -37,7 +30,7 @@ def _add_flags(parser: ArgumentParser) -> None:
     add_compile_flags(parser)
     add = parser.add_argument_group("simulating").add_argument
     add("--machine", metavar="NAME|FILE.toml", help="the core whose timing is simulated")
-    add("--set", action="append", default=[], type=_override, metavar="KEY=VALUE",
+    add("--set", action="append", default=[], type=override, metavar="KEY=VALUE",
         help="override a parameter of the machine, as in l1d.size=8K")  # fmt: skip
     add("--no-timing", action="store_true", help="execute only")
     add("--max-instructions", type=whole_number, metavar="N",

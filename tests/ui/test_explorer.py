@@ -1,6 +1,7 @@
 """The explorer's logic, driven as the browser drives it, but without one."""
 
 import re
+import threading
 from xml.etree import ElementTree
 
 import pytest
@@ -8,6 +9,8 @@ import pytest
 import isalab
 from isalab import targets
 from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.gimple.ir import Assign, Const
+from isalab.gimple.rewrite import emit_before, rewrite
 from isalab.ui.explorer import heat
 from isalab.ui.explorer import trial as trials
 
@@ -312,7 +315,10 @@ def test_the_registers_view_tells_spilled_values_from_the_rest():
         explorer = opened(source)
         explorer.source.hear(line=1)
         html = view(explorer, "Registers").sheet.html
-        return [int(re.search(rf"(\d+) {words}", html)[1]) for words in ("live at", "spilled")]
+        return [
+            int(re.search(rf"(\d+) (<abbr[^>]*>)?{words}", html)[1])
+            for words in ("live at", "spilled")
+        ]
 
     assert summary(5) == [6, 0]  # the values and the pointer
     live, spilled = summary(40)
@@ -354,3 +360,93 @@ def test_files_can_be_added_and_selection_crosses_them():
 def test_a_wrong_argument_raises(settings, message):
     with pytest.raises(InputError, match=message):
         isalab.explore(FILL, **settings)
+
+
+NINES = "long f(long x) { return x * 9; }\nint main(int n) { return f(n) + f(n + 1); }\n"
+
+
+def nines(shift):
+    @isalab.gimple_pass
+    def times_nine(fn, context):
+        """Shift and add."""
+        for stmt in list(fn.statements()):
+            match stmt:
+                case Assign("mul", [x, Const(9)]):
+                    rewrite(stmt, "add", emit_before(fn, stmt, "shl", x, shift), x)
+                    context.remarks.applied(stmt.origin, "a shift and an add")
+
+    return times_nine
+
+
+def test_ones_own_pass_has_a_switch_a_stage_and_remarks():
+    explorer = opened(NINES, passes=[nines(3)], stage="times-nine", opt=1)
+    assert any(line.mark == "+" and "<<" in line.text for line in explorer.stage.lines)
+    assert "a shift and an add" in view(explorer, "Remarks").sheet.html
+    assert "times-nine" in view(explorer, "Gains").cycles
+    assert view(explorer, "Switches").listed.children[0].value == "Your passes"
+    switch = explorer.controls.switches["times-nine"]
+    assert switch in explorer.controls.toolbar.children and switch.tooltip == "Shift and add."
+    switch.value = False
+    assert "times-nine" not in explorer.program.stages and explorer.result.exit_code == 27
+
+
+def test_a_pass_that_is_wrong_is_named_with_its_line():
+    explorer = opened(NINES, passes=[nines(2)], stdin="unread")
+    assert explorer.result.exit_code == 15 and "changes the result" in explorer.trouble.value
+    assert explorer.source.margin["flags"][1]["kind"] == "error"
+    explorer.controls.switches["times-nine"].value = False
+    assert explorer.result.exit_code == 27 and not explorer.trouble.value
+    broken = opened(NINES, passes=[isalab.gimple_pass(lambda fn: 1 / 0, name="broken")])
+    assert "ZeroDivisionError" in broken.trouble.value and "1 / 0" in broken.trouble.value
+
+
+def test_stop_ends_a_compilation_and_it_can_go_on():
+    started, is_endless = threading.Event(), True
+
+    @isalab.gimple_pass
+    def dawdle(fn):
+        while is_endless:
+            started.set()
+
+    explorer = isalab.explore(NINES, passes=[dawdle])
+    started.wait()
+    explorer.work.stop()
+    assert explorer.result is None and explorer.notice.words.startswith("Stopped")
+    is_endless = False
+    explorer.notice.children[1].click()
+    assert explorer.result.exit_code == 27
+
+
+SIXTEENS = """struct { long key, rest; } table[64];
+__attribute__((noinline)) long key(long i) { return table[i].key; }
+int main(void) { long at = 0; for (int i = 0; i < 500; i++) at = key(at); return at; }
+"""
+S16 = {"syntax": "s16addl ra,rb,rc", "meaning": "rc = ra * 16 + rb", "encoding": "like s8addl"}
+
+
+def test_an_extended_target_is_in_the_menu_beside_its_base():
+    target = isalab.extend("sw64", isalab.Instruction(**S16, latency=3))
+    explorer = opened(SIXTEENS, target=target, machine="inorder4")
+    assert explorer.result.cycles == isalab.compile(SIXTEENS, target).run("inorder4").cycles
+    assert any("ra * 16" in tip and "latency 3" in tip for tip in explorer.assembly.content["tips"])
+    explorer.controls.target.value = "sw64"
+    assert explorer.result.machine.name == "inorder4" and "-s16addl" in marks(explorer.assembly)
+    explorer.controls.target.value = target.label
+    assert explorer.program.target is target
+
+
+def test_a_long_listing_is_sent_a_window_at_a_time():
+    functions = "".join(f"long f{n}(long x) {{\n return x ^ {n + 1};\n}}\n" for n in range(400))
+    explorer = opened(functions + FILL, opt=0, stage="ssa")
+    assert explorer.stage.note.startswith("+")
+    explorer.source.hear(line=1204, column=0)
+    for pane in explorer.stage, explorer.assembly:
+        start, sent = pane.content["start"], pane.content["lines"]
+        assert len(sent) < len(pane.lines) / 2 and 0 <= pane.lit["reveal"][0] - start < len(sent)
+        for near in [*range(0, len(pane.lines), 170), len(pane.lines) - 1]:
+            pane.hear(near=near)
+            line = pane.content["lines"][near - pane.content["start"]]
+            assert line == pane.lines[near].text.expandtabs(2)
+    assert 1204 not in explorer.source.margin["heat"]
+    explorer.source.hear(first=1000)
+    assert 1204 in explorer.source.margin["heat"]

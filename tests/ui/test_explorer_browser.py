@@ -188,6 +188,8 @@ def test_selection_links_the_panes_and_the_tabs(lab):
         "Switches": "label:has-text('licm')",
         "Pipeline": "canvas",
         "Cache": "canvas",
+        "Layout": ".isalab-folding",
+        "Save": "button:text('Download file')",
     }.items():
         screen.open_tab(title)
         expect(screen.below.locator(sign).locator("visible=true").first).to_be_visible()
@@ -212,3 +214,65 @@ def test_an_endless_program_can_be_stopped_or_replaced(lab):
     screen.editor.fill("int *volatile p;\nint main(void) {\n    return *p;\n}\n")
     expect(screen.source.locator(".isalab-flag-error")).to_have_text("3")
     expect(screen.status).to_contain_text("crashed")
+
+
+def test_a_long_program_is_drawn_wherever_it_is_scrolled_to(lab):
+    padding = "".join(f"long f{n}(long x) {{\n    return x ^ {n};\n}}\n" for n in range(400))
+    lab.run("import isalab", f"%%isalab -O0\n{padding}{FOREST}")
+    screen = Screen(lab)
+    screen.editor.focus()
+    screen.keys.press("Control+End")
+    heat = screen.source.locator(".isalab-gutter > div", has_text="1206").locator(".isalab-heat")
+    expect(heat).to_contain_text("%")
+    screen.source.locator(".isalab-line", has_text="1216").click()
+    expect(screen.stage.locator(".isalab-related", has_text="root (")).to_be_in_viewport()
+    lab.screenshot("long")
+    for pane, first in (screen.stage, "f0 ("), (screen.assembly, "f0:"), (screen.source, "f0("):
+        pane.locator(".isalab-code").evaluate("box => box.scrollTo(0, 0)")
+        rows = pane.locator(".isalab-row, .isalab-painted > div")
+        expect(rows.filter(has_text=first).first).to_be_in_viewport()
+    screen.assembly.locator(".isalab-code").evaluate("box => box.scrollTo(0, box.scrollHeight / 2)")
+    row = screen.assembly.locator(".isalab-row", has_text="f204:")
+    row.click()
+    expect(screen.source.locator(".isalab-span-selected")).to_be_in_viewport()
+    expect(screen.source.locator(".isalab-line", has_text="613")).to_be_in_viewport()
+
+
+def test_a_confined_explorer_keeps_work_through_the_browser(lab, tmp_path):
+    lab.run("import isalab", "isalab.explore(confined=True)")
+    screen = Screen(lab)
+    screen.all.get_by_label("Example").select_option("hanoi.c")
+    expect(screen.editor).to_have_value(re.compile("Hanoi"))
+    screen.editor.fill(FOREST)
+    screen.all.get_by_label("Level").select_option("-O1")
+    screen.below.get_by_label("Set").fill("latency.load=9")
+    screen.keys.press("Enter")
+    cycles = isalab.compile(FOREST, opt=1).run(set={"latency.load": 9}).cycles
+    expect(screen.cycles).to_contain_text(f"{cycles:,} simulated")
+
+    screen.all.get_by_role("tab", name="Output").focus()
+    screen.keys.press("ArrowLeft")
+    expect(screen.all.get_by_role("tab", name="Save")).to_be_focused()
+    with lab.page.expect_download() as download:
+        screen.below.get_by_role("button", name="Download", exact=True).click()
+    download.value.save_as(kept := tmp_path / download.value.suggested_filename)
+    assert kept.suffix == ".isalab" and isalab.explore(kept).result.cycles == cycles
+
+    lab.run_all()
+    expect(lab.page.get_by_role("button", name="Bring back my edits")).to_be_visible()
+    screen = Screen(lab)
+    screen.open_tab("Save")
+    with lab.page.expect_file_chooser() as chooser:
+        screen.below.get_by_role("button", name="Upload", exact=True).click()
+    chooser.value.set_files(kept)
+    expect(screen.cycles).to_contain_text(f"{cycles:,} simulated")
+    expect(screen.editor).to_have_value(FOREST)
+    lab.screenshot("confined")
+
+    screen.open_tab("Cycles")
+    for part, lacks_panes in (screen.all, False), (screen.below, True):
+        part.get_by_role("button", name="Export").first.click()
+        with lab.page.expect_download() as download:
+            part.get_by_role("button", name="HTML").first.click()
+        page = download.value.path().read_text()
+        assert "load latency" in page and ("C source" not in page) == lacks_panes

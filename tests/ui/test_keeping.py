@@ -16,7 +16,16 @@ from isalab import confinement
 from isalab.diagnostics import InputError, Origin
 from isalab.paths import KERNELS
 from isalab.ui.explorer import state
-from tests.ui.test_explorer import FILL, in_a_scratch_folder, opened, type_in, view  # noqa: F401
+from tests.ui.test_explorer import (
+    FILL,
+    NINES,
+    S16,
+    SIXTEENS,
+    nines,
+    opened,
+    type_in,
+    view,
+)
 
 ECHO = r"""#include <assert.h>
 #include <stdio.h>
@@ -59,7 +68,8 @@ def awkward(tmp_path):
 
 
 @pytest.fixture(autouse=True)
-def free_again_afterwards(monkeypatch):
+def in_a_scratch_folder_and_free_afterwards(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(confinement, "_bounds", None)
 
 
@@ -75,8 +85,7 @@ def in_a_shell(command):
     return int(re.search(rb"([\d,]+) cycles", run.stderr)[1].replace(b",", b"")), run.stdout
 
 
-def in_python(code):
-    names = {}
+def in_python(code, **names):
     exec(code, names)
     return names["explorer"]
 
@@ -121,6 +130,30 @@ def test_a_machine_of_ones_own_is_kept_and_repeated():
     assert outcome(in_python(explorer.as_python())) == outcome(explorer)
     command = explorer.as_command()
     assert command.startswith("isalab run") and in_a_shell(command) == outcome(explorer)
+
+
+def test_invented_instructions_are_kept_and_repeated():
+    explorer = opened(SIXTEENS, target=isalab.extend("sw64", isalab.Instruction(**S16)))
+    assert outcome(explorer) != outcome(opened(SIXTEENS))
+    explorer.save("mine.isalab")
+    assert outcome(opened(Path("mine.isalab"))) == outcome(explorer)
+    assert outcome(in_python(explorer.as_python())) == outcome(explorer)
+    assert in_a_shell(explorer.as_command()) == outcome(explorer)
+
+
+def test_a_pass_in_a_cell_is_said_to_be_left_out():
+    explorer = opened(NINES, passes=[own := nines(3)])
+    assert outcome(in_python(explorer.as_python(), times_nine=own)) == outcome(explorer)
+    with pytest.raises(InputError, match="times-nine"):
+        explorer.as_command()
+    explorer.controls.switches["times-nine"].value = False
+    assert "nine" not in explorer.as_command()
+    with pytest.warns(UserWarning, match="times-nine"):
+        explorer.save("own.isalab")
+    assert "times-nine" in view(explorer, "Save").caveat.words
+    assert "times-nine" in opened(Path("own.isalab")).notice.words
+    again = opened(Path("own.isalab"), passes=[own])
+    assert again.controls.setup == explorer.controls.setup and not again.notice.words
 
 
 def test_saving_overwrites_nothing_unasked_and_leaves_no_half_file(monkeypatch):
@@ -213,7 +246,7 @@ def test_a_confined_explorer_touches_no_file():
     tab.add()
     assert explorer.source.files["secret.h"] == ""
     content = json.loads(explorer.saved())
-    for change in {"machine": "slow.toml"}, {"includes": ["."]}, {"profile": "secret.h"}:
+    for change in {"machine": "slow.toml"}, {"includes": ["."]}, {"target": "slow.toml"}:
         tab.notice.say()
         upload(tab.whole, "Upload", x_isalab=json.dumps(content | change).encode())
         assert tab.notice.words.startswith("x.isalab: error")

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Protocol
 
 from isalab import sim
+from isalab.checking import WrongResult
 from isalab.compilation import collector_paused
 from isalab.diagnostics import InputError
 from isalab.driver import link_program
@@ -23,6 +24,7 @@ class Screen(Protocol):
     def show_build(self, build: Build) -> None: ...
     def show_trial(self, trial: Trial) -> None: ...
     def show_error(self, error: InputError, build: Build | None = None) -> None: ...
+    def show_accusation(self, error: WrongResult) -> None: ...
     def show_stopped(self) -> None: ...
 
 
@@ -56,7 +58,7 @@ def _record(screen: Screen, setup: Setup, guide: Guide, job: Job) -> None:
 
 
 def _try(screen: Screen, setup: Setup, job: Job) -> None:
-    build = None
+    build, stdin, accusation = None, Input(setup.stdin), None
     try:
         build = Build(setup, setup.compile())
         if job.is_replaced:
@@ -66,14 +68,17 @@ def _try(screen: Screen, setup: Setup, job: Job) -> None:
         job.report("Linking")
         program = link_program(build.code)
         job.report("Simulating")
-        stdin = Input(setup.stdin)
         result = setup.run(program, job, stdin)
+    except WrongResult as error:
+        result, accusation = error.result, error
     except InputError as error:
         screen.show_error(error, build)
         return
-    if not job.is_replaced:
+    if build and not job.is_replaced:
         lacked_input, earlier = stdin.was_read and not setup.stdin, _last_complete(screen.trial)
         screen.show_trial(Trial(setup, build.code, program, result, lacked_input, earlier))
+        if accusation:
+            screen.show_accusation(accusation)
 
 
 def _last_complete(trial: Trial | None) -> Trial | None:

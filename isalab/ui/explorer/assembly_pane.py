@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable
 
 from isalab import sim
+from isalab.glossary import meaning
 from isalab.isa.table import InstructionSet
 from isalab.listing import Line
 from isalab.ui.explorer import changes, heat
@@ -19,6 +20,7 @@ BOOKKEEPING = re.compile(r"\s+\.(section|balign|globl|weak|type|size|set|arch)\b
 class AssemblyPane(ListingPane):
     def __init__(self, selection: Selection) -> None:
         super().__init__(selection, "Assembly")
+        self.about = meaning("assembly")
         self.has_heat = self.marks_changes = True
         self.footer = "Point at an instruction to see what it does."
         self._build: Build | None = None
@@ -65,8 +67,8 @@ def _code(build: Build) -> list[Line]:
 
 def _only_switches_differ(earlier: Build, build: Build) -> bool:
     old, new = earlier.setup, build.setup
-    is_alike = (old.files, old.target, old.opt) == (new.files, new.target, new.opt)
-    return is_alike and (old.arch, old.switches) != (new.arch, new.switches)
+    is_alike = (old.files, old.target.name, old.opt) == (new.files, new.target.name, new.opt)
+    return is_alike and (old.target, old.arch, old.switches) != (new.target, new.arch, new.switches)
 
 
 def _likeness(line: Line) -> Hashable:
@@ -84,6 +86,6 @@ def tip(text: str, isa: InstructionSet, machine: sim.Machine) -> str:
     rows = [r for r in rows if banks <= {o.bank for o in r.operands.values()}] or rows
     registers = sum(word[0] == "$" for word in words)
     row = min(rows, key=lambda r: abs(registers - sum(bool(o.bank) for o in r.operands.values())))
-    meaning = "; ".join(row.rtl.splitlines())
-    latency = machine.timing(row.timing).latency
-    return f"{row.syntax}\n{meaning}\n{row.timing}: latency {latency} on {machine.name}"
+    effect = "; ".join(row.rtl.splitlines())
+    latency = row.latency or machine.timing(row.timing).latency
+    return f"{row.syntax}\n{effect}\n{row.timing}: latency {latency} on {machine.name}"

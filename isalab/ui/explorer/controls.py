@@ -8,12 +8,13 @@ from typing import Any
 import ipywidgets
 
 from isalab import sim, targets
-from isalab.options import LEVELS, REGISTRY, Option, Setting
+from isalab.options import LEVELS, Option, Setting
 from isalab.ui.explorer.switchboard import switch_for
 from isalab.ui.explorer.trial import Guide, Setup
-from isalab.ui.explorer.widgets import offer
+from isalab.ui.explorer.widgets import offer, shorten
 
 MAX_IN_TOOLBAR = 3  # switches
+MAX_TITLE = 28  # characters
 PROFILE_HELP = (
     "Guide the compiler by the profile that was given, or else record one from the present run. "
     "The Switches tab groups the passes that it guides."
@@ -26,11 +27,11 @@ class Controls:
     def __init__(self, setup: Setup, on_change: Callable[[], None]) -> None:
         self.setup, self._on_change = setup, on_change
         self._is_showing = False
+        self._targets = {name: targets.load(name) for name in targets.NAMES}
         machines = [*map(sim.load_machine, sim.machine_names())]
         self._machines = {t: [m.name for m in machines if t in m.targets] for t in targets.NAMES}
-        titles = [(targets.load(name).title, name) for name in targets.NAMES]
         levels = [(f"-O{level}", level) for level in LEVELS]
-        self.target = self._menu("Target", "The instruction set", titles, self._choose_target)
+        self.target = self._menu("Target", "The instruction set", [], self._choose_target)
         self.level = self._menu("Level", "How hard to optimise", levels, self._choose_level)
         self.arch = self._menu(
             "Arch", "The instructions that the compiler may use", [], self._choose_arch
@@ -39,9 +40,10 @@ class Controls:
             "Machine", "The processor whose timing is simulated", [], self._choose_machine
         )
         layout = ipywidgets.Layout()  # one for all, since each would be a message to the browser
-        self.switches = {name: switch_for(option, layout) for name, option in REGISTRY.items()}
+        declared = setup.options.declared
+        self.switches = {name: switch_for(option, layout) for name, option in declared.items()}
         for name, switch in self.switches.items():
-            self._listen(switch, partial(self._choose_switch, REGISTRY[name]))
+            self._listen(switch, partial(self._choose_switch, declared[name]))
         self.profile = ipywidgets.Checkbox(
             description="profile", tooltip=PROFILE_HELP, indent=False
         )
@@ -57,7 +59,7 @@ class Controls:
 
     def _note_given(self, setup: Setup) -> None:
         """What no menu could bring back once the user had left it."""
-        self._named_in_cell = list(setup.switches)
+        self._named_in_cell = [*dict.fromkeys([*(p.name for p in setup.passes), *setup.switches])]
         self._given = setup.guide if setup.guide and setup.guide.profile else None
         machine = setup.machine
         self._own_machines = {machine.name: machine} if isinstance(machine, sim.Machine) else {}
@@ -74,8 +76,8 @@ class Controls:
     def reset(self) -> None:
         self.change(switches={})
 
-    def _choose_target(self, name: str) -> None:
-        self.change(target=name, arch=None, machine=None)
+    def _choose_target(self, label: str) -> None:
+        self._take(self.setup.with_target(self._targets[label]))
 
     def _choose_level(self, level: int) -> None:
         self.change(opt=level)
@@ -106,19 +108,24 @@ class Controls:
     def _show(self) -> None:
         """Make the widgets say what the setup says, without taking that for the user's choice."""
         setup, options = self.setup, self.setup.options
-        target = targets.load(setup.target)
-        own_machines = [n for n, m in self._own_machines.items() if setup.target in m.targets]
+        target = self._targets[setup.target.label] = setup.target
+        titles = tuple((shorten(each.title, MAX_TITLE), n) for n, each in self._targets.items())
+        own_machines = [n for n, m in self._own_machines.items() if target.name in m.targets]
         self._is_showing = True
         try:
-            self.target.value, self.level.value = setup.target, setup.opt
+            with self.target.hold_sync():
+                if self.target.options != titles:
+                    self.target.options = titles
+                self.target.value = target.label
+            self.level.value = setup.opt
             self.profile.value = setup.guide is not None
             offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
-            offer(self.machine, self._machines[setup.target] + own_machines, setup.machine_name)
+            offer(self.machine, self._machines[target.name] + own_machines, setup.machine_name)
             for name, value in options.items():
                 self.switches[name].value = value
         finally:
             self._is_showing = False
-        own = [name for name in options if REGISTRY[name].targets]
+        own = [name for name in options if options.declared[name].targets]
         featured = [name for name in self._named_in_cell if name in options] or own[:1]
         menus = [self.target, self.level, *[self.arch] * (len(self.arch.options) > 1), self.machine]
         switches = [self.switches[name] for name in featured[:MAX_IN_TOOLBAR]]

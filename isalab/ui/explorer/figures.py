@@ -6,6 +6,7 @@ from typing import NamedTuple
 import ipywidgets
 
 from isalab.diagnostics import NOWHERE
+from isalab.glossary import term
 from isalab.sim.causes import CAUSE_HELP
 from isalab.ui.explorer.heat import is_instruction
 from isalab.ui.explorer.trial import Trial, describe_earlier
@@ -84,7 +85,7 @@ def _ending(trial: Trial) -> str:
         return '<b class="isalab-bad">crashed</b>'
     if result.stopped:
         return '<b class="isalab-bad">stopped before its end</b>'
-    return f"exit status {result.exit_code}"
+    return f"{term('exit status')} {result.exit_code}"
 
 
 class CyclesView(ipywidgets.HBox):  # type: ignore[misc]
@@ -103,14 +104,14 @@ class CyclesView(ipywidgets.HBox):  # type: ignore[misc]
             was = [f"{before:,}", change(before, now)] if earlier else []
             return [bar(now / total, f"{now:,}"), *was]
 
-        headings = ["Simulated cycles", *["Was", "Change"] * bool(earlier)]
+        headings = [f"{term('Simulated')} {term('cycles')}", *["Was", "Change"] * bool(earlier)]
         before = earlier.cpi_stack if earlier else {}
         causes = [
             [explained(cause, CAUSE_HELP[cause]), *cells(cycles, before.get(cause, 0))]
             for cause, cycles in sorted(result.cpi_stack.items(), key=lambda item: -item[1])
             if cycles or before.get(cause)
         ]
-        self.causes.write(table(["Cause", *headings], causes))
+        self.causes.write(table([term("Cause"), *headings], causes))
 
         costs = earlier.by_function() if earlier else {}
         hottest = sorted(result.by_function().items(), key=lambda item: -item[1].cycles)[:MAX_ROWS]

@@ -8,7 +8,8 @@ from functools import partial
 import ipywidgets
 
 from isalab.driver import link_program
-from isalab.options import REGISTRY, Setting
+from isalab.glossary import marked, term
+from isalab.options import Option, Setting
 from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table
@@ -21,9 +22,8 @@ ABOUT = (
 )
 
 
-def off_value(name: str) -> Setting | None:
+def off_value(option: Option) -> Setting | None:
     """What turns an option off, or None if it only tunes something."""
-    option = REGISTRY[name]
     if isinstance(option.defaults[0], bool):
         return False
     return "off" if "off" in option.choices else None
@@ -32,17 +32,21 @@ def off_value(name: str) -> Setting | None:
 def switches_in_order(build: Build) -> list[str]:
     """Those that are on: the passes' in the order in which they first run, and then the rest."""
     options = build.setup.options
-    on = [name for name, value in options.items() if off_value(name) not in (None, value)]
+    on = [
+        name
+        for name, value in options.items()
+        if off_value(options.declared[name]) not in (None, value)
+    ]
     passes = [stage.rstrip("0123456789") for stage in build.code.stages]
     return [name for name in dict.fromkeys(passes + on) if name in on]
 
 
 def cumulative_cycles(trial: Trial, job: Job) -> Iterator[tuple[str, int]]:
     """Cycles with every switch off (under the name ""), and then after each goes on."""
-    names = switches_in_order(trial)
+    names, declared = switches_in_order(trial), trial.setup.options.declared
     known = {str(trial.program.assembly): trial.result.cycles}
     for count, name in enumerate(["", *names]):
-        off = {later: off_value(later) or False for later in names[count:]}
+        off = {later: off_value(declared[later]) or False for later in names[count:]}
         setup = replace(trial.setup, switches={**trial.setup.switches, **off})
         job.report(f"Compiling with {name or 'nothing on'}", count / (len(names) + 1))
         code = setup.compile(snapshots=False)
@@ -74,24 +78,21 @@ class GainsView(ipywidgets.VBox):  # type: ignore[misc]
         with suppress(Abandoned):
             for name, cycles in cumulative_cycles(trial, job):
                 self.cycles[name] = cycles
-                self.sheet.write(self._chart())
+                self.sheet.write(self._chart(trial))
         is_whole = len(self.cycles) > len(switches_in_order(trial))
         about = ABOUT if is_whole else "This is incomplete: a run was stopped, or crashed."
-        self.sheet.write(self._chart() + faint(about))
+        self.sheet.write(self._chart(trial) + faint(about))
 
-    def _chart(self) -> str:
+    def _chart(self, trial: Trial) -> str:
+        declared = trial.setup.options.declared
         most, rows, idle, before = max([1, *self.cycles.values()]), [], [], 0
         for name, cycles in self.cycles.items():
             if cycles == before:
-                idle.append(switch_html(name))
+                idle.append(explained(name, declared[name].help))
                 continue
-            label = f"+ {switch_html(name)}" if name else "every switch off"
+            label = f"+ {explained(name, declared[name].help)}" if name else "every switch off"
             drawn = bar(cycles / most, f"{cycles:,}", width=420)
             rows.append([label, drawn, change(before, cycles)])
             before = cycles
         unchanged = f'<p class="isalab-faint">No change from {", ".join(idle)}.</p>' * bool(idle)
-        return table(["Switch", "Simulated cycles", "Change"], rows) + unchanged
-
-
-def switch_html(name: str) -> str:
-    return explained(name, REGISTRY[name].help)
+        return table([term("Switch"), marked("[Simulated] [cycles]"), "Change"], rows) + unchanged

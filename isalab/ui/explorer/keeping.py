@@ -47,7 +47,8 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
             Offer("Copy as a cell", "Python that opens this explorer again", "copy", self._python),
             Offer("Copy as a command", "A shell command for this run", "copy", self._command),
         )
-        super().__init__([self._grid(), self.notice])
+        self.caveat = Notice()
+        super().__init__([self._grid(), self.notice, self.caveat])
         for box in self.name, self.state_name:
             box.observe(lambda _: self.notice.say(), "value")
         editor.observe(lambda change: setattr(self.name, "value", change.new), "current")
@@ -80,6 +81,7 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
 
     def show(self, _subject: object) -> None:
         self._remove.disabled = len(self._files) == 1
+        self.caveat.say(self._explorer.unstorable())
 
     @property
     def _files(self) -> dict[str, str]:
@@ -97,7 +99,11 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
     # The kernel's disk
 
     def save(self) -> None:
-        self._write(self._state_path(), self._explorer.save)
+        def write(path: Path, overwrite: bool) -> None:
+            disk.write(path, state.dumps(self._explorer.state), overwrite)
+            self._explorer.note_saved(self._files)
+
+        self._write(self._state_path(), write)
 
     def reopen(self) -> None:
         name = str(self._state_path())
@@ -160,7 +166,8 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
         if len(files) != 1:
             raise InputError("Choose one saved explorer.")
         [(name, data)] = files.items()
-        self._explorer.restore(state.loads(data, name, self._is_confined), f"Opened {name}.")
+        loaded = state.loads(data, name, self._is_confined, self._explorer.passes)
+        self._explorer.restore(loaded, f"Opened {name}. {state.left_out(loaded.lacking)}")
         self._explorer.note_saved(self._files)
         self.notice.say()
 

@@ -27,6 +27,7 @@ class ListingPane(Drawn):
     _esm = script("listing")
     css_class = "isalab-pane"
     heading = Unicode().tag(sync=True)
+    about = Unicode().tag(sync=True)  # what the heading means
     note = Unicode().tag(sync=True)
     footer = Unicode().tag(sync=True)
     content: "Dict[str, Any]" = Dict().tag(sync=True)

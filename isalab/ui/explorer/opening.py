@@ -6,11 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from isalab import confinement, profiles, sim
-from isalab.compilation import Compilation
+from isalab import confinement, manager, profiles, sim, targets
 from isalab.diagnostics import InputError, Origin, did_you_mean
 from isalab.driver import PathName, Profiles, Source, read_files
 from isalab.options import Setting
+from isalab.own_passes import OwnPass
 from isalab.paths import read_file
 from isalab.ui.app.visit import READABLE
 from isalab.ui.explorer import state as saved
@@ -23,13 +23,14 @@ STARTER = '#include <stdio.h>\n\nint main(void) {\n    printf("Hello\\n");\n    
 
 def explore(
     source: Source = STARTER,
-    target: str | None = None,
+    target: "targets.AnyTarget | None" = None,
     opt: int | None = None,
     *,
     arch: str | None = None,
     includes: Iterable[PathName] | None = None,
     defines: Mapping[str, object] | None = None,
     profile: Profiles | bool | None = None,
+    passes: OwnPass | Sequence[OwnPass] = (),
     machine: str | Path | sim.Machine | None = None,
     set: Mapping[str, object] | None = None,
     args: Sequence[object] | None = None,
@@ -48,14 +49,12 @@ def explore(
     holds the whole process to the app's limits from then on. The rest is as for
     `compile` and `Program.run`.
     """
-    start = _start(source, confined)
-    setup = start.setup
-    if target not in (None, setup.target):
-        setup = replace(setup, arch=None, machine=None)
+    own = manager.checked_passes(passes)
+    start = _start(source, confined, own)
+    setup = start.setup if target is None else start.setup.with_target(targets.load(target))
     setup = replace(
         setup,
         **_given(
-            target=target,
             opt=opt,
             arch=arch,
             includes=None if includes is None else tuple(map(os.fspath, includes)),
@@ -65,6 +64,7 @@ def explore(
             args=None if args is None else tuple(map(_word, args)),
             stdin=stdin.encode() if isinstance(stdin, str) else stdin,
         ),
+        passes=own,
         guide=setup.guide if profile is None else _guide(profile),
     ).with_switches(options)
     setup.check()
@@ -76,11 +76,11 @@ def explore(
     return Explorer(replace(start, setup=setup, **shown))
 
 
-def _start(source: Source, confined: bool) -> State:
+def _start(source: Source, confined: bool, passes: Sequence[OwnPass]) -> State:
     if isinstance(source, str) and source.endswith(saved.SUFFIX) and "\n" not in source:
         raise InputError(f"error: a str is C text; for a file, give Path({source!r})")
     if isinstance(source, os.PathLike) and (name := os.fspath(source)).endswith(saved.SUFFIX):
-        return saved.loads(read_file(name), name, confined)
+        return saved.loads(read_file(name), name, confined, passes)
     files = read_files(source)
     if confined and isinstance(source, os.PathLike):  # the server's folders are not for its users
         files = {Path(name).name: text for name, text in files.items()}
@@ -115,7 +115,6 @@ def _guide(profile: Profiles | bool) -> Guide | None:
 
 
 def _check_stage(setup: Setup, stage: str) -> None:
-    """The stages follow from the options, so the smallest program tells them at once."""
-    if stage not in (stages := Compilation({"f.c": "void f(void) {}"}, setup.settings()).stages):
+    if stage not in (stages := [*manager.all_stages(setup.options, setup.passes), "final"]):
         hint = did_you_mean(stage, stages) or f"; there are {', '.join(stages)}"
         raise InputError(f"error: no stage is called '{stage}'{hint}")

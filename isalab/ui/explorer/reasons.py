@@ -5,6 +5,7 @@ from pathlib import PurePath
 import ipywidgets
 
 from isalab.diagnostics import Origin
+from isalab.glossary import meaning, term
 from isalab.remarks import Remark
 from isalab.ui.explorer.trial import Build
 from isalab.ui.explorer.widgets import Sheet, explained, faint, offer, prose, shorten, table, text
@@ -73,14 +74,16 @@ class RemarksView(ipywidgets.VBox):  # type: ignore[misc]
         ]
         listed = _listed(remarks, self.sheet.selection)
         outcomes = {
-            "applied": '<span class="isalab-good">done</span>',
-            "missed": '<span class="isalab-bad">not done</span>',
+            "applied": f'<span class="isalab-good" title="{meaning("applied")}">done</span>',
+            "missed": f'<span class="isalab-bad" title="{meaning("missed")}">not done</span>',
         }
         rows = [
             [_place(r.origin, build), text(r.pass_name), outcomes[r.kind], prose(r.message)]
             for r in listed
         ]
-        html = table(["Line", "Pass", "", "Remark"], rows, pickable=True) + _cut_short(remarks)
+        html = table(["Line", term("Pass"), "", term("Remark")], rows, pickable=True) + _cut_short(
+            remarks
+        )
         nothing = faint("There are no such remarks. At -O0 few passes run.")
         self.sheet.write(html if rows else nothing, [remark.origin for remark in listed])
 
@@ -132,18 +135,20 @@ def _explanation(remark: Remark, build: Build) -> str:
             insns.append(f"<tr><td><code>{text(subject)}</code><td>{assembly}")
         else:
             checks.append(f"<tr><td>{code}<td>{_verdict(verdict)}")
+    results = f"<tr><th>Resulting {term('insns')}<th>In {term('assembly')}"
     return (
         f"<p><b>Line {_place(remark.origin, build)}, in {text(remark.function)}:</b> "
         f"{text(remark.message)}</p>"
-        '<table class="isalab-table"><tr><th>The address, then its parts<th>Verdict of the check'
-        f"{''.join(checks)}{'<tr><th>Resulting insns<th>In assembly' * bool(insns)}"
+        '<table class="isalab-table"><tr><th>The address, then its parts'
+        f"<th>Verdict of the {term('legitimacy check', 'check')}"
+        f"{''.join(checks)}{results * bool(insns)}"
         f"{''.join(insns)}</table>"
     )
 
 
 def _verdict(verdict: str) -> str:
-    for word, meaning in VERDICTS.items():
+    for word, sentence in VERDICTS.items():
         if verdict.startswith(word):
-            chip = f'<span class="isalab-chip isalab-{word}">{explained(word, meaning)}</span>'
+            chip = f'<span class="isalab-chip isalab-{word}">{explained(word, sentence)}</span>'
             return chip + text(verdict.removeprefix(word))
     return text(verdict)

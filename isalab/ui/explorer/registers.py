@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import NOWHERE, Origin
+from isalab.glossary import term
 from isalab.isa.expr import FIRST_PSEUDO, Reg
 from isalab.rtl import ir as rtl
 from isalab.rtl.allocate.rounds import allocate_registers
@@ -89,7 +90,8 @@ class Ranges:
     def summary(self) -> str:
         kinds: list[str] = [self.homes[number].kind for number in self.pseudos]
         keys = [
-            f'<span class="isalab-key isalab-home-{index}"></span>{kinds.count(kind)} {meaning}'
+            f'<span class="isalab-key isalab-home-{index}"></span>{kinds.count(kind)} '
+            + (term("spill", meaning) if kind == "frame" else meaning)
             for index, (kind, meaning) in enumerate(KINDS.items())
             if kind in kinds or kind == "frame"
         ]

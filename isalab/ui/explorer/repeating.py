@@ -3,7 +3,7 @@
 import os
 import shlex
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 from isalab import sim
@@ -11,8 +11,11 @@ from isalab.compilation import is_assembly
 from isalab.diagnostics import InputError
 from isalab.paths import read_source
 from isalab.profiles import ExecutionProfile
+from isalab.targets.target import Target
 from isalab.ui.explorer.state import State
 from isalab.ui.explorer.trial import Guide, Setup, flag
+
+TARGET_FILE, PROFILE_FILE = "target.toml", "run.profile"
 
 
 def as_python(state: State) -> str:
@@ -31,14 +34,27 @@ def as_python(state: State) -> str:
         "tab": state.tab not in (usual.tab, "Save") and state.tab,
         "selection": state.selection.line and tuple(state.selection),
     }
-    keywords = {"target": setup.target, "opt": setup.opt}
+    keywords: dict[str, object] = {"opt": setup.opt}
     keywords |= {name.replace("-", "_"): value for name, value in setup.switches.items()}
     keywords |= {key: value for key, value in chosen.items() if value}
-    words = [f"{key}={value!r}" for key, value in keywords.items()]
+    words = [f"target={'target' if setup.target.invented else repr(setup.target.name)}"]
+    words += [f"{key}={value!r}" for key, value in keywords.items()]
+    passes = ", ".join(each.name.replace("-", "_") for each in setup.passes)
+    words += [f"passes=[{passes}]"] if passes else []
     words += [f"profile={_profile_in_python(setup, setup.guide)}"] if setup.guide else []
     files = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in setup.files.items())
     call = f"isalab.explore(files, {', '.join(words)})"
-    return f"import isalab\n\nfiles = {{\n{files}}}\nexplorer = {call}\nexplorer\n"
+    needs = f"# First run the cells that define {passes}: this one does not hold them.\n"
+    head = f"{needs * bool(passes)}import isalab\n\n{_extending(setup.target)}"
+    return f"{head}files = {{\n{files}}}\nexplorer = {call}\nexplorer\n"
+
+
+def _extending(target: Target) -> str:
+    lines = [f"target = isalab.extend(\n    {target.name!r},\n"]
+    for each in target.invented:
+        given = ", ".join(f"{key}={value!r}" for key, value in asdict(each).items() if value)
+        lines.append(f"    isalab.Instruction({given}),\n")
+    return "".join(lines) + ")\n" if target.invented else ""
 
 
 def _literal(text: str) -> str:
@@ -75,19 +91,18 @@ def _as_built_in(setup: Setup) -> tuple[str | None, dict[str, str]]:
 
 def as_command(setup: Setup) -> str:
     """For a POSIX shell. Text that is not on disk as it stands is written to a new folder."""
-    names, needed = list(setup.files), {}
-    includes, guide = list(setup.includes), setup.guide
-    profiles = list(guide.paths) if guide else []
+    setup, guide = _without_passes(setup), setup.guide
     if guide and not guide.profile:
         raise InputError("error: the profile has not been recorded yet")
-    if setup.confined or not _are_on_disk(setup.files) or (guide and not profiles):
+    needed = {TARGET_FILE: setup.target.toml} if setup.target.invented else {}
+    names, includes, profiles = list(setup.files), setup.includes, guide.paths if guide else ()
+    if needed or setup.confined or not _are_on_disk(setup.files) or (guide and not profiles):
         places = _places([*names, *includes])
-        needed = {places[n]: _named(text, n, places[n]) for n, text in setup.files.items()}
+        needed |= {places[n]: _named(text, n, places[n]) for n, text in setup.files.items()}
         names = [places[name] for name in names]
-        includes = [each for at in includes for each in (places[at], os.path.abspath(at))]
+        includes = tuple(each for at in includes for each in (places[at], os.path.abspath(at)))
         if guide and guide.profile:
-            profiles = ["run.profile"]
-            needed["run.profile"] = _for_the_compiler(guide.profile)
+            needed[PROFILE_FILE], profiles = _for_the_compiler(guide.profile), (PROFILE_FILE,)
     words = ["isalab", "run", *_flags(setup), *(f"-I{folder}" for folder in includes)]
     words += [f"--profile={path}" for path in profiles]
     words += [f"./{name}" if name.startswith("-") else name for name in names if _is_compiled(name)]
@@ -98,6 +113,18 @@ def as_command(setup: Setup) -> str:
         return run + "\n"
     writes = "".join(_writing(name, text) for name, text in needed.items())
     return f'(\ncd "$(mktemp -d)" || exit\n{writes}{run}\n)\n'
+
+
+def _without_passes(setup: Setup) -> Setup:
+    own = {each.name: setup.options[each.name] for each in setup.passes}
+    if on := ", ".join(f"'{name}'" for name, is_on in own.items() if is_on):
+        advice = "switch it off, or repeat this in Python"
+        raise InputError(
+            f"error: a shell cannot run a pass that is written in a cell ({on}); {advice}"
+        )
+    return replace(
+        setup, passes=(), switches={n: v for n, v in setup.switches.items() if n not in own}
+    )
 
 
 def _is_compiled(name: str) -> bool:
@@ -130,7 +157,8 @@ def _named(text: str, name: str, place: str) -> str:
 
 def _flags(setup: Setup) -> Iterator[str]:
     machine, overrides = _as_built_in(setup)
-    yield from ("--target", setup.target, f"-O{setup.opt}")
+    yield from ("--target", TARGET_FILE if setup.target.invented else setup.target.name)
+    yield f"-O{setup.opt}"
     yield from ("--arch", setup.arch) if setup.arch else ()
     yield from map(flag, setup.switches, setup.switches.values())
     for name, value in setup.defines.items():

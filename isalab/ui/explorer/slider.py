@@ -7,6 +7,7 @@ from typing import Any
 
 from traitlets import Int, List
 
+from isalab.glossary import meaning
 from isalab.listing import Listing
 from isalab.ui.explorer import changes
 from isalab.ui.explorer.listing_pane import ListingPane
@@ -87,6 +88,7 @@ class PassSlider(Drawn):
         stage = self.stage
         with self.pane.hold_sync():
             self.pane.heading = TITLES[stage.language] + f" after {stage.name}" * bool(self.index)
+            self.pane.about = meaning(TITLES[stage.language])
             self.pane.note, self.pane.footer = note, stage.help
             self.pane.show(lines, stage.language)
 

@@ -5,13 +5,16 @@ of the user's own, never their paths. So reading one opens no other file and run
 """
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-from isalab import profiles, sim
+from isalab import profiles, sim, targets
 from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.own_passes import OwnPass
 from isalab.sim.machine import Parameter
 from isalab.sim.parameters import FIELDS
+from isalab.targets.target import Target
 from isalab.ui.explorer.trial import Guide, Setup
 
 FORMAT, VERSION, SUFFIX = "isalab explorer", 1, ".isalab"
@@ -25,6 +28,18 @@ class State:
     selection: Origin = NOWHERE
     file: str = ""  # the one in the editor
     marks_changes: bool = True
+    lacking: tuple[str, ...] = ()  # passes that it was saved with, and has not been given again
+
+
+def left_out(names: Sequence[str]) -> str:
+    """What to tell the user of their passes, which are Python, and so are never stored."""
+    if not names:
+        return ""
+    listed = ", ".join(f"'{name}'" for name in names)
+    return (
+        f"A file cannot hold a pass that is written in a cell: {listed}. Run its cell, and "
+        "open the file with isalab.explore(Path(...), passes=[...])."
+    )
 
 
 def dumps(state: State) -> bytes:
@@ -32,12 +47,13 @@ def dumps(state: State) -> bytes:
     content = {
         "format": FORMAT,
         "version": VERSION,
-        "target": setup.target,
+        "target": setup.target.portable,
         "opt": setup.opt,
         "arch": setup.arch or "",
         "machine": _machine_data(setup.machine),
         "set": dict(setup.overrides),
         "switches": dict(setup.switches),
+        "passes": [each.name for each in setup.passes],
         "includes": setup.includes,
         "defines": dict(setup.defines),
         "args": setup.args,
@@ -69,8 +85,8 @@ def _machine_data(machine: str | sim.Machine | None) -> object:
     }
 
 
-def loads(data: bytes, name: str, confined: bool = False) -> State:
-    """`name` is the file's, for messages."""
+def loads(data: bytes, name: str, confined: bool = False, passes: Sequence[OwnPass] = ()) -> State:
+    """`name` is the file's, for messages. Of `passes`, it takes those that it was saved with."""
     place = f"{name}: error:"
     try:
         content = json.loads(data)
@@ -82,7 +98,7 @@ def loads(data: bytes, name: str, confined: bool = False) -> State:
         if (version := _Fields(content).one("version", int)) != VERSION:
             advice = "; a newer isalab saved it, so upgrade to open it" * (version > VERSION)
             raise InputError(f"its format is version {version}, and not {VERSION}{advice}")
-        state = _state(_Fields(content))
+        state = _state(_Fields(content), passes)
         state = replace(state, setup=replace(state.setup, confined=confined).with_switches({}))
         state.setup.check()
     except InputError as error:
@@ -134,18 +150,22 @@ def _damaged(key: str) -> InputError:
     return InputError(f"the file is damaged at {key[:80]!r}")
 
 
-def _state(fields: _Fields) -> State:
+def _state(fields: _Fields, passes: Sequence[OwnPass]) -> State:
+    at_hand, named = {each.name: each for each in passes}, fields.texts("passes")
+    lacking = tuple(name for name in named if name not in at_hand)
+    switches = fields.table("switches", bool, int, str)
     files = fields.inner("files")
     if max(stdin := fields.one("stdin", str), default="") > "\xff":
         raise _damaged("stdin")
     setup = Setup(
         files={name: "\n".join(files.texts(name)) for name in files.content},
-        target=fields.one("target", str),
+        target=_target(fields.one("target", str, dict)),
         opt=fields.one("opt", int),
         arch=fields.one("arch", str) or None,
         machine=_machine(fields),
         overrides=fields.table("set", str),
-        switches=fields.table("switches", bool, int, str),
+        switches={name: value for name, value in switches.items() if name not in lacking},
+        passes=tuple(at_hand[name] for name in named if name in at_hand),
         includes=fields.texts("includes"),
         defines=fields.table("defines", str, type(None)),
         args=fields.texts("args"),
@@ -156,7 +176,13 @@ def _state(fields: _Fields) -> State:
     selection = Origin(*fields.row("selection", str, int, int))
     if min(selection.line, selection.column) < 0:
         raise _damaged("selection")
-    return State(setup, stage, tab, selection, file, fields.one("marks_changes", bool))
+    return State(setup, stage, tab, selection, file, fields.one("marks_changes", bool), lacking)
+
+
+def _target(data: str | dict[str, Any]) -> Target:
+    if isinstance(data, str) and data not in targets.NAMES:  # it would be taken for a file's name
+        raise InputError(f"no target is called {data[:80]!r}")
+    return targets.load(data)
 
 
 def _guide(data: str | bool) -> Guide | None:

@@ -5,9 +5,8 @@ from typing import Any
 
 import ipywidgets
 
-from isalab import targets
 from isalab.gimple import pipeline as gimple_pipeline
-from isalab.options import REGISTRY, Option
+from isalab.options import Option
 from isalab.profiles import GUIDED
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.ui.explorer.trial import Setup, flag
@@ -29,13 +28,14 @@ def switch_for(option: Option, layout: ipywidgets.Layout) -> Any:
 
 def grouped(setup: Setup) -> dict[str, list[str]]:
     """The target's options under headings. Each is in the first group that it fits."""
-    left = sorted(setup.options)
+    left, declared = sorted(setup.options), setup.options.declared
     members = {
-        targets.load(setup.target).title: {name for name in left if REGISTRY[name].targets},
+        "Your passes": {each.name for each in setup.passes},
+        setup.target.built_in.title: {name for name in left if declared[name].targets},
         "Guided by a profile": {name.replace("_", "-") for name in GUIDED},
         "GIMPLE passes": {each.name for each in gimple_pipeline.PASSES},
         "RTL passes": {each.name for each in rtl_pipeline.PASSES},
-        "Other switches": {name for name in left if isinstance(REGISTRY[name].defaults[0], bool)},
+        "Other switches": {name for name in left if isinstance(declared[name].defaults[0], bool)},
         "Settings": set(left),
     }
     groups = {}
@@ -73,7 +73,9 @@ class Switchboard(ipywidgets.VBox):  # type: ignore[misc]
         words = self.search.value.lower().split()
         shown: list[ipywidgets.Widget] = []
         for heading, names in self._groups.items():
-            about = {name: f"{heading} {name} {REGISTRY[name].help}".lower() for name in names}
+            about = {
+                name: f"{heading} {name} {self._switches[name].tooltip}".lower() for name in names
+            }
             if found := [name for name in names if all(word in about[name] for word in words)]:
                 if heading not in self._boxes:
                     box = ipywidgets.Box().add_class("isalab-switches")

@@ -11,6 +11,7 @@ from traitlets import Int, List
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.ui.explorer.widgets import DRAWING, Drawn, faint, script
 from isalab.ui.selection import Selection
+from isalab.ui.theme import Panel
 from isalab.ui.work import Job, Work
 
 # "outcome" is the trial, or the build if that cannot be linked.
@@ -43,6 +44,10 @@ class TabBar(Drawn):
         ]
 
 
+class TabView(Panel):
+    """Holds the open tab, so that it can be exported alone."""
+
+
 class Tabs(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, pages: list[Page], first: str, selection: Selection) -> None:
         self.pages = {page.title: page for page in pages}
@@ -50,8 +55,10 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self._latest: dict[Subject, object] = {}
         self._waiting = ipywidgets.HTML(faint("The program has not run yet."))
         self._boxes: dict[str, ipywidgets.VBox] = {}
-        self.bar, self._body = TabBar(pages), ipywidgets.VBox().add_class("isalab-tab-body")
-        super().__init__([self.bar, self.work, self._body])
+        self.bar, self._body = TabBar(pages), ipywidgets.VBox([self.work, self._waiting])
+        self.panel = TabView([self._body])
+        self.panel.add_class("isalab-tab-body")
+        super().__init__([self.bar, self.panel])
         self.add_class("isalab-tabs")
         self.select(first)
         self.bar.observe(lambda _: self._refresh(), "index")
@@ -83,18 +90,26 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
             page = self.page
             if page.title not in self._boxes:
                 self._boxes[page.title] = ipywidgets.VBox()
-                self._body.children = [*self._boxes.values()]
+                self._body.children += (self._boxes[page.title],)
             for title, box in self._boxes.items():
                 box.layout.display = None if title == page.title else "none"
+            self._dress()
             self._pass_selection_down()
         if page.view is None or page.shown is not self._latest.get(page.subject):
             self.work.start(f"Drawing the {page.title} tab", partial(self._show, page))
 
+    def _dress(self) -> None:
+        """A view that can stand alone has an Export button of its own."""
+        page = self.page
+        self.panel.export_control.layout.display = "none" if isinstance(page.view, Panel) else None
+        self._waiting.layout.display = "none" if page.subject in self._latest else None
+
     def _show(self, page: Page, _job: Job) -> None:
         if page.view is None:
             page.view = page.make(page.selection)
+            self._boxes[page.title].children = [page.view]
+            self._dress()
         latest = self._latest.get(page.subject)
-        self._boxes[page.title].children = [self._waiting] * (latest is None) + [page.view]
         if latest is not page.shown:
             page.view.show(latest)
             page.shown = latest

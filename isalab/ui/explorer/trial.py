@@ -10,10 +10,12 @@ from isalab import confinement, driver, targets
 from isalab.compilation import Compilation
 from isalab.compiler import Settings
 from isalab.diagnostics import InputError
-from isalab.options import REGISTRY, Options, Setting
+from isalab.options import Options, Setting
+from isalab.own_passes import OwnPass
 from isalab.profiles import ExecutionProfile
 from isalab.program import Program, machine_for
 from isalab.sim import Cost, Machine, Result
+from isalab.targets.target import Target
 from isalab.ui.work import Job
 
 MAX_INSTRUCTIONS = 1_000_000_000  # so that a forgotten endless loop does not drain the battery
@@ -43,7 +45,7 @@ class Setup:
     """All that decides the code and the figures."""
 
     files: Mapping[str, str]
-    target: str = targets.DEFAULT
+    target: Target = field(default_factory=lambda: targets.load(targets.DEFAULT))
     opt: int = 2
     arch: str | None = None  # None for the target's default, here and for the machine
     machine: str | Machine | None = None  # a name, if it is built in
@@ -54,28 +56,35 @@ class Setup:
     args: tuple[str, ...] = ()
     stdin: bytes = b""
     guide: Guide | None = None
+    passes: tuple[OwnPass, ...] = ()
     confined: bool = False
 
     @property
     def options(self) -> Options:
-        return Options(self.target, self.opt, self.switches)
+        return Options(self.target.name, self.opt, self.switches, [p.switch for p in self.passes])
 
     @property
     def machine_name(self) -> str:
         if isinstance(self.machine, Machine):
             return self.machine.name
-        return self.machine or targets.load(self.target).default_machine
+        return self.machine or self.target.default_machine
 
     @cached_property
     def model(self) -> Machine:
         """The machine, with the overrides."""
-        return machine_for(targets.load(self.target), self.machine, self.overrides)
+        return machine_for(self.target, self.machine, self.overrides)
+
+    def with_target(self, target: Target) -> "Setup":
+        """An architecture and a machine suit a target and its extensions, but no other."""
+        if target.name == self.target.name:
+            return replace(self, target=target)
+        return replace(self, target=target, arch=None, machine=None, overrides={})
 
     def with_switches(self, chosen: Mapping[str, Setting]) -> "Setup":
         """With more switches, which may be spelt as keywords and have their values as text."""
         switches = {**self.switches, **{k.replace("_", "-"): v for k, v in chosen.items()}}
-        Options(self.target, self.opt, switches)  # for its message about an unknown name
-        return replace(self, switches={n: REGISTRY[n].checked(v) for n, v in switches.items()})
+        declared = replace(self, switches=switches).options.declared
+        return replace(self, switches={n: declared[n].checked(v) for n, v in switches.items()})
 
     def settings(self) -> Settings:
         profile = self.guide.profile if self.guide else None
@@ -86,6 +95,7 @@ class Setup:
             includes=self.includes,
             defines=self.defines,
             profile=profile or (),
+            passes=self.passes,
             **self.switches,
         )
 
@@ -158,7 +168,7 @@ class Trial(Build):
 def describe_earlier(earlier: Setup, now: Setup) -> str:
     """How an earlier setup differed, as in "scaled-address off"."""
     if earlier.target != now.target:
-        differences = [earlier.target]
+        differences = [earlier.target.label]
     else:
         differences = [f"-O{earlier.opt}"] * (earlier.opt != now.opt)
         differences += [earlier.arch or "the default arch"] * (earlier.arch != now.arch)

@@ -3,14 +3,17 @@
 The controls hold a `Setup`. Each change to it starts a job, whose results are shown here.
 """
 
+import warnings
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 import ipywidgets
+from IPython.display import display
 
 from isalab import sim
+from isalab.checking import WrongResult
 from isalab.diagnostics import NOWHERE, Diagnostic, InputError, Origin
 from isalab.driver import PathName
 from isalab.program import Program
@@ -27,15 +30,16 @@ from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.pages import pages
 from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
-from isalab.ui.explorer.state import SUFFIX, State, dumps
+from isalab.ui.explorer.state import SUFFIX, State, dumps, left_out
 from isalab.ui.explorer.tabs import Tabs
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import DRAWING, Notice, Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
-from isalab.ui.work import Work
+from isalab.ui.work import Work, failure_html
 
 STYLE = Path(__file__).with_suffix(".css")
+CLOSE = "Close", lambda: None
 FULL_SCREEN = '<button class="isalab-button" data-full-screen=".isalab">Full screen</button>'
 
 
@@ -46,6 +50,7 @@ class Explorer(Panel):
         setup = state.setup
         self.build: Build | None = None
         self.trial: Trial | None = None
+        self.passes = setup.passes
         self._saved = dict(setup.files)
         self._headers: Files = {}  # those that were last read from disk
 
@@ -60,6 +65,7 @@ class Explorer(Panel):
         self.assembly = AssemblyPane(self.selection)
         self.slider = PassSlider(self.stage, state.stage)
         self.figures = ipywidgets.HTML()
+        self.trouble = ipywidgets.HTML().add_class("isalab-trouble")  # too long for a pane's foot
         self.marks_changes = ipywidgets.Checkbox(True, description="mark changes", indent=False)
         self.marks_changes.tooltip = "Show the lines that a pass or a switch added and removed"
         self.marks_changes.observe(self._marking_changed, "value")
@@ -67,9 +73,10 @@ class Explorer(Panel):
         self.tabs = Tabs(pages(self), state.tab, self.selection)
         self.tabs.offer("setup", setup)
         self.slider.observe(self._slider_moved, "index")
-        super().__init__(self._layout())
+        super().__init__(self._layout(), css=STYLE.read_text(encoding="utf-8"))
         self.add_class("isalab-explorer")
         self._look_as_in(state)
+        self.notice.say(left_out(state.lacking), CLOSE)
         self._start()
 
     @property
@@ -87,8 +94,13 @@ class Explorer(Panel):
         self.slider.work.wait()
         self.tabs.work.wait()
 
-    def __repr__(self) -> str:
-        return "<isalab explorer: run this cell in JupyterLab to see it>"
+    def export_tab(self, path: Path | str, overwrite: bool = False) -> Path:
+        """As `export`, for the open tab alone."""
+        self.wait()
+        if not self.export_control.is_on_a_page:
+            display(self)  # type: ignore[no-untyped-call]
+        self.tabs.panel.export_control.is_on_a_page = True
+        return self.tabs.panel.export(path, overwrite)
 
     def _layout(self) -> list[ipywidgets.Widget]:
         def row(css_class: str, *children: ipywidgets.Widget | None) -> ipywidgets.HBox:
@@ -96,18 +108,17 @@ class Explorer(Panel):
 
         full_screen = Sheet(self.selection)
         full_screen.write(FULL_SCREEN)
-        style = f"<style>{STYLE.read_text(encoding='utf-8')}</style>"
         store = self.draft.store
         return [
-            ipywidgets.HTML(style, layout={"display": "none"}),
             *([store] if isinstance(store, InBrowser) else []),
             self.draft,
             row(
-                "isalab-top", self.examples, self.controls.toolbar, self.marks_changes, full_screen
+                "isalab-top", self.examples, self.controls.toolbar, full_screen, self.export_control
             ),
             self.notice,
             row("isalab-results", self.figures, self.slider.work, self.work),
-            self.slider,
+            self.trouble,
+            row("isalab-passes", self.slider, self.marks_changes),
             row("isalab-panes", self.source, self.stage, self.assembly),
             self.tabs,
         ]
@@ -134,6 +145,12 @@ class Explorer(Panel):
             raise InputError(f"{path}: error: the name of a saved explorer ends in {SUFFIX}")
         disk.write(Path(path), dumps(self.state), overwrite)
         self.note_saved(self.controls.setup.files)
+        if caveat := self.unstorable():
+            warnings.warn(caveat, stacklevel=2)
+
+    def unstorable(self) -> str:
+        """What a saved file would lack, in words."""
+        return left_out([each.name for each in self.controls.setup.passes])
 
     def saved(self) -> bytes:
         """The same, for the browser to keep."""
@@ -158,7 +175,7 @@ class Explorer(Panel):
         self.controls.load(state.setup)
         self.source.load(state.setup.files)
         self._look_as_in(state)
-        self.notice.say(news, ("Undo", partial(self.restore, before)), ("Close", lambda: None))
+        self.notice.say(news, ("Undo", partial(self.restore, before)), CLOSE)
 
     def _look_as_in(self, state: State) -> None:
         self.marks_changes.value = state.marks_changes
@@ -227,7 +244,7 @@ class Explorer(Panel):
     # What the job finds
 
     def show_build(self, build: Build) -> None:
-        self.build, self._headers = build, build.headers
+        self.build, self._headers, self.trouble.value = build, build.headers, ""
         self.assembly.show_build(build)
         self.slider.show([*build.code.stages.values()])
         self.source.show_build(build)
@@ -247,14 +264,22 @@ class Explorer(Panel):
     def show_error(self, error: InputError, build: Build | None = None) -> None:
         """The last good result stays, dimmed. `build` is the code, if it got so far."""
         self.add_class("isalab-unlinked" if build else "isalab-uncompiled")
-        placeless = Diagnostic(NOWHERE, "error", str(error).split("error: ", 1)[-1])
+        words, _, more = str(error).partition("\n")
+        placeless = Diagnostic(NOWHERE, "error", words.split("error: ", 1)[-1])
         problem = getattr(error, "diagnostic", placeless)
+        self.trouble.value = failure_html(error) if more and problem is placeless else ""
         with DRAWING:
             self.source.show_problem(problem)
             if not self.trial:
                 self.figures.value = not_run_html(problem.message)
         if build:
             self.tabs.offer("outcome", build)
+
+    def show_accusation(self, error: WrongResult) -> None:
+        self.trouble.value = failure_html(error)
+        words = f"the pass '{error.pass_name}' changes the result"
+        with DRAWING:
+            self.source.show_problem(Diagnostic(error.origin, "error", words))
 
     def show_stopped(self) -> None:
         self.add_class("isalab-uncompiled")

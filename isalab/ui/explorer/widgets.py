@@ -13,6 +13,7 @@ import anywidget
 import ipywidgets
 from traitlets import Dict, Unicode
 
+from isalab import glossary
 from isalab.diagnostics import Origin, printable
 from isalab.ui.selection import Selection
 
@@ -135,7 +136,7 @@ def prose(words: str) -> str:
 
 
 def explained(term: str, meaning: str) -> str:
-    return f'<abbr title="{text(meaning)}">{text(term)}</abbr>'
+    return glossary.explained(printable(term), printable(meaning))
 
 
 def faint(words: str) -> str:

@@ -2,7 +2,7 @@ const CHUNK = 20; // rows are made a chunk at a time, as they come near the wind
 const MARKS = { "+": "isalab-added", "-": "isalab-removed", "~": "isalab-renamed" };
 
 function render({ model, el }) {
-  const heading = make("b");
+  const heading = make("abbr");
   const note = make("span", "isalab-faint");
   const body = make("div", "isalab-code isalab-listing");
   const foot = make("div", "isalab-foot");
@@ -91,9 +91,10 @@ function render({ model, el }) {
     body.scrollTop = scrolled;
   }
 
-  follow(model, ["content", "lit", "heading", "note", "footer"], (changed) => {
+  follow(model, ["content", "lit", "heading", "about", "note", "footer"], (changed) => {
     const lit = model.get("lit");
     heading.textContent = body.ariaLabel = model.get("heading");
+    heading.title = model.get("about");
     note.textContent = note.title = model.get("note");
     const isNew = edition !== model.get("content").edition;
     edition = model.get("content").edition;
