@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from isalab.ui.folding import FoldingView as fold
     from isalab.ui.pipeline import PipelineView as pipeline
     from isalab.ui.postlink import PostlinkView as rewriting
+    from isalab.ui.stepper import Stepping as step
 
 __all__ = [
     "CompileError",
@@ -52,6 +53,7 @@ __all__ = [
     "reproduce",
     "rewriting",
     "rtl_pass",
+    "step",
     "sweep",
     "tune",
 ]
@@ -79,6 +81,7 @@ _HOMES = {
     "record_profile": "training.record_profile",
     "rewriting": "ui.postlink.PostlinkView",
     "rtl_pass": "own_passes.rtl_pass",
+    "step": "ui.stepper.Stepping",
     "sweep": "studies.sweeps.sweep",
     "tune": "studies.search.tuning.tune",
 }

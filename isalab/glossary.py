@@ -103,6 +103,22 @@ TERMS = {
     "legitimacy check": "The test of whether a load or store can use an address as it is.",
     "exit status": "The number that `main` returned; 0 means success.",
     "RTL": "The compiler's second form of the program: the target's own instructions.",
+    # Stepping
+    "breakpoint": "A line or instruction at which Continue stops, in either direction.",
+    "instruction number": "How many instructions have run. Type a number to go there.",
+    "source pane": "The line that runs next is marked. Click a line to set a breakpoint.",
+    "disassembly": "The machine code, read back as assembly. Click one to set a breakpoint.",
+    "register": "A 64-bit value inside the processor. Those that the last move changed are marked.",
+    "delay slot": "The instruction after a jump, which runs before the jump takes effect.",
+    "bit field": "The instruction's 32 bits. Each field of them holds an operand or an opcode.",
+    "meaning": "What the instruction does, as its row in the target's table says.",
+    "variable": "This function's locals, each with the register that holds it, and then globals.",
+    "global variable": "One that has a fixed address. This is what its memory holds now.",
+    "call stack": "The calls that have not returned yet, the outermost first.",
+    "stack frame": "Each open call's own memory, 8 bytes a row, from the stack pointer (sp) up.",
+    "return address": "Where this function goes back to, kept here while it makes other calls.",
+    "memory pane": "The program's memory, 8 bytes a row. A number's lowest byte comes first.",
+    "output pane": "What the program has written so far, to standard output and standard error.",
 }
 
 

@@ -34,7 +34,9 @@ def test_every_command_and_name_is_described():
     assert [name for name in isalab.__all__ if f"isalab.{name}" not in api] == []
 
 
-@pytest.mark.parametrize("name", ["docs/api.md", "docs/profiles.md", "docs/course.md"])
+@pytest.mark.parametrize(
+    "name", ["docs/api.md", "docs/profiles.md", "docs/stepping.md", "docs/course.md"]
+)
 def test_python_examples(name):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
     assert examples

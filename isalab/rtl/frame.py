@@ -39,6 +39,7 @@ def lay_out_frame(fn: Function, context: Context) -> None:
     groups = group_saves(fn, [r for r in (backend.ra, *backend.saved) if r in written], context)
     slots = {regs: fn.new_frame_object("saved", 8 * len(regs), 8 * len(regs)) for regs in groups}
     offsets = _offsets(fn, first={slot.name for regs, slot in slots.items() if len(regs) > 1})
+    fn.offsets = offsets
     saves = [_Save(regs, slot.name, offsets[slot.name]) for regs, slot in slots.items()]
     if size := offsets[INCOMING]:
         start = prologue_block(fn) if shrink_wrap.is_enabled(context.options) else fn.blocks[0]

@@ -275,6 +275,7 @@ class Function:
     origin: Origin = NOWHERE
     blocks: list[Block] = field(default_factory=list)  # the entry is first, with no predecessors
     frame: dict[str, FrameObject] = field(default_factory=dict)
+    offsets: dict[str, int] = field(default_factory=dict)  # of those objects, once it is laid out
     outgoing_size: int = 0
     varargs_size: int = 0  # where register arguments are saved, just below the incoming ones
     has_alloca: bool = False

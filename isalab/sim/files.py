@@ -14,7 +14,7 @@ import weakref
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from tempfile import SpooledTemporaryFile
-from typing import Any, BinaryIO, cast
+from typing import Any, BinaryIO, Protocol, cast
 
 from isalab.diagnostics import InputError
 
@@ -67,9 +67,12 @@ class Files:
         return self._open[descriptor]
 
     def _find(self, name: bytes, to_change: bool, follow: bool = True) -> Path:
-        given = self._folder / os.fsdecode(name)
-        is_name = not follow and given.name != ".."
-        path = _resolve(given.parent) / given.name if is_name else _resolve(given)
+        try:
+            given = self._folder / os.fsdecode(name)
+            is_name = not follow and given.name != ".."
+            path = _resolve(given.parent) / given.name if is_name else _resolve(given)
+        except ValueError:  # bytes that can be no name on Windows
+            raise failure(errno.ENOENT) from None
         if not name or not any(map(path.is_relative_to, self._visible)):
             raise failure(errno.ENOENT)
         if to_change and not any(map(path.is_relative_to, self._writable)):
@@ -172,16 +175,24 @@ class Journal:
         entry = marshal.dumps((request, answer, error))
         self._file.write(len(entry).to_bytes(4, "little") + entry)
 
+    def read(self, position: int) -> tuple[tuple[int, Any, int], int] | None:
+        """The entry at a position and the position of the next; None at the end."""
+        with self._lock:  # several replays may be under way
+            self._file.seek(position)
+            entry = self._file.read(int.from_bytes(self._file.read(4), "little"))
+        return (marshal.loads(entry), position + 4 + len(entry)) if entry else None
+
     def __iter__(self) -> Iterator[tuple[int, Any, int]]:
         position = 0
-        while True:
-            with self._lock:  # several replays may be under way
-                self._file.seek(position)
-                entry = self._file.read(int.from_bytes(self._file.read(4), "little"))
-                position = self._file.tell()
-            if not entry:
-                return
-            yield cast(tuple[int, Any, int], marshal.loads(entry))
+        while found := self.read(position):
+            entry, position = found
+            yield entry
+
+
+class Outside(Protocol):
+    """Whatever answers a program's requests: `method` is one of those of `Files`."""
+
+    def ask(self, method: str, *args: object) -> Any: ...
 
 
 class Recording:

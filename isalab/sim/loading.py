@@ -14,6 +14,7 @@ from isalab.sim.machine import Machine, load_machine, machine_names
 from isalab.sim.process import Process
 from isalab.sim.replay import Slice
 from isalab.sim.state import EVENT
+from isalab.sim.stepwise import Goal, run_towards
 from isalab.sim.timing import time_trace
 
 
@@ -34,12 +35,19 @@ def load_engine(machine: Machine | None) -> None:
         Core(machine).time(idle_process().code, np.zeros(0, np.int64), 0)
 
 
+def load_stepwise(process: Process) -> None:
+    process.cpu["fuel"] = 0
+    nowhere, touched = Goal(len(process.code.entries)), np.zeros(1, np.uint8)
+    run_towards(process.arrays(), nowhere.depths, nowhere.counts, True, touched)
+
+
 def load_all() -> None:
     machine = load_machine(machine_names()[0])
     load_engine(machine)
     process = idle_process()
     part = Slice(process, next(process.slices()), 0)
     part.executed()
+    load_stepwise(process)
     Core(machine).time(process.code, part.trace, 0, np.zeros(1, EVENT))
     cache.simulate([0], size=4, block=4, ways=1)
     cache.sweep([0], sizes=[4], blocks=[4], ways=[1])

@@ -11,6 +11,7 @@ from bisect import bisect_left
 
 import numpy as np
 
+from isalab import confinement
 from isalab.binary.executable import Executable
 from isalab.diagnostics import InputError
 
@@ -36,8 +37,9 @@ class Memory:
         self.page_size = page_size
         self.base = min(segment.address for segment in segments) & -page_size
         end = max(segment.address + segment.size for segment in segments)
-        if end - self.base > MEMORY_LIMIT:
-            size, limit = (end - self.base) >> 20, MEMORY_LIMIT >> 20
+        room = confinement.guest_bytes(MEMORY_LIMIT)
+        if end - self.base > room:
+            size, limit = (end - self.base) >> 20, room >> 20
             raise InputError(f"error: the program spans {size} MB; a guest's limit is {limit} MB")
         if not 0 < self.base < 1 << 62:
             raise InputError(f"error: a program cannot be loaded at {self.base:#x}")
@@ -57,7 +59,7 @@ class Memory:
                 data[:size], np.uint8
             )
         self.heap_start = self.heap_end = self.round_up(end)
-        self._lowest_mapping = self._mappings_end = self.base + MEMORY_LIMIT
+        self._lowest_mapping = self._mappings_end = self.base + room
         self._holes: list[tuple[int, int]] = []  # sorted; unmapped ranges among the mappings
         self.stack_end = self.base + ADDRESS_SPACE
         self.stack_start = self.stack_end - STACK_SIZE

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +11,7 @@ from isalab.isa.evaluate import signed
 from isalab.isa.expr import FIRST_FLOAT, TRAP_CAUSES
 from isalab.sim.execute import CALL, CPU, Exit, execute
 from isalab.sim.fault import SIGABRT, SIGBUS, SIGSEGV, TRAPS, Fault
-from isalab.sim.files import Recording, Replaying
+from isalab.sim.files import Outside
 from isalab.sim.launch import Launch
 from isalab.sim.memory import MAPPED, READABLE, STACK_SIZE, WRITABLE, Memory
 from isalab.sim.microops import MAX_ACCESSES, MAX_BLOCK, UNTRANSLATED, Access
@@ -24,10 +25,10 @@ NO_LIMIT = 1 << 62
 
 
 class Process:
-    def __init__(self, launch: Launch, outside: Recording | Replaying) -> None:
+    def __init__(self, launch: Launch, outside: Outside, memory: Memory | None = None) -> None:
         executable, isa, linux = launch.executable, launch.isa, launch.linux
         self.launch = launch
-        self.memory = Memory(executable, linux.page_size)
+        self.memory = memory or Memory(executable, linux.page_size)
         self.code = Translation(launch)
         self._system = System(linux, self.memory, outside)
         self.code.values[linux.stack_pointer] = self._system.first_stack(
@@ -73,6 +74,14 @@ class Process:
         counts[end - self._unfinished : end] -= 1
         return counts
 
+    def arrays(self) -> tuple[NDArray[Any], ...]:
+        """The executor's arguments. Translating a block may replace them."""
+        code = self.code
+        return (
+            self._cpus, code.blocks.rows, code.micro_ops.rows, code.values, code.entries,
+            self.memory.pages, self._calls, self._trace,
+        )  # fmt: skip
+
     def _advance(self, end: int, limit: int) -> None:
         """Execute until Python is needed, and do what is needed."""
         cpu, code = self.cpu, self.code
@@ -81,10 +90,7 @@ class Process:
             self._bad_jump(int(code.blocks.rows[number]["address"]))
             return
         cpu["fuel"] = fuel = max(end - self.instructions, int(code.blocks.rows[number]["length"]))
-        reason = execute(
-            self._cpus, code.blocks.rows, code.micro_ops.rows, code.values, code.entries,
-            self.memory.pages, self._calls, self._trace,
-        )  # fmt: skip
+        reason = execute(*self.arrays())
         self.instructions += fuel - int(cpu["fuel"])
         has_faulted = reason in (Exit.TRAP, Exit.BAD_ACCESS)
         if has_faulted:
@@ -92,8 +98,13 @@ class Process:
             self._take_back(int(code.blocks.rows[cpu["block"]]["length"]) - place)
         if self.instructions + has_faulted > limit:
             self._take_back(self.instructions - limit)
-        elif reason == Exit.NEW_TARGET:
-            cpu["block"] = code.block_at(int(cpu["detail"]))
+        else:
+            self._serve(reason)
+
+    def _serve(self, reason: int) -> None:
+        cpu = self.cpu
+        if reason == Exit.NEW_TARGET:
+            cpu["block"] = self.code.block_at(int(cpu["detail"]))
         elif reason == Exit.SYSCALL:
             self._system_call()
         elif reason == Exit.TRAP:

@@ -10,12 +10,14 @@ import random
 import stat
 import struct
 from collections.abc import Sequence
+from copy import deepcopy
+from typing import Any
 
 from isalab.binary.executable import Executable
 from isalab.diagnostics import InputError
 from isalab.isa.evaluate import signed
 from isalab.isa.linux import LinuxAbi
-from isalab.sim.files import MAX_TRANSFER, Recording, Replaying, failure
+from isalab.sim.files import MAX_TRANSFER, Outside, failure
 from isalab.sim.memory import READABLE, STACK_SIZE, WRITABLE, BadAddress, Memory
 from isalab.sim.shared import MAX_SHARED, MemoryFile, SharedMemory
 
@@ -45,7 +47,7 @@ class Killed(Exception):
 class System:
     """A method `_name` serves the call of that name. Its arguments are unsigned."""
 
-    def __init__(self, linux: LinuxAbi, memory: Memory, outside: Recording | Replaying) -> None:
+    def __init__(self, linux: LinuxAbi, memory: Memory, outside: Outside) -> None:
         self._linux, self._memory, self._ask = linux, memory, outside.ask
         self._errors = {name: n for n, name in enumerate(_ERRORS.split(), 1)} | dict(linux.errors)
         self._shared = SharedMemory(memory)
@@ -94,9 +96,21 @@ class System:
         except BadAddress:
             result, has_failed = self._errors["EFAULT"], 1
         except OSError as error:
-            known = self._errors.get(errno.errorcode.get(error.errno or 0, ""))
+            code = errno.errorcode.get(error.errno or 0, "")
+            known = self._errors.get(code.removeprefix("WSA"))  # as Windows names a few
             result, has_failed = known or self._errors["EIO"], 1
         return {**self._changes, linux.result_register: result, linux.error_register: has_failed}
+
+    def save(self) -> tuple[Any, SharedMemory]:
+        """What `restore` needs to put the system back as it is now."""
+        return self._random.getstate(), self._copy_of(self._shared)
+
+    def restore(self, saved: tuple[Any, SharedMemory]) -> None:
+        self._random.setstate(saved[0])
+        self._shared = self._copy_of(saved[1])
+
+    def _copy_of(self, shared: SharedMemory) -> SharedMemory:
+        return deepcopy(shared, {id(self._memory): self._memory})
 
     def _unknown(self, *_: int) -> int:
         raise failure(errno.ENOSYS)
