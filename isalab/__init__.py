@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from isalab.comparison import compare
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
+    from isalab.invention.explanation import explain
+    from isalab.invention.pairs import candidates
     from isalab.own_passes import gimple_pass, rtl_pass
     from isalab.sim import load_machine
     from isalab.studies.reproduction import reproduce
@@ -37,10 +39,12 @@ __all__ = [
     "Instruction",
     "blame",
     "caches",
+    "candidates",
     "compare",
     "compile",
     "disambiguate",
     "edit",
+    "explain",
     "explore",
     "extend",
     "fold",
@@ -65,10 +69,12 @@ _HOMES = {
     "Instruction": "targets.invention.instruction.Instruction",
     "blame": "bisection.blame",
     "caches": "ui.caches.CacheView",
+    "candidates": "invention.pairs.candidates",
     "compare": "comparison.compare",
     "compile": "driver.compile",
     "disambiguate": "ui.alias.AliasView",
     "edit": "ui.editing.EditView",
+    "explain": "invention.explanation.explain",
     "explore": "ui.explorer.explore",
     "extend": "targets.invention.extension.extend",
     "fold": "ui.folding.FoldingView",

@@ -6,7 +6,7 @@ from pathlib import Path
 
 def main(parser: ArgumentParser, words: list[str]) -> int:
     parser.add_argument("file", metavar="FILE.s")
-    parser.add_argument("--target", metavar="T", help="the instruction set")
+    parser.add_argument("--target", metavar="T|FILE.toml", help="the instruction set")
     parser.add_argument("--hex", action="store_true", help="print one hex word a line, and no more")
     flags = parser.parse_args(words)
 

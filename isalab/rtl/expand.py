@@ -16,7 +16,8 @@ from isalab.isa.evaluate import simplify
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context
-from isalab.rtl import calls, conditions, prefetch
+from isalab.remarks import Remark
+from isalab.rtl import calls, conditions, indexing, prefetch
 from isalab.rtl.arithmetic import (
     MODES,
     Arithmetic,
@@ -74,11 +75,17 @@ class _Expansion:
         self.arrivals = Arrivals()
         self.asm_outputs: list[Reg] = []  # of the latest asm
         self.result_address = self.fn.new_pseudo()
+        self.followers: dict[gimple.Value, indexing.Follower] = {}
+        if backend.own and self.options.get("induction-variables"):
+            self.followers = indexing.plan(source, self.dominators, self.select)
+        self.invariants: dict[tuple[gimple.Value, int], Expr] = {}  # by follower and offset
 
     def run(self) -> Function:
         for block in self.source.blocks:
             for phi in block.phis:
                 dest = self.new_register(phi.result)
+                if phi.result in self.followers:
+                    continue
                 for before, value in zip(phi.sources, phi.args, strict=True):
                     self.phi_inputs.setdefault((before, block), []).append((dest, value))
         for block in self.dominators.order:
@@ -175,7 +182,26 @@ class _Expansion:
                 case gimple.Builtin():
                     self.builtin(stmt)
                 case gimple.Terminator():
+                    self.start_followers(block)
                     self.leave(stmt, block)
+
+    def start_followers(self, block: gimple.Block) -> None:
+        """Ahead of a loop, work out how each pointer that is not stepped is to be reached."""
+        for var, follower in self.followers.items():
+            pointer, leader, _ = follower
+            if pointer.entry is not block:
+                continue
+            for offset in dict.fromkeys(stmt.access.offset for stmt in pointer.accesses):
+                first = op("plus", self.value(pointer.start), offset)
+                value = follower.invariant(first, self.value(leader.start))
+                value = simplify(value, self.fn.backend.isa)
+                self.invariants[var, offset] = self.steps.define(value, "DI")
+            message = "an indexed access spares the loop a pointer, and the add that steps it"
+            self.remarks.made.append(
+                Remark(
+                    REMARKS, self.fn.name, next(iter(pointer.accesses)).origin, "applied", message
+                )
+            )
 
     def bound_phis(self, block: gimple.Block) -> None:
         """Outside a loop's header, a phi's value lies within those of its inputs."""
@@ -222,6 +248,9 @@ class _Expansion:
                 offset = self.steps.define(offset, "DI")
             address = op("plus", offset, base)
         address = simplify(op("plus", address, access.offset), self.fn.backend.isa)
+        if follower := self.followers.get(args[0]):
+            invariant = self.invariants[args[0], access.offset]
+            address = follower.address(self.value(follower.leader.var), invariant)
         if isinstance(base, Sym) and not access.scale:
             address = Sym(base.name, base.offset + access.offset)
         name = base.name if isinstance(base, Sym) else ""

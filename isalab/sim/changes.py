@@ -10,6 +10,8 @@ from html import escape
 from pathlib import PurePath
 from typing import NamedTuple
 
+import numpy as np
+
 from isalab.diagnostics import InputError
 from isalab.sim.causes import CAUSES
 from isalab.sim.profile import Cost, Key
@@ -73,6 +75,22 @@ class Difference:
         """By (file, line), the largest change first."""
         return _changes(self.before.by_line(), self.after.by_line())
 
+    @cached_property
+    def own_instructions(self) -> dict[str, int]:
+        """How often each of the user's own instructions ran in the second run, by its syntax."""
+        after, rows = self.after, self.after.isa.own_rows
+        addresses = after.profile.addresses.tolist() if rows else []
+        words = np.array([after.launch.word_at(address) or 0 for address in addresses], np.int64)
+        return {r.syntax: int(after.profile.counts[words & r.mask == r.match].sum()) for r in rows}
+
+    def _uses(self) -> list[str]:
+        return [
+            f"Your '{syntax}' ran {count:,} time{'s' * (count > 1)}."
+            if count
+            else f"Your '{syntax}' never ran; isalab.explain(program) tells why."
+            for syntax, count in self.own_instructions.items()
+        ]
+
     def _summary(self) -> str:
         before, after = self.before, self.after
         share = f" ({self.cycles / before.cycles:+.2%})" if before.cycles else ""
@@ -115,10 +133,12 @@ class Difference:
         return f"{place}  {text.strip()[:60]}".rstrip()
 
     def __repr__(self) -> str:
-        return "\n\n".join([self._summary(), *map(as_text, self._tables())])
+        summary = "\n".join([self._summary(), *self._uses()])
+        return "\n\n".join([summary, *map(as_text, self._tables())])
 
     def _repr_html_(self) -> str:
-        return f"<div><p>{escape(self._summary())}</p>{''.join(map(as_html, self._tables()))}</div>"
+        summary = "<br>".join(map(escape, [self._summary(), *self._uses()]))
+        return f"<div><p>{summary}</p>{''.join(map(as_html, self._tables()))}</div>"
 
 
 def _mainly(change: Change) -> str:
