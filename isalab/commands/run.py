@@ -92,14 +92,15 @@ def _is_elf(name: str) -> bool:
 
 
 def _load_elf(flags: Namespace) -> "Runnable":
-    from isalab import driver
+    from isalab import driver, targets
 
     name, *others = flags.files
     if others:
         raise InputError(f"{name}: error: an executable runs alone; its arguments follow `--`")
     program = driver.load(name)
-    if flags.target not in (None, program.target.name):
-        raise InputError(f"{name}: error: built for {program.target.name}, not {flags.target}")
+    target = program.target
+    if flags.target and targets.load(flags.target) not in (target, target.built_in):
+        raise InputError(f"{name}: error: built for {target.label}, not {flags.target}")
     return program
 
 

@@ -10,6 +10,8 @@ from isalab.isa.table import InstructionSet
 from isalab.rtl.backend import Backend
 from isalab.rtl.ir import Insn
 
+PROLOGUE = 24  # instructions
+
 
 class Site(NamedTuple):
     """One place where an instruction reads what an earlier one of its block has set."""
@@ -54,7 +56,7 @@ class Code:
             setters |= {reg: address for reg in insn.defs if reg not in self.isa.zero_registers}
 
     def dies(self, site: Site) -> bool:
-        """Whether the consumer is sure to be the value's only reader."""
+        """Whether the consumer is the value's only reader, on every path that follows."""
         pending, seen = [site.producer + 4], set()
         while pending:
             if (address := pending.pop()) in seen or not (insn := self.at(address)):
@@ -67,15 +69,26 @@ class Code:
                 if not each or site.value in each.defs:
                     break
             else:
-                following = self._following(insn, address, site.value)
+                following = self._following(insn, address, site)
                 if following is None:
                     return False
                 pending += following
         return True
 
-    def _following(self, insn: Insn, address: int, reg: Reg) -> list[int] | None:
+    def _only_saves(self, callee: int, call: int, site: Site) -> bool:
+        """A variadic function stores every argument register, whether it was given one or not.
+
+        Those that it is given are set in the block that calls it.
+        """
+        last = self.abi.arguments["int"][-1]
+        opening = filter(None, map(self.at, range(callee, callee + 4 * PROLOGUE, 4)))
+        is_variadic = any(it.shape.stores and it.uses == [last, self.abi.sp] for it in opening)
+        between = filter(None, map(self.at, range(site.producer, call, 4)))
+        return is_variadic and (call < site.producer or any(it.shape.jumps for it in between))
+
+    def _following(self, insn: Insn, address: int, site: Site) -> list[int] | None:
         """Where a register's value goes next; None if the conventions say that it may be read."""
-        abi, after = self.abi, address + 4 + 4 * insn.row.delay_slots
+        abi, reg, after = self.abi, site.value, address + 4 + 4 * insn.row.delay_slots
         if not insn.shape.jumps:
             is_system_call = insn.row.timing == "system" and insn.shape.signals
             return None if is_system_call and reg.bank == "int" else [after]
@@ -84,6 +97,8 @@ class Code:
         is_kept = reg not in abi.temporaries and reg.bank != "special" and reg is not abi.scratch
         if abi.ra in links and is_kept:
             return [after]
+        if abi.ra in links and isinstance(to, int) and self._only_saves(to, address, site):
+            return []
         if isinstance(to, int):  # a routine with a link register of its own keeps most registers
             goes_on = links - {abi.ra} or insn.row.effects[-1].when != 1
             return [to, after] if goes_on else [to]

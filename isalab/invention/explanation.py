@@ -14,7 +14,7 @@ from isalab.diagnostics import InputError
 from isalab.invention.code import Code
 from isalab.invention.fusion import describe, meaning_text
 from isalab.invention.pairs import kinds_of, lines_of, places_text
-from isalab.isa.expr import OPERATIONS, Expr, Op, op
+from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op
 from isalab.isa.table import Row
 from isalab.options import Options, Setting
 from isalab.program import Program
@@ -119,6 +119,7 @@ def _remedies(settings: Settings, row: Row, given: Instruction) -> Iterator[str]
         other = extend(target.built_in, replace(given, meaning=meaning))
         if _is_selected(replace(settings, target=other), row):
             yield f"It is selected if it means `{meaning}`: {why}."
+            break
     if options.level < 2:
         better = Options(target.name, 2, {"fp-contract": options["fp-contract"]})
         if _is_selected(replace(settings, options=better), row):
@@ -138,6 +139,15 @@ def _other_precision(expr: Expr) -> Expr:
     return Op(other if is_float else expr.code, tuple(map(_other_precision, expr.args)))
 
 
+def _in_words(expr: Expr, is_cut_later: bool) -> Expr:
+    """With each sum or product cut to 32 bits before anything looks at its high half."""
+    if not isinstance(expr, Op) or expr.code in MEMORY_SIZES:
+        return expr
+    wraps = expr.code in ("plus", "minus", "mult", "ashift")
+    inner = Op(expr.code, tuple(_in_words(arg, wraps) for arg in expr.args))
+    return op("sext32", inner) if wraps and not is_cut_later else inner
+
+
 def _other_meanings(row: Row) -> Iterator[tuple[str, str]]:
     dest, value, when = row.effects[0]
     others: list[tuple[Expr, str]] = []
@@ -152,6 +162,8 @@ def _other_meanings(row: Row) -> Iterator[tuple[str, str]]:
             extension = {"mem8": "sext8", "mem16": "sext16"}.get(code, "sext32")
             why = "C's `int`, and what is shorter and signed, is kept sign-extended"
             others.append((op(extension, value), why))
+            if (throughout := op(extension, _in_words(value, True))) != others[-1][0]:
+                others.append((throughout, why))
     return ((f"{meaning_text(dest)} = {meaning_text(other)}", why) for other, why in others)
 
 

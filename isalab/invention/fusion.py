@@ -112,6 +112,10 @@ def _text(expr: Expr) -> str:
             return f"({_text(a)} {_SYMBOLS[code]} {_text(b)})"
         case Op("not", (value,)):
             return f"(~{_text(value)})"
+        case Op("if_then_else", (Op("lt", (a, 0)), Op("minus", (0, b)), c)) if a == b == c:
+            return f"abs({_text(a)})"
+        case Op("if_then_else", (Op("lt", (a, b)), yes, no)) if {a, b} == {yes, no}:
+            return f"{'min' if yes == a else 'max'}({_text(yes)}, {_text(no)})"
         case Op("if_then_else", (test, yes, no)):
             return f"({_text(yes)} if {_text(test)} else {_text(no)})"
         case Op(code, (address,)) if code in MEMORY_SIZES:
@@ -162,7 +166,7 @@ def describe(fused: Fused, name: str, target: Target) -> tuple[str, Instruction 
     sources, result = names[: len(fused.sources)], names[len(fused.sources) :]
     holes = {str(n): Hole(each) for n, each in enumerate(sources)}
     holes[RESULT.name] = Hole(names[-1])
-    dest, value = (meaning_text(substitute(expr, holes)) for expr in fused[:2])  # type: ignore[arg-type]
+    dest, value = (meaning_text(substitute(expr, holes)) for expr in fused[:2])
     if fused.dest == GOTO:
         return f"if {value}: goto(target)", None
     sources += [OFFSET.name] * ("disp:" in encoding)

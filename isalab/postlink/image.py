@@ -53,7 +53,7 @@ class Image:
     def __init__(self, data: bytes, name: str) -> None:
         self.name, self.data = name, data
         self.executable = read_elf(data, name)
-        self.target = targets.for_elf_machine(self.executable.machine, name)
+        self.target = targets.for_executable(self.executable, name)
         self.header = elf.HEADER.unpack_from(data)
         try:
             self.segments = [ProgramHeader(*row) for row in self._table(5, 10, elf.PROGRAM_HEADER)]

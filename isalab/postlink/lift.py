@@ -172,6 +172,9 @@ class _Lifter:
             _keep(routine, f"the word at {address:#x} is no instruction")
             return rows.WORD, {"word": word} | ({"symbol": symbol} if symbol else {})
         row, operands = decoded[0], dict(decoded[1])
+        if rows.is_unfamiliar(row):
+            _keep(routine, f"your '{row.mnemonic}' does more than set a register from others")
+            return row, operands
         name = next((name for name, field in row.operands.items() if not field.bank), "")
         if symbol:
             operands[name] = symbol

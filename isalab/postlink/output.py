@@ -41,6 +41,8 @@ class Writer:
         file.add_lines(
             self.encoder.lines, range(self.encoder.start, self.encoder.start + len(code))
         )
+        if extension := image.target.dialect.extension:
+            file.add_section(elf.EXTENSION, elf.SHT_PROGBITS, extension.encode())
         header = list(image.header)
         header[4], header[6] = self.encoder.address(self.program.entry), file.add_section_headers()
         header[12:] = len(file.sections), len(file.sections) - 1

@@ -7,6 +7,7 @@ from isalab.isa.evaluate import instantiate
 from isalab.isa.expr import GOTO, MEMORY_SIZES, SYSCALL, Expr, Hole, Op, Reg
 from isalab.isa.table import Format, InstructionSet, Row
 from isalab.rtl.ir import Insn, shape_of
+from isalab.rtl.spellings import why_unselectable
 
 # Stands for a word that is no instruction, or that must not be taken for one.
 WORD = Row(".4byte word", Format("word:x32")(), "system", "pass")
@@ -72,6 +73,13 @@ def is_fence(row: Row) -> bool:
         return not access_of(row) and row.timing not in ("fload", "fstore")
     is_special = any(isinstance(r, Reg) and r.bank == "special" for r in shape.reads + shape.writes)
     return row.timing == "system" or (is_special and not row.timing.endswith("hilo"))
+
+
+@cache
+def is_unfamiliar(row: Row) -> bool:
+    """Whether it is a user's own, and could break what passes take for granted of memory."""
+    shape = shape_of(row)
+    return row.is_own and bool(shape.loads or shape.stores or why_unselectable(row))
 
 
 @cache

@@ -3,6 +3,7 @@
 Their patterns are kept apart from the target's, whose expanders therefore work as they always do.
 """
 
+from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -13,13 +14,12 @@ from isalab.isa.table import InstructionSet
 from isalab.rtl import conditions
 from isalab.rtl.ir import is_in_frame, leaves
 from isalab.rtl.patterns import Bindings, Match, Matcher, Patterns
-from isalab.rtl.spellings import as_shifts
+from isalab.rtl.spellings import SHIFTS, as_shifts
 
 if TYPE_CHECKING:
     from isalab.rtl.select import Selector
 
 REMARKS = "own-instruction"
-_SHIFTS = ("ashift", "lshiftrt", "ashiftrt")
 
 
 class OwnMatcher(Matcher):
@@ -33,21 +33,30 @@ class OwnMatcher(Matcher):
         self, wanted: Op, index: int, expr: Expr, bound: Bindings, low_half: bool
     ) -> Bindings | None:
         part = wanted.args[index]
-        if wanted.code in _SHIFTS and index == 1 and not isinstance(part, int):
+        if wanted.code in SHIFTS and index == 1 and not isinstance(part, int):
             return self._count(part, expr, bound) or self._match(part, expr, bound, False)
+        match wanted:
+            case Op("store", (Op("mem8" | "mem16" | "mem32"), Op())) if index == 1:
+                low_half = True
         return self._match(part, expr, bound, low_half)
 
     def _match(self, wanted: Expr, expr: Expr, bound: Bindings, low_half: bool) -> Bindings | None:
         if isinstance(wanted, int) or id(wanted) in self._pattern.formulas:
             expr = self._see(expr)  # a constant may be in a register
-        match wanted:
-            case Op("if_then_else", (test, *arms)) if low_half:
-                seen = self._see(expr)
-                if isinstance(seen, Op) and seen.code == "if_then_else":
-                    found = self._match(test, seen.args[0], bound, False)
-                    for arm, value in zip(arms, seen.args[1:], strict=True):
-                        found = None if found is None else self._match(arm, value, found, True)
-                    return found
+        match wanted, self._see(expr):
+            case Op("sext32", (Hole(name) as hole,)), Op("sext32", (Reg() as whole,)):
+                # Any word would do as it is, unless the operand is needed unextended too.
+                if list(leaves(self._pattern.tree)).count(hole) > 1:
+                    return self._bind(name, whole, bound) or self._bind(name, expr, bound)
+            case Op(code), Op("sext32" | "zext32", (inner,)) if low_half and code[1:] != "ext32":
+                return self._match(wanted, inner, bound, True)
+            case Op("if_then_else", (test, *arms)), Op("if_then_else", (given, *values)) if (
+                low_half
+            ):
+                found = self._match(test, given, bound, False)
+                for arm, value in zip(arms, values, strict=True):
+                    found = None if found is None else self._match(arm, value, found, True)
+                return found
         return super()._match(wanted, expr, bound, low_half)
 
     def _bind(self, name: str, expr: Expr, bound: Bindings) -> Bindings | None:
@@ -115,12 +124,37 @@ def _gain(found: Match) -> tuple[int, int]:
     return found.pattern.size - found.loose_constants, found.pattern.size
 
 
+def _through_shared(select: "Selector", bank: Bank, expr: Op) -> Match | None:
+    """A match that covers every use of some values, as `abs(a - b)` does those of `a - b`."""
+
+    def see(part: Expr) -> Expr:
+        if isinstance(part, Reg) and part in select.shared:
+            return select.shared[part][0]
+        return select.see(part)
+
+    matcher = OwnMatcher(see, select.is_word, select.backend.needs_words)
+    found = matcher.first(select.backend.own, bank, expr)
+    covered: Counter[Reg] = Counter()
+    pending: list[Expr] = [expr]
+    while found and pending:
+        if (part := pending.pop()) in found.bindings.values():
+            continue
+        if isinstance(part, Op):
+            pending += part.args
+        elif isinstance(part, Reg):
+            covered[part] += 1
+            pending += [see(part)] if covered[part] == 1 and see(part) is not part else []
+    counts = ((select.shared[reg][1], n) for reg, n in covered.items() if reg in select.shared)
+    return found if all(uses == n for uses, n in counts) else None
+
+
 def match_value(select: "Selector", bank: Bank, expr: Op) -> Match | None:
     forms = list(_forms(select, expr))
     # Extending a 32-bit value changes nothing, and lets a row for 32 bits match it.
     is_word = bank == "int" and expr.code != "sext32" and select.is_word(expr)
     words = [op("sext32", form) for form in forms] if is_word else []
-    matches = (select.own_matcher.first(select.backend.own, bank, each) for each in forms + words)
+    matches = [select.own_matcher.first(select.backend.own, bank, each) for each in forms + words]
+    matches += [_through_shared(select, bank, each) for each in forms + words]
     found = max(filter(None, matches), key=_gain, default=None)
     rivals = filter(None, (select.match(bank, form) for form in forms))
     return found if found and all(_gain(found) >= _gain(rival) for rival in rivals) else None

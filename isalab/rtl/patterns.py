@@ -10,7 +10,7 @@ from isalab.isa.evaluate import signed, simplify, substitute
 from isalab.isa.expr import COMMUTATIVE, GOTO, MEMORY_SIZES, Bank, Expr, Hole, Op, Reg, Sym, op
 from isalab.isa.table import InstructionSet, Operand, Row
 from isalab.rtl.ir import leaves
-from isalab.rtl.spellings import WRAPPING, as_shifts, spellings
+from isalab.rtl.spellings import SHIFTS, WRAPPING, as_shifts, spellings
 
 Bindings = dict[str, Expr]
 
@@ -56,7 +56,9 @@ class Pattern:
             return 0
         if expr.code in MEMORY_SIZES:
             self.is_indexed = len(holes - self.immediates) > 1
-        return 1 + sum(map(self._survey, expr.args))
+        sizes = list(map(self._survey, expr.args))
+        # A constant count, as in a rotate, saves nothing by being written `64 - rb`.
+        return 1 + sum(sizes[:1] if self.row.is_own and expr.code in SHIFTS else sizes)
 
     def solve(self, formula: Op, value: Expr) -> int | None:
         """The immediate that makes a formula give this value. Short fields are tried in full."""

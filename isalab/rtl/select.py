@@ -66,6 +66,8 @@ class Selector:
         self.out: list[Insn] = []
         # A register that has one use may be computed by the insn that uses it.
         self.foldable: dict[Reg, Expr] = {}
+        # Those that have several, with how many. A user's own row may cover them all.
+        self.shared: dict[Reg, tuple[Expr, int]] = {}
         self.spans: dict[Reg, Span] = {}
         self.is_in_address = False  # then the address check tells what is selected, and why
         self.matcher = Matcher(self.see, self.is_word, self.backend.needs_words)

@@ -14,6 +14,7 @@ from isalab.rtl.ir import leaves
 
 # The low 32 bits of these depend only on the low 32 bits of their arguments.
 WRAPPING = frozenset(["plus", "minus", "mult", "ashift", "and", "ior", "xor", "not"])
+SHIFTS = ("ashift", "lshiftrt", "ashiftrt")
 _TESTS = ("eq", "ne", "lt", "le", "ltu", "leu")
 _OR_EQUAL = {"lt": "le", "ltu": "leu", "le": "lt", "leu": "ltu"}
 
@@ -63,8 +64,7 @@ def usual(expr: Expr, low_half: bool = False) -> Expr:
     inner = expr.code == "sext32" or (low_half and expr.code in WRAPPING)
     match result := Op(expr.code, tuple(usual(arg, inner) for arg in expr.args)):
         case Op("sext32" | "zext32", (value,)) | Op("and", (value, 0xFFFFFFFF)) if low_half:
-            is_load = isinstance(value, Op) and value.code in MEMORY_SIZES
-            return op("sext32", value) if is_load else value
+            return value
         case Op("sext32", (Op("sext32") as value,)):
             return value
         case Op("and", (value, 0xFFFFFFFF)):

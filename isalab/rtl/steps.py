@@ -179,12 +179,12 @@ class Steps:
             )
             # Each user of a comparison takes the form that suits it; CSE merges those that agree.
             is_test = isinstance(expr, Op) and expr.code in COMPARISONS | FLOAT_COMPARISONS
-            if (
-                (self._use_counts[reg] == 1 or is_test)
-                and reg not in self.wanted
-                and not is_constant
-            ):
+            if reg in self.wanted or is_constant:
+                continue
+            if self._use_counts[reg] == 1 or is_test:
                 select.foldable[reg] = expr
+            elif select.backend.own:
+                select.shared[reg] = expr, self._use_counts[reg]
         for block, steps in self.of_block.items():
             chunks: list[list[Insn]] = []
             for result, action, origin in reversed(steps):

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from isalab.cache.sets import POLICIES
 from isalab.isa.evaluate import signed
+from isalab.isa.table import MAX_OWN_LATENCY
 from isalab.sim.causes import ISSUE_QUEUES, Cause
 from isalab.sim.machine import Machine
 from isalab.sim.microops import INSTRUCTION, MAX_BLOCK, NO_SOURCE, Access
@@ -88,6 +89,7 @@ class Core:
         rows["address"] = code.addresses()[first:]
         rows[list(INSTRUCTION.names or ())] = instructions
         rows[list(CLASS.names or ())] = self._classes[instructions["timing"]]
+        code.set_own_latencies(rows)
         rows["is_unusual"] |= rows["has_many_registers"]
         if not self._machine["memory.prefetch_hints"]:
             rows["access"][rows["access"] == Access.HINT] = Access.IGNORED
@@ -201,7 +203,8 @@ def _cause(timing: str) -> Cause:
 def _calendar_words(machine: Machine) -> int:
     """Enough for everything in flight, and one more block, each to take as long as it can."""
     miss = machine["memory.latency"] + sum(level.latency for level in machine.caches.values())
-    slowest = max(timing.latency + timing.repeat for timing in map(machine.timing, TIMINGS))
+    timings = map(machine.timing, TIMINGS)
+    slowest = max(max(timing.latency, MAX_OWN_LATENCY) + timing.repeat for timing in timings)
     front_end = 2 * machine["branch.penalty"] + machine["fetch.taken_bubble"]
     each = 2 * miss + slowest + front_end + machine["core.commit_stages"] + 4
     in_flight = sum(machine[key] for key in ("queues.reorder", "queues.load", "queues.store"))

@@ -60,13 +60,15 @@ class Plan:
         return self._digests[id(it)]
 
     def _options(self, given: Mapping[str, Any]) -> dict[str, Any]:
-        """A profile's file is read here, once, so that jobs carry its content."""
+        """Files of profiles and targets are read here, so that jobs carry their content."""
         options = _normal(given)
         if profile := options.pop("profile", None):
             key = tuple(profile) if isinstance(profile, list) else profile
             if key not in self._profiles:
                 self._profiles[key] = profiles.merge(profile)
             options["profile"] = self._profiles[key]
+        if "target" in options:
+            options["target"] = targets.load(options["target"]).portable
         return options
 
     def _machine(self, point: Point) -> Machine:
@@ -78,7 +80,7 @@ class Plan:
         return machine_for(target, self._machines[target, named], point.set)
 
     def _reference(self, point: Point) -> int | None:
-        options = _normal(point.options)
+        options = self._options(point.options)
         if options.get("fp_contract") == "fast":  # which is allowed to change the last bits
             return None
         basis = {name: options[name] for name in DECIDE_OUTPUT if name in options}

@@ -40,7 +40,7 @@ def load(given: AnyTarget) -> "Target":
 
 def for_executable(executable: "Executable", file: str) -> "Target":
     """The target that a file was built for, with any instructions that a user added to it."""
-    target = for_elf_machine(executable.machine, file)
+    target = _for_elf_machine(executable.machine, file)
     if not executable.extension:
         return target
     from isalab.targets.invention import extension
@@ -51,7 +51,7 @@ def for_executable(executable: "Executable", file: str) -> "Target":
     return extended
 
 
-def for_elf_machine(number: int, file: str) -> "Target":
+def _for_elf_machine(number: int, file: str) -> "Target":
     for name in NAMES:
         if load(name).dialect.machine == number:
             return load(name)

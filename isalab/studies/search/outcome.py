@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from isalab import targets
 from isalab.studies.report.claims import Estimate
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import plain
@@ -42,7 +43,10 @@ class Tuning:
     def flags(self) -> str:
         """The same for `isalab cc` and `isalab run`."""
         options = self.options
-        words = ["--target", options.pop("target"), f"-O{options.pop('opt', 2)}"]
+        target = options.pop("target")
+        if not isinstance(target, str):  # the shell needs the file that `Target.save` writes
+            target = f"{targets.load(target).label}.toml"
+        words = ["--target", target, f"-O{options.pop('opt', 2)}"]
         if arch := options.pop("arch", None):
             words += ["--arch", arch]
         for name, value in (options.pop("defines", None) or {}).items():

@@ -184,7 +184,8 @@ class Placement:
             value = int(text, 0)
         except ValueError:
             self._refuse(f"'{text}' is no number; write it as 14, 0x0e or 0b1110", f"={text}")
-        if not 0 <= value < 1 << (width := fields[name].width):
+        width = fields[name].width
+        if not 0 <= value < 1 << width:
             holds = f"has {width} bits, which hold 0 to {(1 << width) - 1:#x}"
             self._refuse(f"{text} does not fit: '{name}' {holds}", f"={text}")
         self.codes[name] = value
