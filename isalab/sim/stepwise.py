@@ -30,6 +30,11 @@ class Goal:
         self.depths = np.empty((2, words), np.int32)
         self.depths[0], self.depths[1] = -1, ANY_DEPTH
 
+    def copy(self) -> "Goal":
+        twin = Goal(0)
+        twin.depths = self.depths.copy()
+        return twin
+
     def add(self, words: Words, up_to: int = ANY_DEPTH, since: int = ANY_DEPTH) -> "Goal":
         self.depths[0, words] = np.maximum(self.depths[0, words], up_to)
         self.depths[1, words] = np.minimum(self.depths[1, words], since)

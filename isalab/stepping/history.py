@@ -77,10 +77,6 @@ class History:
             before = start
         return None
 
-    def recover(self) -> None:
-        """After an interruption at an unknown point, go back to a state that is sound."""
-        self._restore(self._base, range(len(self.checkpoints)))
-
     def _before(self, position: int) -> int:
         return bisect_right(self.checkpoints, position, key=lambda each: each.position) - 1
 
@@ -143,11 +139,11 @@ class History:
             later.pages = dropped.pages | later.pages
         self._base -= index < self._base
 
-    def _restore(self, index: int, differing: range | None = None) -> None:
+    def _restore(self, index: int) -> None:
         memory = self.process.memory
         low, high = sorted((index, self._base))
         wanted = set(memory.take_touched())
-        for between in differing or range(low + 1, high + 1):
+        for between in range(low + 1, high + 1):
             wanted.update(self.checkpoints[between].pages)
         for earlier in reversed(self.checkpoints[: index + 1]):
             here = wanted & earlier.pages.keys()

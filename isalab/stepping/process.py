@@ -189,7 +189,9 @@ class SteppedProcess(Process):
 
     def _execute(self, fuel: int, goal: Goal, stops: bool) -> tuple[int, int]:
         self.cpu["fuel"] = fuel
-        outcome = run_towards(self.arrays(), goal.depths, goal.counts, stops, self.memory.touched)
+        cpus, blocks, *rest = self.arrays()
+        arrays = cpus, blocks[: self.code.blocks.used], *rest  # it looks at every block
+        outcome = run_towards(arrays, goal.depths, goal.counts, stops, self.memory.touched)
         self.instructions += fuel - int(self.cpu["fuel"])
         return outcome
 

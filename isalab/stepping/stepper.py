@@ -2,6 +2,7 @@
 
 import operator
 import os
+import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -54,7 +55,7 @@ class Stepper(Inspection):
         self.history = History(self.process)
         self.breakpoints: dict[Breakpoint, list[int]] = {}  # each with its addresses
         self.observers: list[Callable[[], None]] = []  # called after every change
-        self.lock = threading.RLock()
+        self.lock, self._watch = threading.RLock(), Watch(None, None)
         self.was_stopped = False  # the last move was cut short
         bounds = confinement.current()
         self.limit = bounds.instructions if bounds else NO_LIMIT  # no move goes past it
@@ -162,20 +163,18 @@ class Stepper(Inspection):
         with self._moving():
             # Find the line that ran last, then what ran before it, and go on from there.
             floor = self._floor()
-            if self._back_to(self._breaking(self._any_line(enters)), floor):
-                if self.is_at_breakpoint:
-                    return self
-                last, line = self.position, self._any_line(enters)
-                if self._back_to(self._breaking(self._other_lines(enters)), floor):
-                    if self._is_deeper_than(line):
-                        return self
+            if self._back_to(self._any_line(enters), floor) and not self.is_at_breakpoint:
+                last, lines, others = (
+                    self.position,
+                    self._any_line(enters),
+                    self._other_lines(enters),
+                )
+                if self._back_to(others, floor):
+                    if not others.hits(self.code.word(self.pc), 1, self.process.depth):
+                        return self  # a breakpoint came first
                     self.history.go_to(self.position + 1)
-                self.history.find_next(line, last)
+                self.history.find_next(lines, last)
         return self
-
-    def _is_deeper_than(self, goal: Goal) -> bool:
-        """Whether this is a breakpoint in a call that was to be stepped over."""
-        return self.is_at_breakpoint and self.process.depth > goal.depths[0].max()
 
     def _any_line(self, enters: bool) -> Goal:
         return self._goal().add(self.code.steppable, ANY_DEPTH if enters else self.process.depth)
@@ -196,21 +195,21 @@ class Stepper(Inspection):
 
     def _breaking(self, goal: Goal) -> Goal:
         addresses = (address for each in self.breakpoints.values() for address in each)
-        return goal.add([self.code.word(address) for address in addresses])
+        return goal.copy().add([self.code.word(address) for address in addresses])
 
     def _floor(self) -> int:
         """Going back ends at the start of `main`, unless it is there already."""
         return self.start if self.position > self.start else 0
 
     def _back_to(self, goal: Goal, floor: int) -> bool:
-        found = self.history.find_last(goal, self.position)
+        found = self.history.find_last(self._breaking(goal), self.position)
         self.history.go_to(floor if found is None else found)
         return found is not None
 
     def _move(self, goal: Goal, back: bool) -> Self:
         with self._moving():
             if back:
-                self._back_to(self._breaking(goal), self._floor())
+                self._back_to(goal, self._floor())
             else:
                 self.history.go_to(min(self.position + 1, self.limit))
                 self.history.find_next(self._breaking(goal), self.limit)
@@ -220,26 +219,21 @@ class Stepper(Inspection):
     def watched(self, progress: Progress | None, stop: threading.Event | None) -> Iterator[None]:
         """Within this, moves report their position now and then, and end early on `stop`."""
         with self.lock:
-            usual, self.history.should_stop = (
-                self.history.should_stop,
-                Watch(progress, stop).should_stop,
-            )
+            usual, self._watch = self._watch, Watch(progress, stop)
             try:
                 yield
             finally:
-                self.history.should_stop = usual
+                self._watch = usual
 
     @contextmanager
     def _moving(self) -> Iterator[None]:
-        with self.lock:
+        with self.lock, _interrupts_held() as interrupts:
             self.earlier, self.was_stopped = self.registers, False
+            self.history.should_stop = lambda at: bool(interrupts) or self._watch.should_stop(at)
             try:
                 yield
             except Stopped:
                 self.was_stopped = True
-            except KeyboardInterrupt:
-                self.history.recover()
-                raise
             finally:
                 self._announce()
 
@@ -247,6 +241,23 @@ class Stepper(Inspection):
         for observer in self.observers:
             observer()
         return self
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[list[int]]:
+    """Note Ctrl+C and raise it afterwards. In the middle of a checkpoint it would spoil the run."""
+    heard: list[int] = []
+    usual = signal.getsignal(signal.SIGINT)
+    if threading.current_thread() is not threading.main_thread() or not callable(usual):
+        yield heard
+        return
+    signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield heard
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    if heard:
+        usual(signal.SIGINT, None)
 
 
 def _whole(number: object, what: str) -> int:

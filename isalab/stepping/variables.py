@@ -11,7 +11,7 @@ from isalab import cfront, manager
 from isalab.binary.executable import Symbol
 from isalab.cfront import tree, types
 from isalab.compilation import is_assembly
-from isalab.compiler import Settings
+from isalab.compiler import Settings, translated
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
@@ -80,15 +80,16 @@ class Variables:
         return units
 
     def _unit(self, name: str, text: str, settings: Settings) -> _Unit:
+        if not self.knows_locals:
+            return _Unit([*translated(name, text, settings).statics.values()])
         checked = cfront.read(name, text, settings.environment())  # anew, as locals are renamed
-        unit = _Unit([each for each in checked.lower().statics.values() if each.name])
-        if self.knows_locals:
-            for symbol in unit.statics:
-                if symbol.definition and symbol.origin.file in self._code.files:
-                    unit.declared[symbol.link_name] = _label_locals(symbol.definition)
-            lowered = checked.lower().unit
-            deque(manager.optimise(lowered, settings.options, manager.Record(False)), maxlen=0)
-            unit.functions = lowered.functions
+        unit = _Unit([*checked.lower().statics.values()])
+        for symbol in unit.statics:
+            if symbol.definition and symbol.origin.file in self._code.files:
+                unit.declared[symbol.link_name] = _label_locals(symbol.definition)
+        lowered = checked.lower().unit
+        deque(manager.optimise(lowered, settings.options, manager.Record(False)), maxlen=0)
+        unit.functions = lowered.functions
         return unit
 
     @cached_property
@@ -96,7 +97,7 @@ class Variables:
         """The user's own that were linked, with the static variables of functions."""
         declared: dict[str, list[tree.Symbol]] = {}
         for each in (each for unit in self._units.values() for each in unit.statics):
-            if each.kind == "static" and each.is_owned:
+            if each.name and each.kind == "static" and each.is_owned:
                 declared.setdefault(each.link_name, []).append(each)
         linked = [s for s in self._own_symbols() if not self._code.is_code(s.address)]
         counts, found = Counter(symbol.name for symbol in linked), []

@@ -2,6 +2,7 @@
 
 import random
 import re
+import signal
 import subprocess
 import threading
 import zlib
@@ -133,6 +134,7 @@ def test_stepping_over_and_back_again(target):
     assert [line for line, _ in lines] == [9, 12, *[13, 14, 12] * 4, 16]
     for _, position in reversed(lines):
         assert stepper.over(back=True).position == position
+    assert stepper.go_to(lines[4][1]).break_at(14).over(back=True).position == lines[3][1]
     stepper.go_to(lines[3][1]).break_at("fact")
     assert stepper.over(back=True).function == "fact"
     assert stepper.go_to(lines[2][1]).over().function == "fact"
@@ -213,6 +215,44 @@ def test_stop_and_the_bound_on_memory(monkeypatch):
             stepper.forward()
         written, i = stepper.variables["a"][::512], stepper.variables["i"]
         assert max(written) in (i - 1, i) and min(written) == max(written) - 255
+
+
+def test_an_interrupt_leaves_the_run_sound():
+    stepper = Stepper(compiled("long n;\nint main(void) { for (;;) n++; }"))
+    usual = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job has none
+    try:
+        interrupt = stepper.watched(lambda _: signal.raise_signal(signal.SIGINT), None)
+        with pytest.raises(KeyboardInterrupt), interrupt:
+            stepper.run()
+    finally:
+        signal.signal(signal.SIGINT, usual)
+    count, position = stepper.variables["n"], stepper.position
+    assert stepper.was_stopped and count > 1000
+    assert stepper.restart().variables["n"] == 0 and stepper.go_to(position).variables["n"] == count
+
+
+def test_shared_memory_goes_back_too():
+    source = r"""#include <sys/mman.h>
+    #include <unistd.h>
+    char *a, *b;
+    int main(void) {
+        int file = memfd_create("x", 0);
+        ftruncate(file, 8192);
+        a = mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        b = mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+        a[0] = 'x';
+        read(0, a + 1, 1);
+        munmap(b, 8192), munmap(a, 8192), close(file);
+        return 0;
+    }"""
+    stepper, seen = Stepper(compiled(source), stdin="y").break_at(9).run(), []
+    for _ in range(3):
+        stepper.history._checkpoint()
+        seen.append((stepper.position, stepper.memory("b", 2)))
+        stepper.over()
+    assert [data for _, data in seen] == [b"\0\0", b"x\0", b"xy"]
+    for position, data in [*reversed(seen), *seen]:
+        assert stepper.clear().run().go_to(position).memory("b", 2) == data
 
 
 @pytest.mark.parametrize(

@@ -73,10 +73,12 @@ class StepperView(Panel):
     """Given a `selection`, it has no source pane, and lights its line in the linked views."""
 
     def __init__(self, stepper: Stepper | None = None, selection: Selection | None = None) -> None:
-        self.stepper, self.selection = stepper, selection
+        self.stepper: Stepper | None = None
+        self.selection = selection
         self.board, self.work = Board(self.hear), Work()
         self.board.fixed = self.board.fixed | {"has_source": selection is None}
         self.choices = {"radix": "auto", "unit": "bytes", "look": "", "file": ""}
+        self._latest = stepper  # the working thread takes it up between two moves
         self._frame = self._offset = 0
         self._complaint = ""
         self._changes = data_panes.Changes()
@@ -93,12 +95,12 @@ class StepperView(Panel):
 
     def show(self, trial: "Trial") -> None:
         """Start on an explorer's program. Breakpoints on lines stay."""
-        stepper = Stepper(trial.program, trial.setup.args, trial.setup.stdin)
+        self._latest = Stepper(trial.program, trial.setup.args, trial.setup.stdin)
         self._halt()
-        self._ask(partial(self._follow, stepper))
+        self._ask()
 
     def _follow(self, stepper: Stepper) -> None:
-        for place in self.stepper.breakpoints if self.stepper not in (None, stepper) else ():
+        for place in self.stepper.breakpoints if self.stepper else ():
             if not isinstance(place, int):
                 with suppress(InputError):  # an edit has taken the line away
                     stepper.break_at(f"{place[0]}:{place[1]}")
@@ -186,9 +188,10 @@ class StepperView(Panel):
             return self._queue.popleft() if self._queue else None
 
     def _act(self, action: Callable[[], object], job: Job) -> None:
-        if not (stepper := self.stepper):
-            action()
+        if not (stepper := self._latest):
             return
+        if stepper is not self.stepper:
+            self._follow(stepper)
         with stepper.watched(lambda at: job.report(f"Running: instruction {at:,}"), job.stop):
             stepper.observers.remove(self._ask)  # it is drawn anyway
             try:
