@@ -58,9 +58,8 @@ def moves(stepper: Stepping) -> None:
 
 
 def report(what: str, times: list[float]) -> None:
-    print(
-        f"  {what:22} median {statistics.median(times) * 1e3:5.1f} ms, worst {max(times) * 1e3:5.1f}"
-    )
+    median, worst = statistics.median(times) * 1e3, max(times) * 1e3
+    print(f"  {what:22} median {median:5.1f} ms, worst {worst:5.1f}")
 
 
 def measure(name: str, defines: dict[str, object]) -> None:

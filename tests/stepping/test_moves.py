@@ -213,7 +213,8 @@ def test_stop_and_the_bound_on_memory(monkeypatch):
         stepper.go_to(position)
         while "i" not in stepper.variables:
             stepper.forward()
-        written, i = stepper.variables["a"][::512], stepper.variables["i"]
+        written = np.frombuffer(stepper.memory("a", 1 << 20), np.int64)[::512]
+        i = stepper.variables["i"]
         assert max(written) in (i - 1, i) and min(written) == max(written) - 255
 
 
