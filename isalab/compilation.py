@@ -16,7 +16,9 @@ from isalab.compiler import (
     CompiledFile,
     Settings,
     compile_file,
-    functions_at,
+    expanded_to,
+    translated,
+    unit_at,
     with_source_line,
 )
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin, did_you_mean
@@ -135,17 +137,19 @@ class Compilation:
     @cached_property
     def stages(self) -> dict[str, Listing]:
         """For each stage, the snapshots of all files and functions joined."""
-        lines: dict[str, list[Line]] = {}
-        last: dict[str, tuple[str, Listing]] = {}
+        parts: dict[str, list[Listing]] = {}
         for file, each in self.printed.items():
-            for snapshot in (snapshot for record in each.records for snapshot in record.snapshots):
-                joined = lines.setdefault(snapshot.name, [])
-                if snapshot.name not in last or last[snapshot.name][0] != file:
-                    joined += self._heading(file, snapshot.language)
-                    last[snapshot.name] = file, snapshot
-                joined += snapshot.lines
-        listings = (Listing(n, it.language, lines[n], it.help) for n, (_, it) in last.items())
-        return {listing.name: listing for listing in (*listings, self.assembly)}
+            begun = set()
+            for it in (snapshot for record in each.records for snapshot in record.snapshots):
+                if it.name not in begun:
+                    heading = Listing(
+                        it.name, it.language, self._heading(file, it.language), it.help
+                    )
+                    parts.setdefault(it.name, []).append(heading)
+                    begun.add(it.name)
+                parts[it.name].append(it)
+        joined = {name: Listing.joined(some) for name, some in parts.items()}
+        return joined | {"final": self.assembly}
 
     def check_stage(self, stage: str) -> None:
         known = [*manager.all_stages(self.settings.options, self.settings.passes), "final"]
@@ -153,15 +157,19 @@ class Compilation:
             hint = did_you_mean(str(stage), known)
             raise InputError(f"error: no pass named '{stage}' ran{hint}")
 
-    def functions(self, stage: str) -> dict[str, AnyFunction]:
+    def functions(self, stage: str, only: str | None = None) -> dict[str, AnyFunction]:
+        """The IR after a stage, made afresh. To ask for `only` one function is far quicker."""
         self.check_stage(stage)
-        texts = self.settings.texts
-        return {
-            fn_name: fn
-            for name in self._compiled
-            if not is_assembly(name)
-            for fn_name, fn in functions_at(stage, name, texts[name], self.settings).items()
-        }
+        names = (name for name in self._compiled if not is_assembly(name))
+        found = (fn for name in names for fn in self._functions_in(name, stage, only))
+        return {fn.name: fn for fn in found if only in (None, fn.name)}
+
+    def _functions_in(self, name: str, stage: str, only: str | None) -> list[AnyFunction]:
+        settings = self.settings
+        if stage not in manager.pipeline("gimple", settings.passes):
+            return expanded_to(stage, self._compiled[name].unit, settings, only)
+        unit = translated(name, settings.texts[name], settings).unit
+        return unit_at(stage, unit, settings, "gimple") if only in (None, *unit.functions) else []
 
     def objects(self) -> list[ObjectFile]:
         return [self._assembled(name, each) for name, each in self._compiled.items()]

@@ -2,7 +2,7 @@
 
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -140,26 +140,26 @@ def with_source_line(error: CompileError, sources: Mapping[str, str]) -> Compile
 
 
 def functions_at(stage: str, name: str, text: str, settings: Settings) -> dict[str, AnyFunction]:
-    """A file's functions, compiled afresh as far as a stage."""
-    if stage in manager.pipeline("gimple", settings.passes):
-        return unit_at(stage, translated(name, text, settings).unit, settings, "gimple")
-    return expanded_to(stage, _optimised(name, text, settings, False).translation.unit, settings)
+    """A file's functions, compiled afresh as far as a stage of GIMPLE."""
+    unit = translated(name, text, settings).unit
+    return {fn.name: fn for fn in unit_at(stage, unit, settings, "gimple")}
 
 
-def unit_at(
-    stage: str, unit: gimple.Unit, settings: Settings, start: str
-) -> dict[str, AnyFunction]:
+def unit_at(stage: str, unit: gimple.Unit, settings: Settings, start: str) -> list[AnyFunction]:
+    """The functions of a unit that is at `start`, once the passes have brought it to a stage."""
     stages = manager.optimise(unit, settings.options, Record(False), settings.passes, start)
     next(each for each in stages if each == stage)
-    return dict(unit.functions)
+    return [*unit.functions.values()]
 
 
-def expanded_to(stage: str, unit: gimple.Unit, settings: Settings) -> dict[str, AnyFunction]:
+def expanded_to(
+    stage: str, unit: gimple.Unit, settings: Settings, only: str | None
+) -> list[AnyFunction]:
     backend, options, own = settings.backend(), settings.options, settings.passes
-    return {
-        name: reaching(stage, manager.generate(source, backend, options, Record(False), own))
-        for name, source in unit.functions.items()
-    }
+    sources = (fn for fn in unit.functions.values() if only in (None, fn.name))
+    return [
+        reaching(stage, manager.generate(f, backend, options, Record(False), own)) for f in sources
+    ]
 
 
 def reaching(stage: str, stages: Iterator[tuple[str, rtl.Function]]) -> rtl.Function:
@@ -171,13 +171,11 @@ def reaching(stage: str, stages: Iterator[tuple[str, rtl.Function]]) -> rtl.Func
 
 
 def _tree(name: str, text: str, settings: Settings) -> cfront.Tree:
-    environment = settings.environment()
-
     def make(_: Options) -> cfront.Tree:
         progress.announce(f"reading {name}")
-        return cfront.read(name, text, environment)
+        return cfront.read(name, text, settings.environment())
 
-    key = name, text, environment, Path.cwd()
+    key = name, text, _surroundings(settings)
     return _TREES.get(key, settings.options, make, lambda tree: _is_fresh(tree, name, settings))
 
 
@@ -196,24 +194,35 @@ def _lowered(tree: cfront.Tree, settings: Settings) -> cfront.Translation:
 
 
 def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
+    surroundings = _surroundings(settings), settings.profile, settings.prepare
+    key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
+    own = settings.passes if settings.own_passes("gimple") else ()
+
     def make(options: Options) -> _Optimised:
         tree, record = _tree(name, text, settings), Record(snapshots)
+        for earlier in () if own else _UNITS.variants(key, options):
+            record.ready |= earlier.record.still_true(options) if earlier.tree is tree else {}
         translation = _lowered(tree, settings)
         unit = translation.unit
         deque(manager.optimise(unit, options, record, own), maxlen=0)
         return _Optimised(tree, translation, record, identities(unit))
 
-    own = settings.passes if settings.own_passes("gimple") else ()
     if own:
         return make(settings.options)
-    surroundings = settings.environment(), settings.profile, settings.prepare, Path.cwd()
-    key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
     return _UNITS.get(key, settings.options, make, lambda it: _is_fresh(it.tree, name, settings))
+
+
+def _surroundings(settings: Settings) -> Hashable:
+    """Of the other files only the names count here, since few of them are included."""
+    return replace(settings.environment(), texts=()), tuple(settings.texts), Path.cwd()
 
 
 def _is_fresh(tree: cfront.Tree, name: str, settings: Settings) -> bool:
     if any(map(os.path.isfile, tree.absent)):
         return False  # a new header hides one that was used
+    given = tree.sources.keys() & settings.texts.keys() - {name}
+    if any(tree.sources[path] != settings.texts[path] for path in given):
+        return False
     on_disk = tree.sources.keys() - {name, *settings.texts}
     return _unchanged((path, tree.sources[path]) for path in on_disk)
 

@@ -174,24 +174,19 @@ class Edited(Compilation):
             return self._from_gimple(name, old, snapshots)
         return self._from_rtl(name, old, snapshots)
 
-    def functions(self, stage: str) -> dict[str, AnyFunction]:
-        self.check_stage(stage)
+    def _functions_in(self, name: str, stage: str, only: str | None) -> list[AnyFunction]:
+        settings, start = self.settings, self._edit.stage
         if stage in self._passed[:-1]:
-            return self._parent.functions(stage)
+            return self._parent._functions_in(name, stage, only)
         if self._edit.language == "assembly":
             raise InputError("error: the assembly was edited, so no RTL describes the final code")
-        names = (name for name in self._compiled if not is_assembly(name))
-        return {fn.name: fn for name in names for fn in self._functions_in(name, stage)}
-
-    def _functions_in(self, name: str, stage: str) -> list[AnyFunction]:
-        settings, start = self.settings, self._edit.stage
         if self._edit.language == "rtl":
             options, own = settings.options, settings.passes
             runs = (manager.refine(f, options, Record(False), own, start) for f in self._rtl(name))
             return [compiler.reaching(stage, run) for run in runs]
         if stage in manager.pipeline("gimple", settings.passes):
-            return [*compiler.unit_at(stage, self._unit(name), settings, start).values()]
-        return [*compiler.expanded_to(stage, self._compiled[name].unit, settings).values()]
+            return compiler.unit_at(stage, self._unit(name), settings, start)
+        return super()._functions_in(name, stage, only)
 
     # GIMPLE
 

@@ -1,7 +1,8 @@
 """Printed IR and assembly, line by line, each line still tied to the C that it came from."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import chain
 from typing import Literal, NamedTuple, Self
 
 from isalab.diagnostics import NOWHERE, Origin, printable
@@ -26,6 +27,14 @@ class Listing(str):
         lines = tuple(lines)
         self = super().__new__(cls, "".join([line.text + "\n" for line in lines]))
         self.name, self.language, self.lines, self.help = name, language, lines, help
+        return self
+
+    @classmethod
+    def joined(cls, parts: Sequence["Listing"]) -> Self:
+        """One after another, under the first one's name. Their texts are ready, so it is quick."""
+        self, first = super().__new__(cls, "".join(parts)), parts[0]
+        self.name, self.language, self.help = first.name, first.language, first.help
+        self.lines = tuple(chain.from_iterable(part.lines for part in parts))
         return self
 
     def __reduce__(self) -> tuple[object, ...]:

@@ -13,7 +13,7 @@ from isalab.gimple import pipeline as gimple_pipeline
 from isalab.gimple import printer as gimple_printer
 from isalab.gimple import verify as gimple_verify
 from isalab.listing import Language, Line, Listing
-from isalab.options import REGISTRY, Option, Options, declare
+from isalab.options import REGISTRY, Option, Options, Setting, declare
 from isalab.own_passes import OwnPass
 from isalab.passes import Context, Pass
 from isalab.remarks import Remark, Remarks
@@ -45,13 +45,20 @@ class Record:
     snapshots: list[Listing] = field(default_factory=list)
     remarks: Remarks = field(default_factory=Remarks)
     reached: dict[str, int] = field(default_factory=dict)  # how many remarks by each stage's end
+    # The options that each GIMPLE snapshot depends on; and snapshots that need no printing again.
+    basis: dict[str, dict[str, Setting | None]] = field(default_factory=dict)
+    ready: dict[str, Listing] = field(default_factory=dict)
 
     def note(
         self, stage: str, language: Language, help: str, lines: Callable[[], list[Line]]
     ) -> None:
         self.reached[stage] = len(self.remarks.made)
         if self.wants_snapshots:
-            self.snapshots.append(Listing(stage, language, lines(), help))
+            self.snapshots.append(self.ready.get(stage) or Listing(stage, language, lines(), help))
+
+    def still_true(self, options: Options) -> dict[str, Listing]:
+        """The snapshots from before any pass looked at an option that is now different."""
+        return {it.name: it for it in self.snapshots if options.agree_with(self.basis[it.name])}
 
     def before(self, stage: str) -> "Record":
         """As it was when a stage had been made and not yet printed."""
@@ -163,6 +170,7 @@ def optimise(
         for fn in unit.functions.values():
             _check(gimple_verify.verify, fn, stage, options)
         help = each.help if (each := stages[stage]) else LOWERING_HELP
+        record.basis[stage] = dict(options.consulted)
         record.note(stage, "gimple", help, lambda: gimple_printer.print_unit(unit))
         return stage
 

@@ -32,9 +32,7 @@ class Memo(Generic[Result]):
         key = key, options.level
         variants = self._kept.get(key, [])
         for consulted, result in variants:
-            if all(options.get(name) == value for name, value in consulted.items()) and is_fresh(
-                result
-            ):
+            if options.agree_with(consulted) and is_fresh(result):
                 return result
         watched = options.unconsulted()
         result = make(watched)
@@ -44,6 +42,10 @@ class Memo(Generic[Result]):
             if len(self._kept) > self._capacity:
                 self._kept.popitem(last=False)
         return result
+
+    def variants(self, key: Hashable, options: Options) -> list[Result]:
+        """What is kept for this key at this level, whatever the other options were."""
+        return [result for _, result in self._kept.get((key, options.level), [])]
 
     def clear(self) -> None:
         with self._lock:

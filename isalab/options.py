@@ -85,6 +85,9 @@ class Options(Mapping[str, Setting]):
         self.consulted[name] = self._values.get(name)
         return self._values[name]
 
+    def agree_with(self, consulted: Mapping[str, Setting | None]) -> bool:
+        return all(self._values.get(name) == value for name, value in consulted.items())
+
     def unconsulted(self) -> "Options":
         """The same values, with a clean record of which have been looked at."""
         twin = copy(self)

@@ -32,7 +32,7 @@ from isalab.rtl import rewrite as rtl_rewrite
 
 LINES_BETWEEN_ANNOUNCEMENTS = 2000
 MAX_FRAMES_SHOWN = 4
-_NOT_THE_USERS = (str(PACKAGE), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+_NOT_THE_USERS = (PACKAGE, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class PassError(InputError):
@@ -54,7 +54,7 @@ class OwnPass(Pass[Any]):
 
     def apply(self, fn: gimple.Function | rtl.Function, context: Context) -> None:
         """Run it, bring up to date what follows from its changes, and verify the function."""
-        before = rtl_rewrite.states(fn) if isinstance(fn, rtl.Function) else {}
+        settle = _settler(fn)
         made, first = context.remarks.made, len(context.remarks.made)
         where = f"error: the pass '{self.name}', in the function '{fn.name}',"
         try:
@@ -66,15 +66,25 @@ class OwnPass(Pass[Any]):
             raise PassError(f"{where} returns another function; change the one that it is given")
         made[first:] = [_placed(remark, where) for remark in made[first:]]
         try:
-            if isinstance(fn, rtl.Function):
-                rtl_rewrite.settle(fn, before)
-            else:
-                gimple_rewrite.settle(fn)
+            settle()
         except BrokenRule as error:
             raise PassError(f"{where} breaks a rule: {error.rule}\n{error.excerpt}") from None
         except Exception as error:
             message = f"leaves something that is not {self.language.upper()}: {_summary(error)}"
             raise PassError(f"{where} {message}") from error
+
+
+def _settler(fn: gimple.Function | rtl.Function) -> Callable[[], None]:
+    """Note how a function is now, and give what is to be done once a pass has changed it."""
+    if isinstance(fn, rtl.Function):
+        return partial(rtl_rewrite.settle, fn, rtl_rewrite.states(fn))
+    before = gimple_rewrite.footprint(fn)
+
+    def settle() -> None:
+        gimple_rewrite.settle(fn)
+        gimple_rewrite.doubt_facts(fn, before)
+
+    return settle
 
 
 def gimple_pass(
@@ -156,7 +166,9 @@ def _summary(error: BaseException) -> str:
 def _raised(error: BaseException) -> str:
     """The exception, and the user's own lines that led to it, the innermost first."""
     stack = traceback.extract_tb(error.__traceback__)
-    frames = [f for f in reversed(stack) if not f.filename.startswith(_NOT_THE_USERS)]
+    frames = [
+        f for f in reversed(stack) if not any(map(Path(f.filename).is_relative_to, _NOT_THE_USERS))
+    ]
     lines = [f"raises {_summary(error)}"]
     for frame in frames[:MAX_FRAMES_SHOWN]:
         path = Path(frame.filename)

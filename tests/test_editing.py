@@ -10,6 +10,8 @@ from isalab.diagnostics import CompileError
 from isalab.gimple.ir import Assign, Const
 from isalab.gimple.rewrite import rewrite
 from isalab.paths import KERNELS
+from isalab.ui.theme import parts_of
+from isalab.ui.work import Work
 
 SOURCE = """#include <stdio.h>
 static int calls;
@@ -107,6 +109,23 @@ def test_a_change_takes_effect_and_keeps_its_line(stage, old, new):
     assert isalab.compare(program, edited).after.stdout == b"12 0\n"
     if stage != "final":
         assert ",5," in str(edited.functions("final")["scale"])
+
+
+@pytest.mark.parametrize(("stage", "old"), [("fold", " 77"), ("cse", ",77"), ("final", ",77")])
+def test_the_views_take_an_edited_program(stage, old, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    program = isalab.compile(SOURCE)
+    edited = changed(program, stage, old, old[:2])
+    result = edited.run()
+    views = [isalab.pipeline(result), isalab.caches(result), isalab.edit(edited, "final")]
+    for work in (part for part in parts_of(views) if isinstance(part, Work)):
+        work.wait()
+    assert ",7," in views[-1].text and views[-1].result.stdout == b"16 0\n"
+
+
+def test_a_fault_in_edited_code_names_its_c_line():
+    edited = changed(isalab.compile(SOURCE), "fold", "x_1 + 77", "MEM[8B]")
+    assert edited.run().fault.origin[:2] == ("main.c", 4)
 
 
 def test_new_and_moved_lines_get_origins():

@@ -1,8 +1,10 @@
 """A user's pass is a pass like any other, and the lab says where it goes wrong."""
 
 import io
+import re
 import threading
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -10,8 +12,8 @@ import isalab
 from isalab import progress
 from isalab.checking import WrongResult
 from isalab.gimple import rewrite as gimple
-from isalab.gimple.ir import Assign, Branch, Const, Goto, Return
-from isalab.gimple.types import Type
+from isalab.gimple.ir import Address, Assign, Branch, Call, Const, Goto, Return
+from isalab.gimple.types import Signature, Type
 from isalab.options import REGISTRY
 from isalab.own_passes import PassError
 from isalab.rtl import rewrite as rtl
@@ -162,6 +164,27 @@ def test_a_branch_may_be_removed_without_the_bookkeeping():
                 gimple.replace(fn, stmt, Goto(None, [], stmt.origin, stmt.targets[1:]))
 
     assert output(never_loop) == b""
+
+
+def test_a_function_that_gains_an_effect_is_still_called():
+    @isalab.gimple_pass(after="interprocedural", changes_result=True)
+    def trace(fn):
+        if fn.name == "pure":
+            first, dot = next(fn.statements()), [Address("putchar"), Const(46, Type.I32)]
+            call = Call(None, dot, first.origin, Signature(Type.I32, (Type.I32,)))
+            gimple.replace(fn, first, call, first)
+
+    source = """__attribute__((noinline)) int pure(int x) { return x + 1; }
+        int main(int n) { return pure(n) - pure(n); }"""
+    assert output(trace, source=source) == b".."
+
+
+def test_a_line_of_a_cell_is_shown():
+    from IPython.core.compilerop import CachingCompiler
+
+    cell, names = "def mine(fn):\n    return 1 // 0\n", {}
+    exec(compile(cell, CachingCompiler().cache(cell), "exec"), names)
+    assert "in mine, line 2 of its cell\n    2 | return 1 // 0" in failure(names["mine"])
 
 
 def test_a_pass_that_raises():
@@ -322,3 +345,11 @@ def test_an_endless_pass_can_be_stopped():
 def test_refusals(make, message):
     with pytest.raises(isalab.InputError, match=message):
         isalab.compile(SOURCE, passes=make())
+
+
+def test_the_manual_s_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, names = (Path(__file__).parents[1] / "docs/own-pass.md").read_text(), {}
+    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
+    [shown] = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
+    assert re.match(re.escape(shown).replace(re.escape("..."), ".*"), str(names["wrong"]))

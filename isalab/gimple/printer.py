@@ -8,6 +8,9 @@ import json
 import math
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from isalab.gimple.ir import (
@@ -54,7 +57,20 @@ SYMBOL = r"\.?[^\W\d][\w$]*(?:\.\d+)*"
 # A symbol that could be taken for one of these words, or for a local, is printed as @"name".
 _RESERVED = re.compile(r"MEM|PHI|Inf|NaN|\w+_EXPR|\.[A-Z_]+|u?(char|short|int|long)|ptr|slot")
 _ROW = re.compile(r"(\S.{0,63}$|\S.{0,62}|\S+)(?:, |$)")  # as many names as fit a line
-_PRINTED: WeakKeyDictionary[Function, tuple[list[object], list[Line]]] = WeakKeyDictionary()
+_LIKE_A_LOCAL = re.compile(r"\w*_\d+")
+
+
+@dataclass
+class _Printed:
+    """A function's last text. The explorer prints every stage, and most passes change little."""
+
+    state: list[object] = field(default_factory=list)
+    lines: list[Line] = field(default_factory=list)
+    statements: dict[Stmt, tuple[object, Line]] = field(default_factory=dict)  # with their states
+    names: dict[Var | Slot, tuple[str, Type | None]] = field(default_factory=dict)
+
+
+_PRINTED: WeakKeyDictionary[Function, _Printed] = WeakKeyDictionary()
 
 
 def print_unit(unit: Unit) -> list[Line]:
@@ -66,46 +82,60 @@ def print_unit(unit: Unit) -> list[Line]:
 
 
 def print_function(fn: Function) -> list[Line]:
-    """The explorer prints every stage, so a function that a pass left alone keeps its lines."""
-    state = _state(fn)
-    if fn not in _PRINTED or _PRINTED[fn][0] != state:
-        _PRINTED[fn] = state, _function_lines(fn)
-    return [*_PRINTED[fn][1]]
+    last = _PRINTED.get(fn) or _PRINTED.setdefault(fn, _Printed())
+    blocks = [[_state(stmt) for stmt in block.phis + block.stmts] for block in fn.blocks]
+    slots = [(slot, slot.size, slot.align) for slot in fn.slots]
+    state = [_heading(fn), fn.origin, slots, [block.number for block in fn.blocks], blocks]
+    if state != last.state:
+        last.state, last.lines = state, _function_lines(fn, blocks, last)
+    return [*last.lines]
 
 
-def _state(fn: Function) -> list[object]:
-    """All that a function's text depends on, which is far quicker to compare than to print."""
-    state: list[object] = [_heading(fn), fn.origin]
-    state += [(slot, slot.size, slot.align) for slot in fn.slots]
-    for block in fn.blocks:
-        state.append(block.number)
-        for stmt in (*block.phis, *block.stmts):
-            state += stmt.origin, *stmt.args, type(stmt)
-            if var := stmt.result:
-                state += var, var.number, var.name, var.type
-            if isinstance(stmt, Assign):
-                state.append(stmt.op)
-            elif isinstance(stmt, (Load, Store)):
-                state.append(stmt.access)
-            elif isinstance(stmt, Phi):
-                state += [source.number for source in stmt.sources]
-            elif isinstance(stmt, (Goto, Branch)):
-                state += [getattr(stmt, "op", ""), *[target.number for target in stmt.targets]]
-                state.append(stmt.weights)
-            else:
-                state.append(Printer().statement(stmt))
-    return state
+def _state(stmt: Any) -> object:
+    """All that a statement's line depends on, which is far quicker to compare than to print."""
+    kind, var = type(stmt), stmt.result
+    if kind is Assign:
+        detail = stmt.op
+    elif kind is Load or kind is Store:
+        detail = stmt.access
+    elif kind is Goto or kind is Branch:
+        detail = getattr(stmt, "op", ""), stmt.weights, [target.number for target in stmt.targets]
+    elif kind is Phi:
+        detail = [source.number for source in stmt.sources]
+    elif kind is Call:
+        detail = stmt.signature, stmt.callees
+    else:
+        detail = Printer().statement(stmt)
+    return kind, detail, stmt.origin, stmt.args[:], var and (var, var.number, var.name, var.type)
 
 
-def _function_lines(fn: Function) -> list[Line]:
-    variables = _variables(fn)
-    printer = Printer(frozenset(map(local_name, [*variables, *fn.params, *fn.slots])), fn)
+def _function_lines(fn: Function, states: list[list[object]], last: _Printed) -> list[Line]:
+    variables, known = _variables(fn), last.statements
+    names = {
+        v: (local_name(v), getattr(v, "type", None)) for v in (*variables, *fn.params, *fn.slots)
+    }
+    if any(last.names.get(local, name) != name for local, name in names.items()):
+        known.clear()  # a statement's state does not show that an operand was renamed
+    last.names |= names
+    printer = Printer(frozenset(name for name, _ in names.values()), fn)
     lines = [Line(_heading(fn), fn.origin), Line("{")]
     lines += [Line("  " + text) for text in _declarations(fn, variables)]
-    for block in fn.blocks:
+    for block, its_states in zip(fn.blocks, states, strict=True):
         lines += [Line("")] * (len(lines) > 2) + [Line(f"  {label(block)}:")]
-        lines += [Line("  " + printer.statement(s), s.origin) for s in (*block.phis, *block.stmts)]
+        for stmt, state in zip(block.phis + block.stmts, its_states, strict=True):
+            was, line = known.get(stmt, (None, None))
+            if line is None or was != state:
+                line = Line("  " + printer.statement(stmt), stmt.origin)
+                if _stands_alone(stmt):
+                    known[stmt] = state, line
+            lines.append(line)
     return [*lines, Line("}")]
+
+
+def _stands_alone(stmt: Stmt) -> bool:
+    """Whether its text owes nothing to the function's result type, or to its locals' names."""
+    names = [arg.of for arg in stmt.args if type(arg) is Address and type(arg.of) is str]
+    return type(stmt) is not Return and not any(map(_LIKE_A_LOCAL.fullmatch, names))
 
 
 def show(item: Stmt | Value) -> str:
@@ -293,6 +323,7 @@ def _becomes(is_volatile: bool) -> str:
     return "={v}" if is_volatile else "="
 
 
+@lru_cache(maxsize=4096)
 def _symbol(name: str) -> str:
     is_plain = re.fullmatch(SYMBOL, name) and not _RESERVED.fullmatch(name)
     return name if is_plain else f'@"{name}"'
@@ -351,9 +382,14 @@ def _global(variable: Global) -> str:
     text = f"{_linkage(variable)}{'const ' * variable.is_readonly}"
     text += f"char {_symbol(variable.name)}[{variable.size}]"
     if data := variable.data.rstrip(b"\0"):
-        text += ' = "' + data.decode("latin-1").translate(_ESCAPES) + '"'
+        text += f' = "{_escaped(bytes(data))}"'
     pointers = [f", {at}: {Printer().value(to)}" for at, to in variable.pointers.items()]
     return f"{text}; [align {variable.align}{''.join(pointers)}]"
+
+
+@lru_cache(maxsize=1024)
+def _escaped(data: bytes) -> str:
+    return data.decode("latin-1").translate(_ESCAPES)
 
 
 _ESCAPES = {byte: f"\\x{byte:02x}" for byte in range(256) if not 32 <= byte < 127}

@@ -4,11 +4,14 @@ Each change gives the block a new list, so a loop over `fn.statements()` can mak
 Each call searches the function; a pass over very large ones would use `cfg.definitions` instead.
 """
 
+from collections import Counter
+
 from isalab.flow import predecessors, reverse_postorder
 from isalab.gimple.build import constant
 from isalab.gimple.ir import (
     COMPARISONS,
     SELECT,
+    Address,
     Assign,
     Block,
     Branch,
@@ -16,6 +19,7 @@ from isalab.gimple.ir import (
     Function,
     Phi,
     Stmt,
+    Terminator,
     Value,
     Var,
 )
@@ -100,6 +104,23 @@ def _as(operand: Operand, type: Type | None) -> Value:
     if isinstance(operand, int):
         return constant(int(operand), type or Type.I32)
     return Const(operand, type or Type.F64) if isinstance(operand, float) else operand
+
+
+def footprint(fn: Function) -> Counter[tuple[type, str]]:
+    """How many statements of each kind reach memory, and how many name each symbol."""
+    found: Counter[tuple[type, str]] = Counter()
+    for stmt in fn.statements():
+        names = [a.of for a in stmt.args if isinstance(a, Address) and isinstance(a.of, str)]
+        reaches_memory = not isinstance(stmt, Assign | Phi | Terminator)
+        found.update((type(stmt), name) for name in names + [""] * reaches_memory)
+    return found
+
+
+def doubt_facts(fn: Function, before: Counter[tuple[type, str]]) -> None:
+    """If a function may now do more than it did, later passes must not trust what was learnt."""
+    if footprint(fn) - before:
+        fn.facts.effects.clear()
+        fn.facts.private.clear()
 
 
 def settle(fn: Function) -> None:

@@ -56,8 +56,9 @@ class Original:
 
         job.report("Simulating")
         most = bounds.instructions if (bounds := confinement.current()) else MAX_INSTRUCTIONS
-        how = {"max_instructions": most, **self.how, "stdin": self._open_stdin()}
-        return program.run(**how | {"progress": progress, "stop": job.stop})
+        how: dict[str, Any] = {"max_instructions": most, **self.how, "stdin": self._open_stdin()}
+        how.update(progress=progress, stop=job.stop)
+        return program.run(**how)
 
     def own_result(self, job: Job) -> Result:
         if self.result:
