@@ -171,7 +171,7 @@ def _library_units(target: Target) -> list[gimple.Unit]:
 
 def _run_gimple(units: list[gimple.Unit], target: Target, inputs: Inputs, limit: int) -> Outcome:
     process = _Process(target, Executable(0, 0, [STATIC_AREA], [], [], list), inputs)
-    interpreter = _WithLongJumps(_library_units(target), units, process, limit)
+    interpreter = _WithLongJumps(_library_units(target.built_in), units, process, limit)
     return process.outcome(
         lambda: interpreter.call("__start_main", process.stack_pointer), lambda: interpreter.steps
     )

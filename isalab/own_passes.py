@@ -32,7 +32,7 @@ from isalab.rtl import rewrite as rtl_rewrite
 
 LINES_BETWEEN_ANNOUNCEMENTS = 2000
 MAX_FRAMES_SHOWN = 4
-_NOT_THE_USERS = (PACKAGE, sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+_NOT_THE_USERS = (str(PACKAGE), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
 
 
 class PassError(InputError):

@@ -85,7 +85,8 @@ def print_function(fn: Function) -> list[Line]:
     last = _PRINTED.get(fn) or _PRINTED.setdefault(fn, _Printed())
     blocks = [[_state(stmt) for stmt in block.phis + block.stmts] for block in fn.blocks]
     slots = [(slot, slot.size, slot.align) for slot in fn.slots]
-    state = [_heading(fn), fn.origin, slots, [block.number for block in fn.blocks], blocks]
+    numbers = [block.number for block in fn.blocks]
+    state: list[object] = [_heading(fn), fn.origin, slots, numbers, blocks]
     if state != last.state:
         last.state, last.lines = state, _function_lines(fn, blocks, last)
     return [*last.lines]
