@@ -64,6 +64,7 @@ TERMS = {
     "LRU": "Least recently used: the block that has gone unused longest leaves a full set.",
     "evicted": "Pushed out of the cache to make room for another block.",
     "owner": "The variable, function or region of memory that an address lies in.",
+    "jump": "A fetch that does not follow on from the one before, as after a taken branch.",
     "instruction fetch": "The reading of one instruction from the instruction cache.",
     "load forwarding": "A miss fills from its own instruction to the block's end, and no more.",
     "bytes moved": "The traffic from memory into the cache.",
@@ -83,6 +84,9 @@ TERMS = {
     "profile": "Counts of how often each instruction and branch ran in an earlier run.",
     "inlining": "Putting a copy of a function's body in the place of a call to it.",
     "chain": "Functions or basic blocks that will lie next to each other, in this order.",
+    "relative": "A part that is joined to this one by a branch, or by a call that ran.",
+    "part": "A function, or the blocks of one that never ran, which are placed apart from it.",
+    "training": "The run that the profile was recorded from.",
     "edge": "A call or a branch, weighted by how often it was taken.",
     "ELF": "The format of Linux's executable files.",
     "section": "A named part of an executable, such as its code or its data.",
@@ -121,6 +125,11 @@ TERMS = {
     "output pane": "What the program has written so far, to standard output and standard error.",
 }
 
+# For HTML outside a view, where no script runs: a term that has the focus spells itself out.
+FOCUS_STYLE = """<style>.isalab-result abbr { cursor: help }
+.isalab-result abbr:focus::after { content: " (" attr(title) ")"; font-weight: normal }</style>"""
+_MARK = re.compile(r"\[(.+?)\]")
+
 
 def meaning(name: str) -> str:
     """The sentence for a term, which may be in the plural or start with a capital."""
@@ -143,5 +152,10 @@ def term(name: str, words: str = "") -> str:
 
 def marked(sentence: str) -> str:
     """HTML for one of the lab's own sentences, with its [terms] or [term|other words] explained."""
-    parts = re.split(r"\[(.+?)\]", sentence)
+    parts = _MARK.split(sentence)
     return "".join(term(*p.split("|")) if i % 2 else escape(p) for i, p in enumerate(parts))
+
+
+def unmarked(sentence: str) -> str:
+    """The same sentence as plain text."""
+    return _MARK.sub(lambda found: found[1].split("|")[-1], sentence)

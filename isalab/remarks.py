@@ -5,6 +5,7 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from isalab.diagnostics import Origin, printable
+from isalab.glossary import FOCUS_STYLE, explained, meaning, term
 
 
 class Step(NamedTuple):
@@ -34,13 +35,19 @@ class RemarkList(list[Remark]):
         return printable("\n".join(map(str, self)))
 
     def _repr_html_(self) -> str:
-        def row(tag: str, *cells: object) -> str:
+        def code(value: object) -> str:
             # MathJax skips <code>, so the `$` of register names stays text.
-            texts = (f"<code>{escape(printable(str(cell)))}</code>" for cell in cells)
-            return "<tr>" + "".join(f'<{tag} style="text-align:left">{t}</{tag}>' for t in texts)
+            return f"<code>{escape(printable(str(value)))}</code>"
 
-        rows = (row("td", r.origin, r.pass_name, r.kind, r.message) for r in self)
-        return f"<table>{row('th', 'where', 'pass', 'outcome', 'remark')}{''.join(rows)}</table>"
+        def row(tag: str, *cells: str) -> str:
+            return "<tr>" + "".join(f'<{tag} style="text-align:left">{c}</{tag}>' for c in cells)
+
+        meanings = explained(
+            "outcome", f"Applied: {meaning('applied')}\nMissed: {meaning('missed')}"
+        )
+        head = row("th", "where", term("pass"), meanings, term("remark"))
+        rows = (row("td", *map(code, (r.origin, r.pass_name, r.kind, r.message))) for r in self)
+        return f'{FOCUS_STYLE}<table class="isalab-result">{head}{"".join(rows)}</table>'
 
 
 @dataclass

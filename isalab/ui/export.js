@@ -82,7 +82,7 @@ function asPage(copy, css, paper, name) {
   const policy = "default-src 'none'; img-src data:; style-src 'unsafe-inline'; script-src 'unsafe-inline'";
   return `<!doctype html><html lang="en"><meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${policy}">${make("title", { text: name }).outerHTML}
-<style>${css}</style><body style="margin: 8px; overflow: auto; background: ${paper}">
+<style>${css} abbr:focus::after { content: " (" attr(title) ")" }</style><body style="margin: 8px; overflow: auto; background: ${paper}">
 ${copy.outerHTML}<script>${RESTORE}</script>`;
 }
 
@@ -120,7 +120,7 @@ function render({ model, el }) {
   const { name, formats } = model.get("offer");
   const opener = make("button", { textContent: "Export", title: "Save this view as it is now" });
   const menu = make("div", { popover: "auto" });
-  const trouble = make("span", { className: "isalab-bad", role: "alert" });
+  const trouble = make("span", { className: "isalab-bad", ariaLive: "assertive" });
   opener.popoverTargetElement = menu;
   opener.onclick = () => {
     const { right, bottom } = opener.getBoundingClientRect();

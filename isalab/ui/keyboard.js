@@ -3,12 +3,16 @@ const CONTROLS = ".noUi-handle, select, input, textarea";
 
 // The explanation that a pointer would get by resting here.
 function explanation(element) {
-  const label = element.closest(".widget-inline-hbox")?.querySelector("label[title], span[title]");
-  const words = element.title || label?.title || element.closest("[title]")?.title;
-  return [element, label].some((each) => each?.textContent.trim() === words) ? "" : words;
+  const label = element.closest(".widget-inline-hbox:not(.widget-html)")?.querySelector(":scope > label");
+  const words = element.title || label?.title || element.closest(".isalab [title]")?.title || "";
+  return words === element.textContent.trim() ? "" : words;
 }
 
-function nameControls(view) {
+function nameControls(view, tips) {
+  for (const label of view.querySelectorAll(".widget-inline-hbox > label")) {
+    const words = label.textContent.trim();
+    if (Object.hasOwn(tips, words)) label.title = label.parentElement.title = tips[words];
+  }
   for (const control of view.querySelectorAll(CONTROLS)) {
     if (control.ariaLabel || [...(control.labels ?? [])].some((each) => each.textContent.trim())) continue;
     const label = control.closest(".widget-inline-hbox")?.querySelector(".widget-label");
@@ -19,7 +23,7 @@ function nameControls(view) {
     toggle.ariaPressed = toggle.classList.contains("mod-active");
 }
 
-function serve(view, tip) {
+function serve(view, tip, tips) {
   function explain(element) {
     if (element.closest(".isalab") !== view || !(tip.textContent = explanation(element))) return;
     const { left, top, bottom } = element.getBoundingClientRect();
@@ -40,16 +44,16 @@ function serve(view, tip) {
     if (!(altKey || ctrlKey || metaKey || key === "Escape" || (shiftKey && key === "Enter"))) event.stopPropagation();
   });
   let timer;
-  const soon = () => (timer ??= setTimeout(() => ((timer = null), nameControls(view)), 200));
+  const soon = () => (timer ??= setTimeout(() => ((timer = null), nameControls(view, tips)), 200));
   new MutationObserver(soon).observe(view, { subtree: true, childList: true, attributeFilter: ["class"] });
   soon();
 }
 
-function render({ el }) {
+function render({ model, el }) {
   const tip = Object.assign(document.createElement("div"), { popover: "manual", role: "tooltip" });
   el.append(tip);
   // The view is put on the page some time after its parts are made.
-  const start = () => (el.closest(".isalab") ? serve(el.closest(".isalab"), tip) : setTimeout(start, 50));
+  const start = () => (el.closest(".isalab") ? serve(el.closest(".isalab"), tip, model.get("tips")) : setTimeout(start, 50));
   start();
 }
 

@@ -33,8 +33,14 @@ function render({ model, el }) {
   let shown = null;
   let drawing = false;
   let closed = false;
-  el.className += " isalab-plot";
-  el.style.cssText = "display: grid; grid-template-columns: minmax(0, 1fr); width: 100%";
+  Object.assign(el, { tabIndex: 0, role: "application", ariaLabel: model.get("label") });
+  const said = el.appendChild(Object.assign(document.createElement("div"), { role: "status" }));
+  el.onfocus = () => (said.textContent = "The arrow keys move through the figure, and Enter chooses.");
+  el.onkeydown = (event) => {
+    if (!/^(Arrow|Page|Home|End|Enter)/.test(event.key) || event.shiftKey || event.ctrlKey) return;
+    event.preventDefault();
+    model.send({ kind: "key", key: event.key });
+  };
   el.ariaBusy = true;
   // For export.js, since a copy of a canvas is blank.
   el.asImage = () => {
@@ -67,19 +73,21 @@ function render({ model, el }) {
     shown = { box, doc, root };
   }
 
-  async function act({ kind, ink }, bytes) {
+  async function act({ kind, inks }, bytes) {
     const text = new TextDecoder().decode(bytes);
     if (kind === "patch") {
       shown?.doc.apply_json_patch(JSON.parse(text));
     } else {
-      const colour = getComputedStyle(el).getPropertyValue("--jp-ui-font-color1").trim() || ink;
-      const item = JSON.parse(text, (_, value) => (value === ink ? colour : value));
+      const style = getComputedStyle(el);
+      const inked = (value) => (Object.hasOwn(inks, value) && style.getPropertyValue(inks[value]).trim()) || value;
+      const item = JSON.parse(text, (_, value) => (typeof value === "string" ? inked(value) : value));
       await (item ? draw(item) : erase());
     }
     if (shown) el.dataset.drawn = Number(el.dataset.drawn ?? 0) + 1;
   }
 
   async function receive(message, buffers) {
+    if (message.kind === "say") said.textContent = message.words;
     if (message.kind === "figure") waiting = [];
     else if (message.kind !== "patch") return;
     waiting.push([message, buffers[0]]);

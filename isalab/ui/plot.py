@@ -9,33 +9,56 @@ import json
 import threading
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import anywidget
-import ipywidgets
+from bokeh.core.properties import field
 from bokeh.core.serialization import Serializer
 from bokeh.embed import json_item
 from bokeh.models import ColumnDataSource, FixedTicker, HoverTool
 from bokeh.models.annotations.legends import Legend, LegendItem
 from bokeh.plotting import figure
 from bokeh.util.paths import static_path
+from traitlets import Unicode
 
-from isalab.ui.theme import GREY
+from isalab.palette import GREY
 
 FONT_SIZE = "12px"
-INK = "#7f7f7f"  # stands for the colour of the page's text, which the page puts in its place
+# A canvas cannot read CSS. These stand for the theme's inks, which the page puts in their place.
+INK, BAD_INK = "#7f7f7f", "#d55e01"
+INKS = {INK: "--jp-ui-font-color1", BAD_INK: "--isalab-bad-ink"}
+HATCHES = {"plain": " ", "hatched": "/", "dotted": "."}  # by the kind of swatch, Bokeh's pattern
+HATCHING = {"hatch_color": "black", "hatch_alpha": 0.45, "hatch_scale": 6}
+TIP_STYLE = (
+    "max-width: 460px; margin: -5px; padding: 5px; white-space: pre-line; font-size: 13px; "
+    "color: var(--jp-ui-font-color0, #111); background: var(--jp-layout-color1, #fff)"
+)
 
 OnTap = Callable[[str, float, float], None]  # the figure's name, and a place in its own units
 Changes = list[tuple[Any, str, Any]]  # parts of a figure, each with a property and its new value
 
 
+class Mark(NamedTuple):
+    """A part of a figure that the arrow keys can reach: what its tip says, and where to tap it."""
+
+    tip: str
+    name: str
+    x: float
+    y: float
+
+
 class Plot(anywidget.AnyWidget):
-    """Shows one figure or layout at a time."""
+    """Shows one figure or layout at a time. `marks` gives the keyboard what the pointer has."""
 
     _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    label = Unicode().tag(sync=True)  # for a screen reader
 
-    def __init__(self, on_tap: OnTap | None = None) -> None:
-        super().__init__(layout={"width": "100%", "margin": "0"})
+    def __init__(
+        self, label: str, on_tap: OnTap | None = None, marks: Callable[[], list[Mark]] = list
+    ) -> None:
+        super().__init__(label=label, layout={"width": "100%", "margin": "0"})
+        self.add_class("isalab-plot")
+        self._marks, self._place = marks, -1
         self.figure: Any = None
         self._on_tap = on_tap
         self._is_wanted = False  # until a page asks, there is nobody to send to
@@ -61,7 +84,7 @@ class Plot(anywidget.AnyWidget):
 
     def _send_figure(self) -> None:
         item = self.figure and json_item(self.figure)
-        self.send({"kind": "figure", "ink": INK}, [json.dumps(item).encode()])
+        self.send({"kind": "figure", "inks": INKS}, [json.dumps(item).encode()])
 
     def download(self, name: str, text: str) -> None:
         """Have the browser save a file."""
@@ -76,6 +99,20 @@ class Plot(anywidget.AnyWidget):
                 self._send_figure()
         elif message["kind"] == "tap" and self._on_tap:
             self._on_tap(message["name"], message["x"], message["y"])
+        elif message["kind"] == "key":
+            self.send({"kind": "say", "words": self.press(message["key"])})
+
+    def press(self, key: str) -> str:
+        """Move among the marks, or with Enter tap one. Gives what is to be said of it."""
+        if not (marks := self._marks()):
+            return "There is nothing in this figure."
+        moves = {"Home": -len(marks), "End": len(marks), "PageUp": -10, "PageDown": 10}
+        moves |= {"ArrowUp": -1, "ArrowLeft": -1, "ArrowDown": 1, "ArrowRight": 1}
+        self._place = min(max(self._place + moves.get(key, 0), 0), len(marks) - 1)
+        tip, name, x, y = marks[self._place]
+        if key == "Enter" and self._on_tap:
+            self._on_tap(name, x, y)
+        return f"{self._place + 1} of {len(marks)}: {tip}"
 
 
 def new_figure(height: int, x_label: str, y_label: str, **options: Any) -> Any:
@@ -142,34 +179,21 @@ def row_labels(labels: Sequence[str]) -> dict[int, str]:
 
 def explain(plot: Any, renderers: list[Any], tip: str = "@tip", **options: Any) -> None:
     """Show a tip when the pointer is over these glyphs. Bokeh fills in each @column as text."""
-    html = f'<div style="max-width: 460px; white-space: pre-line; color: #111">{tip}</div>'
+    html = f'<div style="{TIP_STYLE}">{tip}</div>'
     options = {"point_policy": "follow_mouse", "attachment": "below", **options}
     plot.add_tools(HoverTool(renderers=renderers, tooltips=html, **options))
 
 
-def shorten(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
-def add_legend(plot: Any, items: dict[str, list[Any]], title: str | None = None) -> None:
+def add_legend(plot: Any, column: str, glyphs: Any) -> None:
+    """The page makes an entry for each value in the column, so the legend follows the data."""
     legend = Legend(
-        items=[LegendItem(label=label, renderers=shown) for label, shown in items.items()],
+        items=[LegendItem(label=field(column), renderers=[glyphs])],
         background_fill_color=None,
         border_line_color=None,
         label_text_color=INK,
         label_text_font_size=FONT_SIZE,
-        title=title,
-        title_text_color=INK,
-        title_text_font_size=FONT_SIZE,
-        title_text_font_style="normal",
         location="top_left",
         margin=4,
         spacing=0,
     )
     plot.add_layout(legend, "right")
-
-
-def button(label: str, tooltip: str, action: Callable[[], None]) -> ipywidgets.Button:
-    widget = ipywidgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
-    widget.on_click(lambda _: action())
-    return widget

@@ -2,10 +2,12 @@
 
 from isalab.ui.explorer.widgets import text
 
+CHARACTER_WIDTH = 7  # pixels, on average
+
 
 def svg(width: int, height: float, label: str, shapes: list[str], more: str = "") -> str:
     box = f'viewBox="0 0 {width} {height}" role="img" aria-label="{text(label)}"'
-    return f"<svg {box} {more}>{''.join(shapes)}</svg>"
+    return f'<svg class="isalab-shapes" {box} {more}>{"".join(shapes)}</svg>'
 
 
 def box(kind: str, x: float, y: float, width: float, height: float, tip: str = "") -> str:

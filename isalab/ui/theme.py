@@ -1,11 +1,10 @@
 """One look for every view.
 
-The palette is Okabe and Ito's, whose colours stay distinct with any common colour blindness.
 HTML takes its text and background from JupyterLab's CSS variables, so it follows the light and
-dark themes. A canvas cannot read those, so plots use a transparent background and GREY ink.
+dark themes. The other colours are the palette's, as variables such as --isalab-blue.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -14,38 +13,24 @@ import anywidget
 import ipywidgets
 from IPython.core.getipython import get_ipython
 from IPython.display import display
+from traitlets import Dict
 
+from isalab import palette
 from isalab.diagnostics import InputError
 from isalab.ui.export import ExportControl, format_of, write_new
 from isalab.ui.work import Work
 
-BLUE = "#0072b2"
-ORANGE = "#e69f00"
-GREEN = "#009e73"
-VERMILION = "#d55e00"
-SKY = "#56b4e9"
-PURPLE = "#cc79a7"
-YELLOW = "#f0e442"
-GREY = "#808080"  # legible on both white and black
+_NAMES = "blue orange green vermilion purple good bad selected heat"
+_MARKS = {name: getattr(palette, name.upper()) for name in _NAMES.split()}
 
-PALETTE = (BLUE, ORANGE, GREEN, VERMILION, SKY, PURPLE, YELLOW, GREY)
-GOOD, BAD, SELECTED, HEAT = BLUE, VERMILION, SKY, ORANGE
 
-_COLOURS = {
-    "blue": BLUE,
-    "orange": ORANGE,
-    "green": GREEN,
-    "vermilion": VERMILION,
-    "purple": PURPLE,
-    "good": GOOD,
-    "bad": BAD,
-    "selected": SELECTED,
-    "heat": HEAT,
-}
+def _variables(selector: str, colours: Mapping[str, str]) -> str:
+    return f"{selector} {{{''.join(f'--isalab-{k}: {v};' for k, v in colours.items())}}}\n"
+
+
 CSS = (
-    ".isalab {"
-    + "".join(f"--isalab-{name}: {colour};" for name, colour in _COLOURS.items())
-    + "}\n"
+    _variables(".isalab", _MARKS | palette.LIGHT_INKS)
+    + _variables('[data-jp-theme-light="false"] .isalab', palette.DARK_INKS)
     + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 )
 
@@ -54,6 +39,8 @@ class Keyboard(anywidget.AnyWidget):
     """Keeps a view's keys from the notebook, names its controls, and explains what has focus."""
 
     _esm = Path(__file__).with_name("keyboard.js").read_text(encoding="utf-8")
+    # By a control's label. ipywidgets drops the tooltip of a control that has one.
+    tips: "Dict[str, str]" = Dict().tag(sync=True)
 
 
 class Panel(ipywidgets.VBox):  # type: ignore[misc]
@@ -64,9 +51,11 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
 
     def __init__(self, children: Sequence[ipywidgets.Widget], css: str = "", **traits: Any) -> None:
         style = ipywidgets.HTML(f"<style>{CSS}{css}</style>", layout={"display": "none"})
-        is_placed = any(part is self.export_control for part in parts_of(children))
-        foot = [] if is_placed else [self.export_control]
-        keyboard = Keyboard().add_class("isalab-keyboard")
+        parts = list(parts_of(children))
+        foot = [] if self.export_control in parts else [self.export_control]
+        labelled = (part for part in parts if getattr(part, "description", ""))
+        tips = {part.description: part.tooltip for part in labelled if part.tooltip}
+        keyboard = Keyboard(tips=tips).add_class("isalab-keyboard")
         super().__init__([style, keyboard, *children, *foot], **traits)
         self.add_class("isalab")
 

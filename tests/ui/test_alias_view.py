@@ -117,9 +117,9 @@ def test_a_bad_value_is_explained_and_can_be_mended(field, typed, said):
     good, getattr(view, field).value = getattr(view, field).value, typed
     with pytest.raises(InputError, match=said):
         view.work.wait()
-    assert "isalab-alias-stale" in view._dom_classes
+    assert "isalab-stale" in view._dom_classes
     getattr(view, field).value = good
-    assert view.solution.intervals == [(0, 4084)] and "isalab-alias-stale" not in view._dom_classes
+    assert view.solution.intervals == [(0, 4084)] and "isalab-stale" not in view._dom_classes
 
 
 def test_in_a_browser(lab):

@@ -79,7 +79,7 @@ def test_another_cache_counts_as_a_run_with_that_cache_does(result):
     view.settings["size"].value = 4096
     view.work.wait()
     rerun = isalab.compile(SOURCE).run(set=SMALL | {"l1d.ways": 1, "l1d.size": 4096})
-    assert f"{rerun.dcache_misses:,} misses" in view.summary.value
+    assert view.summary.value.startswith(f"<b>{rerun.dcache_misses:,} <")
     assert "a variant" in view.summary.value
 
 

@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 import isalab
 from isalab import cache, lineage
 from isalab.course.lessons import read_lesson
+from isalab.glossary import term
 from isalab.paths import NOTEBOOKS
 from isalab.ui.explorer import graph
 from isalab.ui.folding import chart
@@ -111,7 +112,7 @@ def test_the_picture_adds_up_to_the_models_counts(runs, size, block, ways, forwa
         assert sum(cells["misses"]) == sum(sets["misses"]) == counts["demand_misses"]
         assert forwards or sum(cells["conflicts"]) == counts["conflict"]
         assert sum(cells["fetches"]) == run.instructions and max(cells["y"]) < chart.ROWS
-        assert f"{counts['bytes_from_memory']:,} bytes moved" in view.summary.value
+        assert f"{counts['bytes_from_memory']:,} {term('bytes moved')}" in view.summary.value
     hottest = cells["fetches"].index(max(cells["fetches"]))
     view._tapped("after", cells["x"][hottest], cells["y"][hottest])
     assert view.selection.origin.file == "main.c" and 6 <= view.selection.origin.line <= 12

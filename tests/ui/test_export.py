@@ -9,6 +9,7 @@ from matplotlib.image import imread
 from playwright.sync_api import expect
 
 import isalab
+from isalab import palette
 from isalab.ui import theme
 from isalab.ui.export import write_new
 
@@ -53,7 +54,9 @@ def test_in_a_browser(lab):
         f"explorer = isalab.explore({SOURCE!r})\nexplorer.export('explorer.png')",
     )
     folder = lab.folder / "notebooks"
-    assert share_in_colour(folder / "lines.png", theme.SKY) > 0.01  # the bars of compulsory misses
+    assert (
+        share_in_colour(folder / "lines.png", palette.SKY) > 0.01
+    )  # the bars of compulsory misses
     assert "compulsory" in "".join(ElementTree.parse(folder / "lines.svg").getroot().itertext())
 
     explorer = lab.page.locator(".isalab-explorer")

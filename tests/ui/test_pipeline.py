@@ -143,8 +143,8 @@ def test_in_the_browser_with_a_cache_view_linked_to_it(lab):
         "isalab.caches(result, selection=view.selection)",
     )
     pipeline, caches = lab.page.locator(".isalab").first, lab.page.locator(".isalab").last
-    expect(lab.page.locator(".isalab-plot[data-drawn]")).to_have_count(2)
-    caches.locator(".isalab-plot").click(position={"x": 500, "y": 12})  # the line that misses most
+    expect(lab.page.locator(".isalab-plot[data-drawn]:visible")).to_have_count(2)
+    caches.locator(".isalab-plot:visible").click(position={"x": 500, "y": 12})  # the worst line
     expect(pipeline.locator("option:checked").first).to_contain_text("main.c:5")
     number = pipeline.get_by_label("from")
     before = int(number.input_value())
@@ -163,7 +163,7 @@ def test_in_the_browser_with_a_cache_view_linked_to_it(lab):
     pipeline.locator(".isalab-plot").hover(position={"x": 500, "y": 150})
     expect(lab.page.get_by_text("Cycles charged to it")).to_be_visible()
     with lab.page.expect_download() as download:
-        pipeline.get_by_role("button", name="SVG").click()
+        pipeline.get_by_role("button", name="Drawing").click()
     assert download.value.path().read_text().startswith("<svg")
 
     for page in ("By owner", "Evictions", "Set map", "Sizes", "Step"):

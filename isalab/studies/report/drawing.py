@@ -13,15 +13,16 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
+from isalab.palette import PALETTE
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import is_missing, is_number, plain
 
 WIDTH = 6.5  # inches
 MAX_LABEL = 28
 PANELS_ACROSS = 3
-# Okabe and Ito's colours; with markers and different lightness they survive printing in grey.
-COLOURS = "#0072b2", "#e69f00", "#009e73", "#d55e00", "#56b4e9", "#cc79a7", "#f0e442", "#808080"
+# Markers and hatching tell series apart in grey too, and when the colours run out.
 MARKERS = "os^Dv<>p"
+HATCHES = "", "////", "", "....", "", "\\\\\\\\", "xxxx"
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
@@ -29,6 +30,8 @@ STYLE: Any = {
     "axes.spines.right": False,
     "axes.axisbelow": True,
     "grid.color": "#e4e4e4",
+    "hatch.color": "#333333",
+    "hatch.linewidth": 0.4,
     "pdf.fonttype": 42,  # publishers refuse Type 3 fonts
     "svg.fonttype": "none",
     "text.parse_math": False,  # a $ in a program's name is a $
@@ -87,7 +90,8 @@ def _bars(axes: Any, chart: Chart, data: pd.DataFrame) -> Iterator[tuple[int, An
             lengths,
             thickness,
             left=ends[side, places],
-            color=COLOURS[number % len(COLOURS)],
+            color=PALETTE[number % len(PALETTE)],
+            hatch=HATCHES[number % len(HATCHES)],
             xerr=_errors(chart, rows),
             error_kw={"elinewidth": 0.7, "gid": f"{chart.name}-series-{number}"},
         )
@@ -102,7 +106,7 @@ def _bars(axes: Any, chart: Chart, data: pd.DataFrame) -> Iterator[tuple[int, An
 
 def _lines(axes: Any, chart: Chart, data: pd.DataFrame) -> Iterator[tuple[int, Any, Any]]:
     for number, value in enumerate(_values(chart.data, chart.series)):
-        rows, colour = _where(data, chart.series, value), COLOURS[number % len(COLOURS)]
+        rows, colour = _where(data, chart.series, value), PALETTE[number % len(PALETTE)]
         xs, ys = rows[chart.x].to_numpy(), rows[chart.y].to_numpy(float)
         line = axes.errorbar(xs, ys, _errors(chart, rows), color=colour, linewidth=1)
         for artist in line.get_children():

@@ -21,6 +21,12 @@ def _inline_svg(chart: Chart) -> Markup:
     return Markup(svg[svg.index("<svg") :])
 
 
+def _themed_svg(chart: Chart) -> str:
+    """An image learns the notebook's theme through `prefers-color-scheme`."""
+    style = _TEMPLATES.get_template("dark-chart.css").render()
+    return draw(chart).svg.decode().replace("</svg>", f"<style>{style}</style></svg>")
+
+
 def _data_url(content: str | bytes, kind: str) -> str:
     data = content.encode() if isinstance(content, str) else content
     return f"data:{kind};base64,{b64encode(data).decode()}"
@@ -34,6 +40,7 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.globals.update(text=text, draw=draw, svg=_inline_svg, data_url=_data_url, rule=RULE)
+_TEMPLATES.globals.update(themed_svg=_themed_svg)
 _TEMPLATES.tests["chart"] = lambda part: isinstance(part, Chart)
 
 

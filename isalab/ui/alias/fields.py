@@ -6,7 +6,7 @@ from typing import Any
 import ipywidgets
 
 from isalab.alias.ranges import Access, Load, Store
-from isalab.ui.plot import button
+from isalab.ui.controls import button
 
 MAX_ACCESSES = 32
 OFFSETS, SIZES = range(-64, 65), range(1, 33)
@@ -20,7 +20,9 @@ class Field(ipywidgets.HBox):  # type: ignore[misc]
     def __init__(
         self, label: str, tip: str, choices: Iterable[object], value: object, on_change: OnChange
     ) -> None:
-        self.slider = ipywidgets.SelectionSlider(options=[*map(str, choices)], readout=False)
+        self.slider = ipywidgets.SelectionSlider(
+            options=[*map(str, choices)], readout=False, tooltip=tip
+        )
         self.text = ipywidgets.Text(continuous_update=False, tooltip=tip)
         name = [ipywidgets.Label(label, tooltip=tip)] if label else []
         super().__init__([*name, self.slider, self.text])
@@ -48,7 +50,9 @@ class Field(ipywidgets.HBox):  # type: ignore[misc]
 class Row(ipywidgets.HBox):  # type: ignore[misc]
     def __init__(self, on_change: OnChange, on_remove: Callable[["Row"], None]) -> None:
         self.name = ipywidgets.Label()
-        self.kind = ipywidgets.Dropdown(options=[("load", Load), ("store", Store)])
+        self.kind = ipywidgets.Dropdown(
+            options=[("load", Load), ("store", Store)], tooltip="The kind of access"
+        )
         self.offset = Field("", "Bytes from the base", OFFSETS, 0, on_change)
         self.size = Field("", "Bytes read or written", SIZES, 4, on_change)
         self.kind.observe(lambda _: on_change(), "value")

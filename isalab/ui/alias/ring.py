@@ -9,7 +9,7 @@ from isalab.ui.alias.picture import WIDTH
 from isalab.ui.shapes import box, line, svg, words
 
 SIZE, OUTER, LANE = 190, 74, 13  # the ring's picture, its outermost radius, and a method's width
-LEFT, RIGHT = 58, WIDTH - 14  # the ends of the line
+LEFT, RIGHT = 62, WIDTH - 14  # the ends of the line
 LEAST_TURN = 0.003  # a shorter arc would not be seen
 
 
@@ -112,7 +112,7 @@ def line_svg(outcomes: list[Outcome], d: int) -> str:
         middle = x(tick) + scale / 2
         shapes += [line("tick", middle, bottom - 2, middle, bottom + 2)]
         shapes += [words(tick, middle, bottom + 13)]
-    shapes.append(words("d", LEFT - 20, bottom + 13, "end"))
+    shapes.append(words("d (bytes)", LEFT - 8, bottom + 13, "end"))
     if (here := low + (d - low) % modulus if modulus else d) in range(low, high + 1):
         shapes.append(line("needle", x(here) + scale / 2, 0, x(here) + scale / 2, bottom + 1))
     label = f"The distances from {low} to {high}"

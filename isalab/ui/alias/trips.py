@@ -141,8 +141,8 @@ def _axis(stretches: list[Interval]) -> Callable[[int], float]:
 
 
 def _ticks(addresses: list[int], x: Callable[[int], float], y: int) -> Iterator[str]:
-    yield words("a₂ +", LEFT - 20, y + 13, "end")
-    free = 0.0
+    yield words("byte a₂ +", LEFT - 8, y + 13, "end")
+    free = LEFT - 6.0
     for address in addresses:
         half = 4 + 3.5 * len(str(address))
         if x(address) - half >= free:

@@ -16,6 +16,7 @@ from isalab.alias.ranges import METHODS, PAGE, Access
 from isalab.alias.solver import Solution
 from isalab.diagnostics import InputError
 from isalab.driver import read_files
+from isalab.glossary import meaning
 from isalab.studies.loops import Streams
 from isalab.ui import theme
 from isalab.ui.alias import methods, ring
@@ -23,6 +24,7 @@ from isalab.ui.alias.fields import MAX_ACCESSES, AccessTable, Field
 from isalab.ui.alias.picture import Picture
 from isalab.ui.alias.source import LoopSource
 from isalab.ui.alias.trips import Trips
+from isalab.ui.controls import caption, key, row, swatch, toggles
 from isalab.ui.work import Job, Work
 
 CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
@@ -37,15 +39,18 @@ MAX_ITERATIONS = 256  # the picture of the bytes goes through every one
 NONE = "none"
 STEPS, ITERATIONS, DISTANCES = range(-64, 65), range(17), range(-128, 129)
 MODULI = [*(1 << bits for bits in range(4, 17)), NONE]
-KEY = (
-    '<p class="isalab-faint">Click the ring or the line under it to pick d. '
-    '<i class="isalab-safe"></i>accepted <i class="isalab-unsafe"></i>refused</p>'
+KEY = key(
+    [(swatch(kind="safe"), "[accepted]"), (swatch(kind="unsafe"), "[refused]")],
+    "Click a [residue] or a bar to pick [distance d|d].",
 )
-BYTES_KEY = (
-    '<p class="isalab-faint"><i class="isalab-load"></i>loads that go ahead '
-    '<i class="isalab-past"></i>earlier loads <i class="isalab-store"></i>stores '
-    '<i class="isalab-hit"></i>collision</p>'
-)
+BYTES = {
+    "load": "loads that go ahead",
+    "past": "earlier loads",
+    "store": "stores",
+    "hit": "[collision]",
+}
+BYTES_KEY = key((swatch(kind=kind), words) for kind, words in BYTES.items())
+HINT = "For a [closed form], type a name such as h or 2*N in place of a number."
 
 
 class AliasView(theme.Panel):
@@ -83,27 +88,20 @@ class AliasView(theme.Panel):
             self.table.fill(given.accesses)
         if d is not None:
             self.d.value = _number("d", d)
-        super().__init__(self._layout())
+        super().__init__(self._layout(), CSS)
         self.add_class("isalab-alias")
         self._is_ready = True
         self._redraw()
 
     def _make_controls(self, given: Problem) -> None:
         redraw = self._redraw
-        self.step = Field("step h", "Bytes that the bases move a trip", STEPS, given.step, redraw)
-        tip = "How many iterations' stores a load overtakes"
-        self.iterations = Field("N", tip, ITERATIONS, given.iterations, redraw)
-        tip = "The size of a page, or none if equal bytes always have equal addresses"
-        self.modulus = Field("modulus", tip, MODULI, given.modulus or NONE, redraw)
-        self.d = Field("d = a₁ \N{MINUS SIGN} a₂", "The distance to draw", DISTANCES, -4, redraw)
+        self.step = Field("step h", meaning("step h"), STEPS, given.step, redraw)
+        self.iterations = Field("N", meaning("iterations N"), ITERATIONS, given.iterations, redraw)
+        self.modulus = Field("modulus", meaning("modulus"), MODULI, given.modulus or NONE, redraw)
+        self.d = Field("d = a₁ \N{MINUS SIGN} a₂", meaning("distance d"), DISTANCES, -4, redraw)
         self.table = AccessTable(redraw)
         self.symbols: dict[str, Field] = {}  # the values that the pictures give them
-        self.method = ipywidgets.ToggleButtons(
-            options=METHODS,
-            value=given.method,
-            tooltips=[methods.HELP[method] for method in METHODS],
-            style={"button_width": "auto"},
-        )
+        self.method = toggles({each: (each, methods.HELP[each]) for each in METHODS}, given.method)
         self.method.observe(lambda _: redraw(), "value")
 
     def _layout(self) -> list[ipywidgets.Widget]:
@@ -113,14 +111,9 @@ class AliasView(theme.Panel):
         given = [self.source] if self.source else []
         given += [self.table, self.step, self.iterations, self.modulus, self._symbol_box, self.work]
         columns = [ipywidgets.VBox(given), ipywidgets.VBox([self.overview, self.d, self.bytes])]
-        hint = ipywidgets.HTML(
-            '<span class="isalab-faint">For a closed form, type a name such as h or 2*N '
-            "in place of a number.</span>"
-        )
         return [
-            ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"}),
             ipywidgets.HBox(columns).add_class("isalab-alias-columns"),
-            ipywidgets.HBox([self.method, hint]).add_class("isalab-controls"),
+            row(self.method, ipywidgets.HTML(caption(HINT)), self.export_control),
             self.derivation,
         ]
 
@@ -149,7 +142,7 @@ class AliasView(theme.Panel):
             is_drawn = self._draw(job)
         finally:
             if not job.is_replaced:  # what is left from other values must not pass for these
-                (self.remove_class if is_drawn else self.add_class)("isalab-alias-stale")
+                (self.remove_class if is_drawn else self.add_class)("isalab-stale")
 
     def _draw(self, job: Job) -> bool:
         drift = self._follow_source(self.source) if self.source else 0

@@ -9,19 +9,23 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from bokeh.core.properties import field
 from bokeh.layouts import row
-from bokeh.models import ColumnDataSource, FixedTicker, NumeralTickFormatter
+from bokeh.models import FixedTicker, NumeralTickFormatter
 
+from isalab import palette
 from isalab.cache import Config
 from isalab.cache.analysis import MISSES
 from isalab.cache.config import log2, size_text
 from isalab.diagnostics import Origin
-from isalab.ui import theme
+from isalab.glossary import meaning
 from isalab.ui.caches.report import Report
+from isalab.ui.controls import key, shorten, swatch
 from isalab.ui.plot import (
+    HATCHES,
+    HATCHING,
     INK,
     Changes,
+    Mark,
     add_legend,
     empty_source,
     explain,
@@ -29,7 +33,6 @@ from isalab.ui.plot import (
     label_rows,
     new_figure,
     row_labels,
-    shorten,
 )
 
 ROWS = 12
@@ -37,25 +40,33 @@ ROW_HEIGHT = 19
 LABEL_WIDTH = 52
 LIGHT = 0.25  # the opacity of the band behind what is selected
 MARKERS = ("circle", "square", "triangle", "diamond", "hex")
-COLOURS = dict(zip(MISSES, (theme.SKY, theme.ORANGE, theme.VERMILION), strict=True))
-MISS_HELP = {
-    "compulsory": "the block had never been used before",
-    "capacity": "a fully associative cache of this size would have missed too",
-    "conflict": "a fully associative cache of this size would have hit",
+LOOKS = {
+    "compulsory": (palette.SKY, "dotted"),
+    "capacity": (palette.ORANGE, "plain"),
+    "conflict": (palette.VERMILION, "hatched"),
 }
-# The set map's shades: a name, and the highest share of misses that it stands for.
+MISS_HELP = {kind: meaning(f"{kind} miss").lower().rstrip(".") for kind in MISSES}
+# The set map's cells: a name, the highest share of misses that it stands for, colour and height.
 SHADES = {
-    "up to 2%": (0.02, theme.BLUE),
-    "2 to 10%": (0.1, theme.SKY),
-    "10 to 40%": (0.4, theme.ORANGE),
-    "over 40%": (1.0, theme.VERMILION),
+    "up to 2%": (0.02, palette.BLUE, 0.25),
+    "2 to 10%": (0.1, palette.SKY, 0.5),
+    "10 to 40%": (0.4, palette.ORANGE, 0.75),
+    "over 40%": (1.0, palette.VERMILION, 1),
 }
+KINDS_KEY = key((swatch(*look), f"[{kind} miss|{kind}]") for kind, look in LOOKS.items())
+SHADES_KEY = key(
+    ((swatch(colour, height=height), name) for name, (_, colour, height) in SHADES.items()),
+    "of the [references] to that [set] [miss].",
+)
+CURVES_KEY = key([], "[Miss ratio] under [LRU], for each number of [ways]. The band is this cache.")
 
 
 class Chart(NamedTuple):
     figure: Any
     pick: Callable[[str, float, float], Origin | Config | None]
     changes: Changes
+    key: str
+    marks: Callable[[], list[Mark]]
 
 
 class Ranking:
@@ -66,13 +77,13 @@ class Ranking:
         plot.xaxis.formatter = NumeralTickFormatter(format="0,0")
         plot.xaxis.ticker.min_interval = 1
         self.rows = rows = empty_source(f"y width light total count tip {' '.join(MISSES)}")
-        light = {"fill_color": theme.SELECTED, "fill_alpha": "light", "line_color": None}
+        light = {"fill_color": palette.SELECTED, "fill_alpha": "light", "line_color": None}
         explain(plot, [plot.hbar("y", 1, "width", source=rows, **light)], limit=1)
-        look = {"color": [*COLOURS.values()], "line_width": 0}
-        bars = plot.hbar_stack(MISSES, y="y", height=0.7, source=rows, **look)
-        font = {"text_baseline": "middle", "text_font_size": "11px", "text_color": INK}
+        colours, patterns = zip(*LOOKS.values(), strict=True)
+        look = {"color": [*colours], "hatch_pattern": [HATCHES[each] for each in patterns]}
+        plot.hbar_stack(MISSES, y="y", height=0.7, source=rows, line_width=0, **look, **HATCHING)
+        font = {"text_baseline": "middle", "text_font_size": "12px", "text_color": INK}
         plot.text("total", "y", "count", source=rows, **font)
-        add_legend(plot, {kind: [bar] for kind, bar in zip(MISSES, bars, strict=True)})
 
     def chart(self, report: Report, page: str, selected: Origin) -> Chart:
         table = report.evictions if page == "evictions" else report.references
@@ -85,17 +96,21 @@ class Ranking:
             groups = table["owner"] + "  evicted by  " + evictors
         names, lit = leaders(table, groups, "misses", report.rows_of(table, selected))
         parts = [table[groups == name] for name in names]
-        width, rows = 1.14 * int(parts[0]["misses"].sum()), []
+        width, rows = 1.18 * int(parts[0]["misses"].sum()), []
+        marks = []
         for y, (name, part) in enumerate(zip(names, parts, strict=True)):
             total, *kinds = (int(part[column].sum()) for column in ["misses", *MISSES])
             story = f"{name}\n{tip(report, part, 'owner' if page == 'lines' else 'line')}"
             rows.append((y, width, LIGHT * (name in lit), total, f" {total:,}", story, *kinds))
+            marks.append(Mark(story, "", 0, y))
         changes = [
             *filled(self.rows, rows),
             (self.plot.x_range, "end", width),
             row_names(self.plot, names),
         ]
-        return Chart(self.plot, lambda _, x, y: worst_line(report, parts, y), changes)
+        return Chart(
+            self.plot, lambda _, x, y: worst_line(report, parts, y), changes, KINDS_KEY, marks.copy
+        )
 
 
 def tip(report: Report, part: pd.DataFrame, detail: str) -> str:
@@ -121,18 +136,22 @@ class SetMap:
         plot.xaxis.ticker = FixedTicker()
         self.bands = empty_source("y right")
         plot.hbar(
-            "y", 1, "right", -1, source=self.bands, color=theme.SELECTED, alpha=LIGHT, line_width=0
+            "y",
+            1,
+            "right",
+            -1,
+            source=self.bands,
+            color=palette.SELECTED,
+            alpha=LIGHT,
+            line_width=0,
         )
         counts = f"references misses {' '.join(MISSES)}"
-        self.cells = empty_source(f"x y width colour opacity owner place {counts}")
+        self.cells = empty_source(f"x y width height colour opacity owner place {counts}")
         look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
-        cells = plot.rect("x", "y", "width", 0.75, source=self.cells, **look)
+        cells = plot.rect("x", "y", "width", "height", source=self.cells, **look)
         kinds = ", ".join(f"@{kind}{{0,0}} {kind}" for kind in MISSES)
         story = f"@owner in @place\n@misses{{0,0}} of @references{{0,0}} references miss\n{kinds}"
         explain(plot, [cells], story, limit=1)
-        shades = ColumnDataSource({"name": [*SHADES], "colour": [c for _, c in SHADES.values()]})
-        keys = plot.rect(0, -9, 1, 1, source=shades, color="colour")  # they lie out of sight
-        legend_by_column(plot, "name", keys, "misses")
 
     def chart(self, report: Report, selected: Origin) -> Chart:
         table, sets = report.references, report.config.sets
@@ -156,7 +175,12 @@ class SetMap:
         def pick(name: str, x: float, y: float) -> Origin | None:
             return worst_line(report, [shown[shown["owner"] == owner] for owner in names], y)
 
-        return Chart(self.plot, pick, changes)
+        def marks() -> list[Mark]:
+            story = "{owner} in {place}: {misses:,} of {references:,} references miss".format_map
+            worst_first = cells.sort_values("misses", ascending=False).to_dict("records")
+            return [Mark(story(cell), "", cell["x"], cell["y"]) for cell in worst_first]
+
+        return Chart(self.plot, pick, changes, SHADES_KEY, marks)
 
 
 def map_cells(report: Report, table: pd.DataFrame, owners: list[str]) -> pd.DataFrame:
@@ -164,22 +188,17 @@ def map_cells(report: Report, table: pd.DataFrame, owners: list[str]) -> pd.Data
     counts = ["references", "misses", "touched", *MISSES]
     cells = table.groupby(["owner", "set"], as_index=False)[counts].sum()
     width, touched = report.sets_per_column, cells["touched"] > 0
-    limits, colours = zip(*SHADES.values(), strict=True)
+    limits, colours, heights = zip(*SHADES.values(), strict=True)
     shades = np.searchsorted(limits, cells["misses"] / cells["references"])
     return cells.assign(
         x=cells["set"] + (width - 1) / 2,
         y=cells["owner"].map(owners.index),
         width=width * (0.9 if report.config.sets <= 64 else 1),
+        height=0.8 * np.array(heights)[shades],
         colour=np.array(colours)[shades],
         opacity=np.where(touched | (not touched.any()), 1, 0.3),
         place=[f"set {n}" if width == 1 else f"sets {n} to {n + width - 1}" for n in cells["set"]],
     )
-
-
-def legend_by_column(plot: Any, column: str, glyphs: Any, title: str | None = None) -> None:
-    """The page makes an entry for each value in the column, so the legend follows the data."""
-    add_legend(plot, {column: [glyphs]}, title)
-    plot.legend.items[0].label = field(column)
 
 
 def leaders(
@@ -214,7 +233,7 @@ class Curves:
 
     def __init__(self) -> None:
         self.by_size, self.by_block = Curve("size"), Curve("block")
-        legend_by_column(self.by_block.plot, "ways", self.by_block.dots)
+        add_legend(self.by_block.plot, "ways", self.by_block.dots)
         self.layout = row(self.by_size.plot, self.by_block.plot, sizing_mode="stretch_width")
 
     def chart(self, ratios: dict[Config, float], current: Config) -> Chart:
@@ -236,7 +255,12 @@ class Curves:
 
             return min(points[axis], key=distance)
 
-        return Chart(self.layout, nearest, changes)
+        marks = [
+            Mark(f"{c}: {ratios[c]:.3%} miss", axis, log2(getattr(c, axis)), ratios[c])
+            for axis, configs in points.items()
+            for c in sorted(configs, key=lambda c: (c.size, c.block, c.ways))
+        ]
+        return Chart(self.layout, nearest, changes, CURVES_KEY, marks.copy)
 
 
 class Curve:
@@ -250,7 +274,7 @@ class Curve:
         plot.yaxis.formatter = NumeralTickFormatter(format="0.[000]%")
         self.mark, self.lines = empty_source("x"), empty_source("xs ys colour")
         self.points = empty_source("x y colour marker ways tip")
-        plot.vspan("x", source=self.mark, color=theme.SELECTED, alpha=LIGHT, line_width=14)
+        plot.vspan("x", source=self.mark, color=palette.SELECTED, alpha=LIGHT, line_width=14)
         plot.multi_line("xs", "ys", source=self.lines, color="colour", line_width=2)
         look = {"size": 8, "marker": "marker", "color": "colour"}
         self.dots = plot.scatter("x", "y", source=self.points, **look)
@@ -263,7 +287,7 @@ class Curve:
         self, ratios: dict[Config, float], all_ways: list[int], current: Config, label: str
     ) -> Changes:
         lines, points = [], []
-        for ways, colour, marker in zip(all_ways, theme.PALETTE, MARKERS, strict=False):
+        for ways, colour, marker in zip(all_ways, palette.PALETTE, MARKERS, strict=False):
             line = sorted((config for config in ratios if config.ways == ways), key=self.x_of)
             lines.append(([self.x_of(c) for c in line], [ratios[c] for c in line], colour))
             for config in line:

@@ -5,16 +5,13 @@ from html import escape
 from isalab.cache.model import HIT, OUTCOMES
 from isalab.cache.stepper import Step
 from isalab.cache.trace import KINDS
+from isalab.glossary import term
 from isalab.ui.caches.charts import MISS_HELP
-from isalab.ui.caches.replay import line_at, line_label
 from isalab.ui.caches.report import Report
+from isalab.ui.replay import line_at, line_label
 
 SETS_SHOWN = WAYS_SHOWN = 8
-FIELD_HELP = {
-    "tag": "tells this block from the others that share its set",
-    "set": "chooses the one set that may hold the block",
-    "offset": "the byte within the block",
-}
+FIELDS = {"tag": term("tag"), "set": term("set"), "offset": term("block offset", "offset")}
 
 
 def step_html(report: Report, step: Step) -> str:
@@ -33,11 +30,11 @@ def split_html(report: Report, address: int) -> str:
     split = config.split(address)
     widths = (max(1, split.tag.bit_length()), config.set_bits, config.offset_bits)
     names = bits = values = ""
-    for (name, help_), value, width in zip(FIELD_HELP.items(), split, widths, strict=True):
+    for (name, heading), value, width in zip(FIELDS.items(), split, widths, strict=True):
         if width:  # a fully associative cache has no set field
             shade = ' class="isalab-step-set"' if name == "set" else ""
             size = "" if name == "tag" else f", {width} bit{'s' * (width > 1)}"
-            names += f'<th><abbr title="{help_}">{name}</abbr>{size}</th>'
+            names += f"<th>{heading}{size}</th>"
             bits += f"<td{shade}><code>{value:0{width}b}</code></td>"
             values += f"<td><code>{hex(value) if name == 'tag' else value}</code></td>"
     rows = f'<tr>{names}</tr><tr class="isalab-step-bits">{bits}</tr><tr>{values}</tr>'
@@ -47,11 +44,12 @@ def split_html(report: Report, address: int) -> str:
 def verdict_html(report: Report, step: Step) -> str:
     index, way = divmod(step.slot, report.config.ways)
     if step.outcome == HIT:
-        return f'<b class="isalab-good">Hit</b>: way {way} of set {index} has this tag.'
+        return f'<b class="isalab-good">{term("Hit")}</b>: way {way} of set {index} has this tag.'
     kind = OUTCOMES[step.outcome]
     text = f'<b class="isalab-bad">{kind.capitalize()} miss</b>: {MISS_HELP[kind]}.'
     if step.evictor != -1:
-        text += f" The block was evicted by <b>{escape(report.regions.name_of(step.evictor))}</b>."
+        evictor = escape(report.regions.name_of(step.evictor))
+        text += f" The block was {term('evicted')} by <b>{evictor}</b>."
     if step.before.numbers[step.slot] < 0:
         return f"{text} It fills way {way} of set {index}, which was free."
     leaving = report.regions.name_of(int(step.before.addresses[step.slot]))

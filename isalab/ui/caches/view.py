@@ -20,25 +20,26 @@ from isalab.cache.model import HIT
 from isalab.cache.stepper import Stepper, Stretch, Wanted
 from isalab.cache.trace import Addresses
 from isalab.diagnostics import InputError, Origin
+from isalab.glossary import explained, meaning, term
 from isalab.sim import Result
 from isalab.ui import theme
 from isalab.ui.caches import charts
-from isalab.ui.caches.replay import Quiet, stoppable
 from isalab.ui.caches.report import BLOCKS, SIDES, SIZES, Report, miss_ratios, trace
 from isalab.ui.caches.step import step_html
-from isalab.ui.plot import Plot, button
+from isalab.ui.controls import Quiet, button, caption, row, toggles
+from isalab.ui.plot import Mark, Plot
+from isalab.ui.replay import stoppable
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Task, Work
 
 CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-# A page's name in Python, its button, and its caption.
 PAGES = {
-    "lines": ("By line", "The C lines that miss most. Click one to select it."),
-    "owners": ("By owner", "The variables or functions that miss most. Click for the worst line."),
-    "evictions": ("Evictions", "Misses on blocks that had been in the cache, by who evicted them."),
-    "map": ("Set map", "The sets that each owner uses. Those in one column compete."),
-    "step": ("Step", "One reference at a time, and the cache as that reference leaves it."),
-    "sizes": ("Sizes", "The same references in other caches. Click a point to try that cache."),
+    "lines": ("By line", "The C lines that [miss] most. Click one to select it."),
+    "owners": ("By owner", "The [owners] that [miss] most. Click one for its worst line."),
+    "evictions": ("Evictions", "Misses on [blocks] that had been cached, by who [evicted] them."),
+    "map": ("Set map", "The [sets] that each [owner] uses. Those in one column compete."),
+    "step": ("Step", "One [reference] at a time, and the cache as that reference leaves it."),
+    "sizes": ("Sizes", "The same [references] in other caches. Click a point to try it."),
 }
 OFFERED: dict[str, list[Any]] = {
     "size": SIZES,
@@ -46,11 +47,10 @@ OFFERED: dict[str, list[Any]] = {
     "ways": [1, 2, 4, 8, 16],
     "replace": list(CHOICES["replace"]),
 }
-SETTING_HELP = {
-    "size": "Bytes that the cache holds",
-    "block": "Bytes that a miss brings in",
-    "ways": "Blocks in a set; with 1, the cache is direct-mapped",
-    "replace": "Which block leaves a full set: the least recently used, the oldest, or any",
+SETTING_TERMS = {"size": "cache size", "block": "block", "ways": "way", "replace": "replacement"}
+SIDE_TOGGLES = {
+    "l1d": ("Data", "The first-level cache for loads and stores"),
+    "l1i": ("Instructions", "The first-level cache for code"),
 }
 
 
@@ -88,8 +88,7 @@ class CacheView(theme.Panel):
         self._request: object = None  # what the report was made for
         self._has_stepped = False
         self._quiet = Quiet()
-        style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
-        super().__init__([style, *self._controls(side, page), self.work, self._shelf, self.text])
+        super().__init__([*self._controls(side, page), self.work, self._shelf, self.text], CSS)
         self.selection.observe(self._redraw, "origin")
         if result:
             self.show(result)
@@ -99,19 +98,13 @@ class CacheView(theme.Panel):
     _curves = cached_property(lambda _: charts.Curves())
 
     def _controls(self, side: str, page: str) -> list[ipywidgets.Widget]:
-        def toggles(options: dict[str, str], value: str, **more: Any) -> ipywidgets.ToggleButtons:
-            pairs = [(label, key) for key, label in options.items()]
-            return ipywidgets.ToggleButtons(
-                options=pairs, value=value, style={"button_width": "auto"}, **more
-            )
-
-        self.side = toggles({"l1d": "Data", "l1i": "Instructions"}, side)
-        labels = {key: label for key, (label, _) in PAGES.items()}
-        self.page = toggles(labels, page, tooltips=[caption for _, caption in PAGES.values()])
-        self.by_block = ipywidgets.Checkbox(description="split functions into blocks", indent=False)
+        self.side, self.page = toggles(SIDE_TOGGLES, side), toggles(PAGES, page)
+        self.by_block = ipywidgets.Checkbox(
+            description="by basic block", indent=False, tooltip=meaning("basic block")
+        )
         self.settings = {
-            name: ipywidgets.Dropdown(description=name, tooltip=help_)
-            for name, help_ in SETTING_HELP.items()
+            name: ipywidgets.Dropdown(description=name, tooltip=meaning(its_term))
+            for name, its_term in SETTING_TERMS.items()
         }
         self.number = ipywidgets.IntText(description="reference", tooltip="Counted from 0")
         self.summary, self.caption, self.text = (ipywidgets.HTML() for _ in range(3))
@@ -128,16 +121,12 @@ class CacheView(theme.Panel):
             button("Next miss", "The next reference that misses", lambda: self._seek(is_miss)),
             button("Next on line", "The selected line's next one", self._seek_line),
         ]
-        rows = [
-            ipywidgets.HBox([self.side, *self.settings.values(), self._reset, self.by_block]),
-            ipywidgets.HBox([self.page, self.caption]),
-            ipywidgets.HBox([*steps, self.number]),
-        ]
-        for box in rows:
-            box.add_class("isalab-controls")
-        self._stepping = rows[2]
+        self._stepping = row(*steps, self.number)
         self._stepping.layout.display = "none"
-        return [rows[0], self.summary, *rows[1:]]
+        top = row(
+            self.side, *self.settings.values(), self._reset, self.by_block, self.export_control
+        )
+        return [top, self.summary, row(self.page, self.caption), self._stepping]
 
     def show(self, result: Result) -> None:
         """Take a new run. What the user changed in the cache's settings stays changed."""
@@ -163,6 +152,9 @@ class CacheView(theme.Panel):
         self._changes[self.side.value] = changes
         self._redraw()
 
+    def _marks(self) -> list[Mark]:
+        return self._chart.marks() if self._chart else []
+
     def _tapped(self, name: str, x: float, y: float) -> None:
         picked = self._chart.pick(name, x, y) if self._chart else None
         if isinstance(picked, Config):
@@ -172,7 +164,7 @@ class CacheView(theme.Panel):
 
     def _redraw(self, change: object = None) -> None:
         if self.result:
-            self._start(self._draw)
+            self._start(self._draw_and_prepare)
 
     def _start(self, task: Task) -> None:
         def stopped() -> None:
@@ -190,7 +182,7 @@ class CacheView(theme.Panel):
         self.report, self._request = None, request
         self._show_body(None)
         self._show_settings(settings)
-        self.summary.value = "&nbsp;"
+        self.summary.value = "&nbsp;<br>&nbsp;"
         config = configure(**settings)
         self.report = report = Report(request[0], side, config, request[3], job)
         self._job = job
@@ -204,38 +196,39 @@ class CacheView(theme.Panel):
         for name, dropdown in self.settings.items():
             label = size_text if name in ("size", "block") else str
             values = sorted({*OFFERED[name], settings[name]})
-            with self._quiet, dropdown.hold_sync():
-                dropdown.options = [(label(value), value) for value in values]
-                dropdown.value = settings[name]
+            options = [(label(value), value) for value in values]
+            self._quiet.set(dropdown, options=options, value=settings[name])
         self.by_block.layout.display = None if self.side.value == "l1i" else "none"
 
     def _summary_html(self, report: Report) -> str:
         machine, counts = report.result.machine, report.counts
         assert machine
         misses, references = counts["demand_misses"], counts["demand_fetches"]
-        kinds = ", ".join(
-            f'{counts[kind]:,} <abbr title="{charts.MISS_HELP[kind]}">{kind}</abbr>'
-            for kind in MISSES
-        )
+        kinds = ", ".join(f"{counts[kind]:,} {term(f'{kind} miss', kind)}" for kind in MISSES)
         name = f"{escape(machine.name)}'s {SIDES[report.side]} cache"
         is_own = report.config == configure(**self._machines_cache())
         parameters = {field: machine.parameters[f"{report.side}.{field}"] for field in OFFERED}
         if not is_own:
-            name = f"a variant of {name}"
+            name = f"{name}, altered"
         elif not all(parameter.source for parameter in parameters.values()):
-            title = escape(
-                "\n".join(f"{field} is {p.provenance}" for field, p in parameters.items())
-            )
-            name += f' (<abbr title="{title}">partly assumed</abbr>)'
+            origins = "\n".join(f"{field} is {p.provenance}" for field, p in parameters.items())
+            name += f", {explained('partly assumed', origins)}"
         return (
-            f"<b>{misses:,} misses</b> in {references:,} references "
-            f"({misses / max(1, references):.2%}): {kinds}. "
-            f'<span class="isalab-faint">Simulated: {name}.</span>'
+            f"<b>{misses:,} {term('misses')}</b> in {references:,} {term('references')} "
+            f"({misses / max(1, references):.2%}): {kinds}.<br>"
+            f'<span class="isalab-faint">{term("Simulated")}: {name}.</span>'
         )
+
+    def _draw_and_prepare(self, job: Job) -> None:
+        """A figure takes longest to make the first time, so that is done before it is asked for."""
+        self._draw(job)
+        if not job.stop.is_set():
+            self._plot_of(self._set_map.plot)
+            self._plot_of(self._curves.layout)
 
     def _draw(self, job: Job) -> None:
         report, page = self._analysed(job), self.page.value
-        self.caption.value = f'<span class="isalab-faint">{PAGES[page][1]}</span>'
+        self.caption.value = caption(PAGES[page][1])
         self._stepping.layout.display = None if page == "step" else "none"
         if report.references.empty:
             self._show_body("The run made no references to this cache.")
@@ -260,19 +253,24 @@ class CacheView(theme.Panel):
 
     def _show_body(self, body: charts.Chart | str | None) -> None:
         """A chart or some HTML. With None, what is there fades until it is replaced."""
-        (self.add_class if body is None else self.remove_class)("isalab-caches-stale")
+        (self.add_class if body is None else self.remove_class)("isalab-stale")
         self._chart = body if isinstance(body, charts.Chart) else None
         if body is None:
             return
-        self.text.value = body if isinstance(body, str) else ""
+        self.text.value = body if isinstance(body, str) else body.key
         figure = self._chart and self._chart.figure
         if self._chart:
-            if figure not in self._plots:
-                self._plots[figure] = Plot(self._tapped)
-            self._plots[figure].show(figure, self._chart.changes)
+            self._plot_of(figure).show(figure, self._chart.changes)
         for its_figure, plot in self._plots.items():
             plot.layout.display = "grid" if its_figure is figure else "none"
-        self._shelf.children = [*self._plots.values()]
+
+    def _plot_of(self, figure: Any) -> Plot:
+        if figure not in self._plots:
+            plot = self._plots[figure] = Plot("Chart of cache misses", self._tapped, self._marks)
+            plot.layout.display = "none"
+            plot.show(figure)
+            self._shelf.children = [*self._plots.values()]
+        return self._plots[figure]
 
     def _step(self, by: int) -> None:
         self.number.value += by  # so that quick clicks add up
@@ -301,8 +299,7 @@ class CacheView(theme.Panel):
         elif not job.is_replaced:
             self._show_body(step_html(report, step))
             self._has_stepped = True
-            with self._quiet:
-                self.number.value = step.number
+            self._quiet.set(self.number, value=step.number)
 
 
 def is_among(pcs: Addresses) -> Wanted:

@@ -12,7 +12,7 @@ from typing import Any
 
 import ipywidgets
 
-from isalab import lineage
+from isalab import lineage, palette
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import Origin
 from isalab.flow import Dominators, Loop, Loops
@@ -24,7 +24,6 @@ from isalab.rtl import frequency as rtl_frequency
 from isalab.rtl import ir as rtl
 from isalab.rtl.printer import assembly_text
 from isalab.traces import select_traces
-from isalab.ui import theme
 from isalab.ui.explorer import heat
 from isalab.ui.explorer.changes import unmarked
 from isalab.ui.explorer.function_view import FunctionView
@@ -37,8 +36,15 @@ MAX_LINES, MAX_WIDTH = 16, 44  # of a block
 CHARACTER_WIDTH = 5.5  # points
 LEAST_SCALE = 0.7  # to which a wide picture shrinks before it scrolls
 FINAL = "final"
-COPY_COLOUR, WIDEST_ARC = theme.PURPLE, 72  # points
-TRACE_COLOURS = theme.ORANGE, theme.SKY, theme.GREEN, theme.VERMILION, theme.YELLOW, theme.BLUE
+COPY_COLOUR, WIDEST_ARC = palette.PURPLE, 72  # points
+TRACE_COLOURS = (
+    palette.ORANGE,
+    palette.SKY,
+    palette.GREEN,
+    palette.VERMILION,
+    palette.YELLOW,
+    palette.BLUE,
+)
 TRACES_KEY = (
     "A colour is a trace, judged {}; 1 is the hottest. Purple arcs tie copies to originals."
 )
@@ -63,7 +69,7 @@ class Box:
     @property
     def trace_colour(self) -> str:
         is_coloured = self.trace is not None and self.trace < len(TRACE_COLOURS)
-        return TRACE_COLOURS[self.trace or 0] if is_coloured else theme.GREY
+        return TRACE_COLOURS[self.trace or 0] if is_coloured else palette.GREY
 
 
 def boxes_of(fn: AnyFunction, is_final: bool) -> list[Box]:
@@ -194,7 +200,7 @@ class Picture:
         if box.count is not None:
             title += f": {plural(box.count, 'run')}" + f", {box.share:.0%}" * (box.share >= 0.005)
         warmth = round(0x10 + 0xC0 * box.share**0.5)
-        fill = f"{theme.HEAT}{warmth:02x}" if box.count else f"{theme.GREY}30"
+        fill = f"{palette.HEAT}{warmth:02x}" if box.count else f"{palette.GREY}30"
         notes = [f"copy of {each.label}" for each in box.originals]
         notes += [f"inlined from {name}" for name in box.inlined]
         if box.trace is not None:
@@ -211,7 +217,7 @@ class Picture:
         code = [(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
         history = [(text(shorten(note, MAX_WIDTH)), None, f"{COPY_COLOUR}50") for note in notes]
         cells = [self._cell(*each, round(width)) for each in (heading, *history, *code)]
-        table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{theme.GREY}"'
+        table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{palette.GREY}"'
         return f"<<table {table}>{''.join(cells)}</table>>"
 
     def _cell(self, html: str, origin: Origin | None, fill: str, width: int) -> str:
@@ -228,7 +234,7 @@ class Picture:
                 label="loop" if loop.depth == 1 else f"loop, {loop.depth} deep",
                 labeljust="l",
                 style="rounded,dashed",
-                color=theme.BLUE,
+                color=palette.BLUE,
                 tooltip=" ",
             )
             self._add_loops(cluster, loop.children)
@@ -237,11 +243,11 @@ class Picture:
         labels = box.edge_labels if len(box.successors) == 2 else ()
         for position, successor in enumerate(box.successors):
             is_back = box in dominators.parent and dominators.dominates(successor, box)
-            style = {"color": theme.BLUE, "penwidth": 1.6} if is_back else {"color": theme.GREY}
+            style = {"color": palette.BLUE, "penwidth": 1.6} if is_back else {"color": palette.GREY}
             if box.trace is not None:
                 is_along = successor is box.follower and not is_back
                 along = {"color": box.trace_colour, "penwidth": 3, "weight": 20}
-                style = along if is_along else {"color": theme.GREY}
+                style = along if is_along else {"color": palette.GREY}
             label = f" {labels[position]}" if labels else ""
             graph.add_edge(self._names[box], self._names[successor], label=label, **style)
 

@@ -10,16 +10,17 @@ from typing import Any, NamedTuple
 import numpy as np
 from bokeh.models import BasicTicker, NumeralTickFormatter
 
+from isalab import palette
 from isalab.cache import Config
 from isalab.cache.sets import Ints
 from isalab.diagnostics import printable
 from isalab.sim import Result
-from isalab.ui import theme
+from isalab.ui.controls import shorten
 from isalab.ui.folding.fetched import Blocks
-from isalab.ui.plot import Changes, empty_source, explain, label_rows, new_figure, shorten
+from isalab.ui.plot import HATCHING, Changes, empty_source, explain, label_rows, new_figure
 
 COLUMNS, ROWS, FEWEST_ROWS = 64, 20, 4
-MAP_HEIGHT, BARS_HEIGHT, MARGIN = 240, 60, 112  # pixels
+MAP_HEIGHT, BARS_HEIGHT, MARGIN = 260, 60, 118  # pixels
 LABEL_WIDTH = 14
 DECADES = 4  # of heat, from the hottest cell to the palest
 LARGEST_DOT = 13  # pixels
@@ -84,23 +85,25 @@ class Picture:
         self.map = new_figure(MAP_HEIGHT, "", "", name=name, y_range=(1, 0), **common)
         self.map.xaxis.visible = self.map.xgrid.visible = False
         label_rows(self.map, [""] * ROWS)
-        self.map.yaxis.major_label_text_font_size = "11px"
         self._cells = empty_source("x y heat dot name fetches misses conflicts")
-        look = {"fill_color": theme.SKY, "fill_alpha": "heat", "line_color": None}
+        look = {"fill_color": palette.SKY, "fill_alpha": "heat", "line_color": None}
         self._boxes = self.map.rect("x", "y", 1, 0.9, source=self._cells, **look)
-        self.map.scatter("x", "y", source=self._cells, size="dot", line_color=None, color=theme.BAD)
+        self.map.scatter(
+            "x", "y", source=self._cells, size="dot", line_color=None, color=palette.BAD
+        )
         counts = "@fetches{0,0} fetches\n@misses{0,0} misses, @conflicts{0,0} of them conflicts"
         explain(self.map, [self._boxes], f"@name\n{counts}", limit=1)
 
-        self.bars = new_figure(BARS_HEIGHT, "set", "misses", y_range=(0, 1), **common)
+        self.bars = new_figure(BARS_HEIGHT, "cache set", "misses", y_range=(0, 1), **common)
         self.bars.xaxis.ticker = BasicTicker(base=2, mantissas=[1], min_interval=1)
         self.bars.yaxis.ticker = BasicTicker(desired_num_ticks=2, min_interval=1)
         self.bars.yaxis.formatter = NumeralTickFormatter(format="0,0")
         self._sets = empty_source("x width misses conflicts tip")
         bars = [
             self.bars.vbar("x", "width", count, source=self._sets, color=colour, line_width=0)
-            for count, colour in (("misses", theme.ORANGE), ("conflicts", theme.BAD))
+            for count, colour in (("misses", palette.ORANGE), ("conflicts", palette.BAD))
         ]
+        bars[1].glyph.update(hatch_pattern="/", **HATCHING)
         explain(self.bars, bars[:1], limit=1, attachment="above")
 
     def changes(self, cells: Cells, grid: Grid, both: list[Cells]) -> Changes:
@@ -113,7 +116,7 @@ class Picture:
         data = {
             "x": (cells.columns + 0.5) * width - 0.5,
             "y": cells.rows,
-            "heat": (0.1 + 0.9 * warmth**2).round(2),
+            "heat": (0.2 + 0.8 * warmth**2).round(2),
             "dot": (LARGEST_DOT * np.sqrt(cells.conflicts / worst)).round(),
             "name": np.array(cells.names),
             "fetches": cells.fetches,

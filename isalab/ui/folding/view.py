@@ -1,39 +1,39 @@
 """The folding view's widget. Each run is replayed once, and the sliders work from that record."""
 
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import ipywidgets
 import numpy as np
 from bokeh.layouts import column, row
 
+from isalab import palette
 from isalab.cache import configure
 from isalab.cache.config import parse_size, size_text
 from isalab.diagnostics import InputError
+from isalab.glossary import marked, meaning, term
 from isalab.sim import Result
-from isalab.ui import theme
-from isalab.ui.caches.replay import line_at, line_label, stoppable
+from isalab.ui import controls, theme
 from isalab.ui.folding.chart import Cells, Grid, Picture
 from isalab.ui.folding.fetched import Blocks, Fetched
-from isalab.ui.plot import Plot
+from isalab.ui.plot import Mark, Plot
+from isalab.ui.replay import line_at, line_label, stoppable
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
 OFFERED = {"size": [1024 << n for n in range(9)], "block": [16, 32, 64, 128], "ways": [1, 2, 4]}
 SIDES = "before", "after"
-FORWARDING = "A miss fills from its own instruction to the end of the block, not the whole block"
-KEY = (
-    "Code that ran, cut into rows as long as one way of the cache: a column competes for a set. "
-    f'<span style="color:{theme.SKY}">■</span> Deeper is fetched more. '
-    f'<span style="color:{theme.BAD}">●</span> Conflict misses, which a fully associative cache '
-    f'would avoid. <span style="color:{theme.ORANGE}">■</span> Other misses. Simulated, LRU.'
-)
-STYLE = """<style>
-.isalab-folding .widget-slider { width: 215px !important; }
-.isalab-folding .widget-readout { min-width: 52px; }
-.isalab-folding-sides { display: flex; }
-.isalab-folding-sides > div { flex: 1; min-width: 0; padding-left: 4px; }
-</style>"""
+TERMS = {"size": "cache size", "block": "block", "ways": "way"}
+KEY = [
+    (controls.swatch(palette.SKY), "stronger is [instruction fetch|fetched] more"),
+    (
+        controls.swatch(palette.BAD, "round") + controls.swatch(palette.BAD, "hatched"),
+        "[conflict misses]",
+    ),
+    (controls.swatch(palette.ORANGE), "other [misses]"),
+]
+CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 
 
 class FoldingView(theme.Panel):
@@ -57,9 +57,13 @@ class FoldingView(theme.Panel):
         start = {"size": parse_size("size", size), "block": parse_size("block", block)}
         self.sliders = {name: _slider(name, at) for name, at in (start | {"ways": ways}).items()}
         self.load_forward = ipywidgets.Checkbox(
-            bool(load_forward), description="load forwarding", tooltip=FORWARDING, indent=False
+            bool(load_forward),
+            description="load forwarding",
+            tooltip=meaning("load forwarding"),
+            indent=False,
         )
-        self.selection, self.work, self.plot = selection or Selection(), Work(), Plot(self._tapped)
+        self.selection, self.work = selection or Selection(), Work()
+        self.plot = Plot("The code, folded onto the cache", self._tapped, self._marks)
         self.summary, self.caption = ipywidgets.HTML(), ipywidgets.HTML()
         self.blocks: list[Blocks] = []  # what is drawn, for each run
         self._runs: list[tuple[str, Result]] = []
@@ -68,12 +72,11 @@ class FoldingView(theme.Panel):
         self._columns = [column(p.map, p.bars, sizing_mode="stretch_width") for p in self._pictures]
         self._figure = row(*self._columns, sizing_mode="stretch_width")
         self._drawn: dict[str, tuple[Result, Cells, Grid]] = {}
-        controls = [*self.sliders.values(), self.load_forward]
-        for control in controls:
+        settings = [*self.sliders.values(), self.load_forward]
+        for control in settings:
             control.observe(self._redraw, "value")
-        top = ipywidgets.HBox([*controls, self.work]).add_class("isalab-controls")
-        style = ipywidgets.HTML(STYLE, layout={"display": "none"})
-        super().__init__([style, top, self.summary, self.plot, self.caption])
+        top = controls.row(*settings, self.export_control)
+        super().__init__([top, self.summary, self.plot, self.caption, self.work], CSS)
         self.add_class("isalab-folding")
         if before is not None or after is not None:
             self.compare(before, after, titles)
@@ -88,9 +91,6 @@ class FoldingView(theme.Panel):
                 raise InputError(f"error: give runs, as from program.run(), and not {run!r:.60}")
         self._runs = runs
         self._redraw()
-
-    def __repr__(self) -> str:
-        return "<isalab folding view: run this cell in JupyterLab to see it>"
 
     def _redraw(self, _change: object = None) -> None:
         def stopped() -> None:
@@ -124,13 +124,29 @@ class FoldingView(theme.Panel):
             share = misses / self.blocks[0].misses.sum() - 1
             change = f' <b class="isalab-{"bad" if share > 0 else "good"}">{share:+z.0%}</b>'
         ratio = 100 * misses / run.instructions
+        detail = (
+            f"{blocks.conflicts.sum():,} [conflict miss|conflicts]; "
+            f"{blocks.bytes_moved:,} [bytes moved]; "
+            f"a [jump] every {self._fetched[run].sequence_length:.1f} fetches"
+        )
         return (
             f"<div>{escape(title)}: <b>{misses:,} misses</b>{change}, {ratio:.2g}% of "
-            f"{run.instructions:,} fetches<br>"
-            f'<span class="isalab-faint">{blocks.conflicts.sum():,} conflicts; '
-            f"{blocks.bytes_moved:,} bytes moved; "
-            f"a jump every {self._fetched[run].sequence_length:.1f}</span></div>"
+            f"{run.instructions:,} {term('instruction fetch', 'fetches')}<br>"
+            f'<span class="isalab-faint">{marked(detail)}</span></div>'
         )
+
+    def _marks(self) -> list[Mark]:
+        """The cells, with the most misses first."""
+        marks = []
+        for (title, _), (side, (_, cells, grid)) in zip(
+            self._runs, self._drawn.items(), strict=False
+        ):
+            for i in np.argsort(-cells.misses, kind="stable"):
+                x = int(cells.columns[i]) * grid.sets_a_column
+                counts = f"{cells.misses[i]:,} misses, {cells.conflicts[i]:,} of them conflicts"
+                tip = f"{title}: {cells.names[i]} at set {x}\n{counts}"
+                marks.append(Mark(tip, side, x, cells.rows[i]))
+        return marks
 
     def _tapped(self, side: str, x: float, y: float) -> None:
         if side in self._drawn:
@@ -148,11 +164,15 @@ def _slider(name: str, value: int) -> ipywidgets.SelectionSlider:
     labels = [(str(each) if name == "ways" else size_text(each), each) for each in OFFERED[name]]
     if value not in OFFERED[name]:
         raise InputError(f"{name}: {value!r} is not one of {', '.join(dict(labels))}")
-    return ipywidgets.SelectionSlider(options=labels, value=value, description=name)
+    tip = meaning(TERMS[name])
+    return ipywidgets.SelectionSlider(options=labels, value=value, description=name, tooltip=tip)
 
 
 def _key(grid: Grid) -> str:
     merged = [f"{grid.folds_a_row} rows"] * (grid.folds_a_row > 1)
     merged += [f"{grid.sets_a_column} sets"] * (grid.sets_a_column > 1)
     note = f" Each cell merges {' and '.join(merged)}." if merged else ""
-    return f'<span class="isalab-faint">{KEY}{note} Click a cell for its C line.</span>'
+    return controls.key(KEY) + controls.caption(
+        "The code that ran, cut into rows as long as one [way] of the cache, so that a column "
+        f"competes for a [set].{note} Click a cell for its C line. [Simulated], with [LRU]."
+    )

@@ -7,28 +7,28 @@ end, so a one-cycle stage is one unit wide.
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from isalab import palette
 from isalab.diagnostics import Origin
 from isalab.sim import CAUSES, Result, Window
-from isalab.sim.parameters import TIMINGS
-from isalab.ui import theme
-from isalab.ui.caches.replay import line_at, line_label
+from isalab.ui.replay import line_at, line_label
 
 
 class Stage(NamedTuple):
     letter: str  # in Kanata, whose viewer draws dependences only to stages with an X in the name
     name: str
     colour: str
-    opacity: float
-    help: str
+    term: str  # in the glossary
+    height: float = 1  # this and the pattern tell stages apart without their colours
+    pattern: str = "plain"
 
 
-FETCH = Stage("F", "fetch", theme.SKY, 0.85, "being fetched and decoded, or held before rename")
-WAIT = Stage("W", "wait", theme.ORANGE, 0.9, "renamed, and in a queue until it can issue")
-EXECUTE = Stage("X", "execute", theme.BLUE, 1, "issued to a port, and its result is not ready yet")
-MISS = Stage("Xm", "cache miss", theme.VERMILION, 1, "executing, and its data was not in the L1")
-LATE = Stage("Xl", "late hit", theme.PURPLE, 1, "its block is on the way, after an earlier miss")
-DONE = Stage("D", "done", theme.GREY, 0.35, "finished, and waiting to commit in program order")
-COMMIT = Stage("C", "commit", theme.GREEN, 1, "leaving the pipeline")
+FETCH = Stage("F", "fetch", palette.SKY, "fetch stage", height=0.7)
+WAIT = Stage("W", "wait", palette.ORANGE, "wait stage", height=0.4)
+EXECUTE = Stage("X", "execute", palette.BLUE, "execute stage")
+MISS = Stage("Xm", "cache miss", palette.VERMILION, "miss stage", pattern="hatched")
+LATE = Stage("Xl", "late hit", palette.PURPLE, "late hit", pattern="dotted")
+DONE = Stage("D", "done", palette.GREY, "done stage", height=0.15)
+COMMIT = Stage("C", "commit", palette.GREEN, "commit")
 STAGES = (FETCH, WAIT, EXECUTE, MISS, LATE, DONE, COMMIT)
 
 
@@ -119,7 +119,7 @@ class Diagram:
         window = self.window
         if window.level[i] > 1:
             return MISS
-        latency = window.machine.timing(TIMINGS[window.timing[i]]).latency
+        latency = window.latency[i]
         return (
             LATE if window.level[i] and window.complete[i] - window.issue[i] > latency else EXECUTE
         )

@@ -2,7 +2,7 @@
 
 from html import escape
 
-from isalab.ui.pipeline.diagram import STAGES, Arrow, Diagram
+from isalab.ui.pipeline.diagram import STAGES, Arrow, Diagram, Stage
 
 ROW = 16  # pixels
 CHARACTER = 7.3
@@ -25,7 +25,7 @@ def svg(diagrams: list[Diagram], arrows: str) -> str:
         width += its_width
     x = 8.0
     for stage in STAGES:
-        parts.append(rectangle(x, height - 18, 12, stage.colour, stage.opacity))
+        parts.append(rectangle(x, height - 18, 12, stage))
         parts.append(text(x + 16, height - 8, stage.name))
         x += 32 + CHARACTER * len(stage.name)
     width = max(width, x)
@@ -61,7 +61,7 @@ def svg_diagram(diagram: Diagram, arrows: list[Arrow], scale: float) -> tuple[li
         shapes.append(f"<g><title>{xml(row.tip)}</title>{text(0, y * ROW + 12, row.label)}")
         for stage, start, end in row.bars:
             width = (end - start) * scale
-            shapes.append(rectangle(x(start), y * ROW + 2, width, stage.colour, stage.opacity))
+            shapes.append(rectangle(x(start), y * ROW + 2, width, stage))
         shapes.append(text(x(row.bars[-1].end), y * ROW + 12, row.note) + "</g>")
     for arrow in arrows:
         start_at = f"{x(arrow.x_start):.1f} {(arrow.y_start + 0.5) * ROW}"
@@ -72,9 +72,12 @@ def svg_diagram(diagram: Diagram, arrows: list[Arrow], scale: float) -> tuple[li
     return shapes, max(right, CHARACTER * len(heading), left + 220) + 24
 
 
-def rectangle(x: float, y: float, width: float, colour: str, opacity: float) -> str:
-    place = f'x="{x:.2f}" y="{y}" width="{width:.2f}" height="12"'
-    return f'<rect {place} fill="{colour}" opacity="{opacity}"/>'
+def rectangle(x: float, y: float, width: float, stage: Stage) -> str:
+    height = 12 * stage.height
+    place = f'x="{x:.2f}" y="{y + 6 - height / 2:g}" width="{width:.2f}" height="{height:g}"'
+    dashes = {"hatched": "4 2", "dotted": "1 2"}.get(stage.pattern)
+    outline = f' stroke="black" stroke-dasharray="{dashes}"' if dashes else ""
+    return f'<rect {place} fill="{stage.colour}"{outline}/>'
 
 
 def text(x: float, y: float, words: str) -> str:

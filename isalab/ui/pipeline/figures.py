@@ -13,9 +13,13 @@ from bokeh.layouts import gridplot
 from bokeh.models import NumeralTickFormatter, Range1d
 from bokeh.models.annotations.arrows import Arrow, NormalHead
 
-from isalab.ui import theme
+from isalab import palette
+from isalab.ui.controls import shorten
 from isalab.ui.pipeline.diagram import EXECUTE, Diagram
 from isalab.ui.plot import (
+    BAD_INK,
+    HATCHES,
+    HATCHING,
     INK,
     Changes,
     empty_source,
@@ -24,11 +28,10 @@ from isalab.ui.plot import (
     label_rows,
     new_figure,
     row_labels,
-    shorten,
 )
 from isalab.ui.selection import Selection
 
-ROW_HEIGHT = 14
+ROW_HEIGHT = 15
 
 
 def rows_figure(labels: list[str], y_label: str, x_range: Range1d, **options: Any) -> Any:
@@ -43,7 +46,7 @@ class Timeline:
     """IPC through the whole run, with a mark where the diagram is."""
 
     def __init__(self, diagram: Diagram, name: str) -> None:
-        label = f"instructions ({diagram.title})"
+        label = f"instructions run ({diagram.title})"
         self.plot = plot = new_figure(36, label, "IPC", name=name, x_range=(0, 1), y_range=(0, 1))
         plot.xaxis.formatter = NumeralTickFormatter(format="0.[00]a")  # as 1.5m
         plot.xaxis.ticker.desired_num_ticks = 3
@@ -51,8 +54,8 @@ class Timeline:
         plot.grid.visible = False
         self.strips, self.mark = empty_source("left right ipc"), empty_source("x")
         self.steps = empty_source("x ipc")
-        plot.varea("x", 0, "ipc", source=self.steps, color=theme.BLUE, alpha=0.6)
-        plot.vspan("x", source=self.mark, color=theme.VERMILION, line_width=3)
+        plot.varea("x", 0, "ipc", source=self.steps, color=palette.BLUE)
+        plot.vspan("x", source=self.mark, color=INK, line_width=3)
         tip = (
             "@ipc{0.00} instructions a cycle (IPC) near instruction @left{0,0}. Click to go there."
         )
@@ -81,13 +84,13 @@ class Stages:
     def __init__(self, name: str, x_range: Range1d) -> None:
         self.plot = plot = rows_figure([""], "C line, instruction", x_range, name=name)
         self.rows = empty_source("y width end note tip light")
-        self.bars = empty_source("y left right colour opacity")
+        self.bars = empty_source("y left right colour height hatch")
         self.arrows = empty_source("x_start y_start x_end y_end opacity")
-        light = {"fill_color": theme.SELECTED, "fill_alpha": "light", "line_color": None}
+        light = {"fill_color": palette.SELECTED, "fill_alpha": "light", "line_color": None}
         explain(plot, [plot.hbar("y", 1, "width", source=self.rows, **light)], limit=1)
-        look = {"fill_color": "colour", "fill_alpha": "opacity", "line_color": None}
-        plot.hbar("y", 0.72, "right", "left", source=self.bars, **look)
-        font = {"text_baseline": "middle", "text_font_size": "11px", "text_color": theme.VERMILION}
+        look = {"fill_color": "colour", "hatch_pattern": "hatch", "line_color": None, **HATCHING}
+        plot.hbar("y", "height", "right", "left", source=self.bars, **look)
+        font = {"text_baseline": "middle", "text_font_size": "12px", "text_color": BAD_INK}
         plot.text("end", "y", "note", source=self.rows, **font)
         head = NormalHead(size=6, fill_color=INK, fill_alpha="opacity", line_color=None)
         line: dict[str, Any] = {"line_color": INK, "line_alpha": "opacity"}
@@ -101,7 +104,8 @@ class Stages:
             light = 0.15 * (selection.covers(row.origin) + selection.is_exactly(row.origin))
             rows.append((y, width, row.bars[-1].end - zero, row.note, row.tip, light))
             for stage, start, end in row.bars:
-                bars.append((y, start - zero, end - zero, stage.colour, stage.opacity))
+                look = stage.colour, 0.8 * stage.height, HATCHES[stage.pattern]
+                bars.append((y, start - zero, end - zero, *look))
         lines = [
             (x_start - zero, y_start, x_end - zero, y_end, 1 if was_awaited else 0.4)
             for x_start, y_start, x_end, y_end, was_awaited in diagram.chosen_arrows(arrows)
@@ -156,7 +160,7 @@ class Queues:
             edges = [*np.flatnonzero(np.diff(entries, prepend=-1)).tolist(), len(entries)]
             for left, right in pairwise(edges):
                 used, floor = int(entries[left]), y + 0.45
-                colour = theme.VERMILION if used >= room else theme.GREY
+                colour = palette.VERMILION if used >= room else palette.GREY
                 tip = f"{name} queue: {used} of {room} entries in use"
                 levels.append((y, left, right, floor, floor - 0.9 * used / room, colour, tip))
         return filled(self.levels, levels)
@@ -180,7 +184,7 @@ class Figures:
         timelines = filter(None, (diagram.result.timeline for diagram in diagrams))
         top = math.ceil(max(timeline.ipc.max() for timeline in timelines))
         # The notes need room on the right, and a greater share of it in a narrow figure.
-        share, label_width = (1.22, 40) if len(diagrams) == 1 else (1.7, 26)
+        share, label_width = (1.25, 40) if len(diagrams) == 1 else (2, 24)
         width = max(len(diagram.cycles) for diagram in diagrams) * share
         changes: Changes = [(self.x_range, "end", width)]
         for run, diagram in enumerate(diagrams):

@@ -2,8 +2,8 @@
 
 from isalab.diagnostics import Origin
 from isalab.sim import Result, Window
-from isalab.ui.caches.replay import line_at, watched
 from isalab.ui.pipeline.diagram import Diagram
+from isalab.ui.replay import line_at, watched
 from isalab.ui.work import Job
 
 # Instructions kept on each side of a diagram. They share its cycles, so ports and queues need

@@ -5,21 +5,23 @@ request stays until it has been carried out, so a job that replaces another take
 """
 
 from collections.abc import Callable
-from html import escape
 from pathlib import Path
 from typing import Any
 
 import ipywidgets
 
 from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.glossary import meaning
 from isalab.sim import Result
 from isalab.ui import theme
-from isalab.ui.caches.replay import Quiet, line_label, stoppable
+from isalab.ui.controls import Quiet, button, key, row, shorten, swatch
+from isalab.ui.export import write_new
 from isalab.ui.pipeline import export
 from isalab.ui.pipeline.diagram import STAGES, Diagram
 from isalab.ui.pipeline.figures import Figures
 from isalab.ui.pipeline.places import Reader
-from isalab.ui.plot import Plot, button, shorten
+from isalab.ui.plot import Mark, Plot
+from isalab.ui.replay import line_label, stoppable
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
@@ -44,7 +46,7 @@ class PipelineView(theme.Panel):
         if not 1 <= rows <= MAX_ROWS:
             raise InputError(f"rows: {rows} must be from 1 to {MAX_ROWS}")
         self.selection = selection or Selection()
-        self.work, self.plot = Work(), Plot(self._tapped)
+        self.work, self.plot = Work(), Plot("Pipeline diagram", self._tapped, self._marks)
         self.diagrams: list[Diagram] = []
         self._readers: list[Reader] = []
         self._shape: object = None  # what the figures were built for
@@ -58,18 +60,21 @@ class PipelineView(theme.Panel):
 
     def _controls(self, rows: int) -> list[ipywidgets.Widget]:
         self.line = ipywidgets.Dropdown(tooltip="Go to a C line; the costliest come first")
-        self.line.layout.max_width = "200px"
+        self.line.layout.max_width = "160px"
         self.number = ipywidgets.IntText(description="from", tooltip="The first instruction shown")
-        self.number.layout.max_width = "155px"
         self.rows = ipywidgets.Dropdown(
-            description="rows", options=sorted({20, 40, 80, 160, rows}), value=rows
+            description="rows",
+            options=sorted({20, 40, 80, 160, rows}),
+            value=rows,
+            tooltip="How many instructions are shown",
         )
         self.arrows = ipywidgets.Dropdown(
             description="arrows",
             options=["waited for", "all", "none"],
-            tooltip="Dependences: from a result to the instruction that uses it",
+            tooltip=meaning("arrow"),
         )
-        self.units = ipywidgets.Checkbox(description="ports, queues", indent=False)
+        tip = f"Port: {meaning('port')}\nQueue: {meaning('queue')}"
+        self.units = ipywidgets.Checkbox(description="ports, queues", indent=False, tooltip=tip)
         self.legend = ipywidgets.HTML()
         self.line.observe(self._line_chosen, "value")
         self.number.observe(self._number_typed, "value")
@@ -79,14 +84,14 @@ class PipelineView(theme.Panel):
             self.line,
             button("Earlier", "Back by half of the rows", lambda: self._page(-1)),
             button("Later", "On by half of the rows", lambda: self._page(1)),
-            *(self.number, self.rows, self.arrows, self.units),
+            *(self.number, self.rows, self.arrows, self.export_control),
         ]
+        drawing, log = "Save the rows as plain shapes, for a paper", "Save for the Konata viewer"
         saves = [
-            button("SVG", "Save as a picture", lambda: self._download("pipeline.svg")),
-            button("Kanata", "Save for the Konata viewer", lambda: self._download("pipeline.log")),
+            button("Drawing", drawing, lambda: self._download("pipeline.svg")),
+            button("Kanata", log, lambda: self._download("pipeline.log")),
         ]
-        rows_of_controls = (controls, [self.legend, *saves])
-        return [ipywidgets.HBox(row).add_class("isalab-controls") for row in rows_of_controls]
+        return [row(*controls), ipywidgets.VBox([self.legend, row(self.units, *saves)])]
 
     def show(self, result: Result, other: Result | None = None, start: int | None = None) -> None:
         """Take a new run, or two to set side by side."""
@@ -118,9 +123,9 @@ class PipelineView(theme.Panel):
         self.work.wait()
         return export.kanata(self.diagrams[0])
 
-    def save(self, path: Path | str) -> None:
+    def save(self, path: Path | str, overwrite: bool = False) -> None:
         """Write SVG if the name ends in .svg, and a Kanata log if not."""
-        Path(path).write_text(self._exported(str(path)), encoding="utf-8")
+        write_new(Path(path), self._exported(str(path)).encode(errors="replace"), overwrite)
 
     def _exported(self, name: str) -> str:
         return self.svg() if name.lower().endswith(".svg") else self.kanata()
@@ -138,13 +143,8 @@ class PipelineView(theme.Panel):
             (f"{costs[line] / result.cycles:.0%}  {shorten(line_label(result, line), 70)}", line)
             for line in lines[:LINES_OFFERED]
         ]
-        self._quietly(self.line, options=[("Go to a C line…", NOWHERE), *options], index=0)
+        self._quiet.set(self.line, options=[("Go to a C line…", NOWHERE), *options], index=0)
         return lines
-
-    def _quietly(self, control: ipywidgets.Widget, **traits: Any) -> None:
-        with self._quiet:
-            for name, value in traits.items():
-                setattr(control, name, value)
 
     def _line_chosen(self, change: Any) -> None:
         if not self._quiet and change.new.line:
@@ -153,7 +153,7 @@ class PipelineView(theme.Panel):
 
     def _selected(self, change: Any) -> None:
         rows = self.diagrams[0].rows if self.diagrams else []
-        if any(self.selection.covers(row.origin) for row in rows):
+        if any(self.selection.covers(each.origin) for each in rows):
             self._start()
         else:
             self._go_to_line(change.new._replace(column=0))
@@ -183,6 +183,13 @@ class PipelineView(theme.Panel):
             reader.start += direction * max(1, self.rows.value // 2)
         self._start()
 
+    def _marks(self) -> list[Mark]:
+        return [
+            Mark(each.tip, f"stages {run}", 0, y)
+            for run, diagram in enumerate(self.diagrams)
+            for y, each in enumerate(diagram.rows)
+        ]
+
     def _tapped(self, name: str | None, x: float, y: float) -> None:
         for run, diagram in enumerate(self.diagrams):
             if name == f"timeline {run}":
@@ -195,7 +202,7 @@ class PipelineView(theme.Panel):
             self.legend.value = "Stopped before the place was reached."
             for reader, diagram in zip(self._readers, self.diagrams, strict=False):
                 reader.start, self._move = diagram.rows[0].number, None
-                self._quietly(self.number, value=self.diagrams[0].rows[0].number)
+                self._quiet.set(self.number, value=self.diagrams[0].rows[0].number)
 
         self._move = move or self._move
         if self._move or self.diagrams:
@@ -219,9 +226,9 @@ class PipelineView(theme.Panel):
         self.legend.value = legend_html()
         line = self.selection.origin._replace(column=0)
         is_offered = any(line == value for _, value in self.line.options)
-        is_shown = any(self.selection.covers(row.origin) for row in diagrams[0].rows)
-        self._quietly(self.line, value=line if is_offered and is_shown else NOWHERE)
-        self._quietly(self.number, value=diagrams[0].rows[0].number)
+        is_shown = any(self.selection.covers(each.origin) for each in diagrams[0].rows)
+        self._quiet.set(self.line, value=line if is_offered and is_shown else NOWHERE)
+        self._quiet.set(self.number, value=diagrams[0].rows[0].number)
 
     def _show_figures(self) -> None:
         shape = [diagram.window.machine for diagram in self.diagrams], self.units.value
@@ -232,12 +239,5 @@ class PipelineView(theme.Panel):
 
 
 def legend_html() -> str:
-    keys = [
-        f'<span style="color: {stage.colour}; opacity: {stage.opacity}">■</span> '
-        f'<abbr title="{escape(stage.help)}">{stage.name}</abbr>'
-        for stage in STAGES
-    ]
-    note = "Cycles in which the run waited for this instruction to commit, and the main cause"
-    keys.append(f'<abbr class="isalab-bad" title="{note}">+n stall</abbr>')
-    hint = '<span class="isalab-faint">Point at a row for its story.</span>'
-    return " &ensp;".join([*keys, hint])
+    stages = ((swatch(s.colour, s.pattern, s.height), f"[{s.term}|{s.name}]") for s in STAGES)
+    return key(stages, "+n is a [stall]. Point at a row for its story. Click the [IPC] to jump.")

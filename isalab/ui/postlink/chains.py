@@ -56,10 +56,9 @@ class Chains:
             marks.update((node, "second") for node in merge.second)
         cut = f"The graph has the {EDGES_DRAWN} heaviest of {len(self.edges):,} edges."
         listed = _listed(chains, marks) + faint(cut) * (len(self.edges) > EDGES_DRAWN)
-        shape = "pair" if self.is_of_functions else "stack"  # blocks make a long, thin graph
         return (
             f'<p role="status">{self._said(merge, len(chains))}</p>'
-            f'<div class="isalab-postlink-{shape}">'
+            '<div class="isalab-postlink-stack">'
             f"{self.drawing.svg(marks)}<div>{listed}</div></div>"
         )
 

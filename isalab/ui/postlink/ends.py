@@ -4,23 +4,24 @@ from collections.abc import Iterator
 
 from isalab.placement import Placing
 from isalab.postlink import Optimised
+from isalab.ui.controls import key, swatch
 from isalab.ui.explorer.widgets import faint, plural, table, text
 from isalab.ui.postlink.graphs import label
-from isalab.ui.shapes import box, line, svg, words
+from isalab.ui.shapes import CHARACTER_WIDTH, box, line, svg, words
 
 WIDTH, MARGIN, TOP, BAR = 900, 6, 78, 30
-CHARACTER_WIDTH = 6.5
 WHY = {
     "shorter end": "nothing else decides, and that end is no longer than the other",
     "nearer its relatives": "there it is nearer its relatives",
     "fewer conflicts": "there it shares less of the cache with relatives that run",
 }
-KEY = (
-    '<p class="isalab-faint"><i class="isalab-ran"></i>ran in training '
-    '<i class="isalab-idle"></i>never ran <i class="isalab-new"></i>just placed '
-    '<i class="isalab-passed"></i>the place not taken. Arcs lead to relatives: parts that are '
-    "joined by a call that ran, or by a branch.</p>"
-)
+KINDS = {
+    "ran": "ran in [training]",
+    "idle": "never ran",
+    "new": "just placed",
+    "passed": "the place not taken",
+}
+KEY = key(((swatch(kind=kind), said) for kind, said in KINDS.items()), "Arcs lead to [relatives].")
 
 
 class Ends:

@@ -8,17 +8,18 @@ from elftools.elf.elffile import ELFFile
 
 from isalab.binary import elf_writer as elf
 from isalab.binary.elf_writer import Section
+from isalab.glossary import marked
 from isalab.postlink import Optimised
+from isalab.ui.controls import swatch
 from isalab.ui.explorer.widgets import plural, table, text
-from isalab.ui.shapes import box, svg, words
+from isalab.ui.shapes import CHARACTER_WIDTH, box, svg, words
 
 WIDTH, LEFT, BAR = 900, 50, 26
-CHARACTER_WIDTH = 6.5
 HOLDS = {
     "code": "instructions",
     "constants": "read-only data",
     "data": "variables",
-    "relocations": "where each address was filled in; not loaded",
+    "relocations": "[relocations]; not loaded",
     "other": "for debuggers and linkers; not loaded",
 }
 KNOWN = {
@@ -52,7 +53,7 @@ def file_html(result: Optimised) -> str:
     old, new = ({s.name: s for s in sections if s.size} for sections in files.values())
     rows = [_row(old.get(name), new.get(name)) for name in old | new]
     headings = "section", "holds", "bytes before", "after", "address before", "after"
-    sheet = f'<div class="isalab-postlink-scroll">{table(headings, rows)}</div>'
+    sheet = f'<div class="isalab-postlink-scroll" tabindex="0">{table(headings, rows)}</div>'
     return _bars(files) + sheet + _kept(result)
 
 
@@ -66,7 +67,10 @@ def _bars(files: dict[str, list[Section]]) -> str:
         shapes.append(words(when, 0, top + 17, "start"))
         for section in sections:
             shapes += _shapes(section, scale, top)
-    return svg(WIDTH, 2 * BAR + 10, "The sections of each file, to scale", shapes)
+    shapes.append(words(0, LEFT, 2 * BAR + 20, "start"))
+    shapes.append(words("offset in the file (bytes)", WIDTH / 2, 2 * BAR + 20))
+    shapes.append(words(f"{longest:,}", WIDTH, 2 * BAR + 20, "end"))
+    return svg(WIDTH, 2 * BAR + 28, "The sections of each file, to scale", shapes)
 
 
 def _shapes(section: Section, scale: float, top: int) -> Iterator[str]:
@@ -83,8 +87,8 @@ def _row(old: Section | None, new: Section | None) -> list[str]:
     assert section
     kind = kind_of(section)
     return [
-        f'<i class="isalab-{kind}"></i><code>{text(section.name)}</code>',
-        KNOWN.get(section.name, HOLDS[kind]),
+        f"{swatch(kind=kind)}<code>{text(section.name)}</code>",
+        marked(KNOWN.get(section.name, HOLDS[kind])),
         *(f"{each.size:,}" if each else "none" for each in (old, new)),
         *(f"<code>{it.address:#x}</code>" if it and it.address else "" for it in (old, new)),
     ]

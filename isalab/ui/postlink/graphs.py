@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
+from isalab import palette
 from isalab.placement import Graph
-from isalab.ui import theme
 from isalab.ui.explorer.graph import GRAPHVIZ, load_fonts
 from isalab.ui.explorer.widgets import shorten, text
 
@@ -41,12 +41,12 @@ class Drawing:
                 directed=True, bgcolor="transparent", rankdir="LR", ranksep=0.15, nodesep=0.12
             )
             for attributes in dot.node_attr, dot.edge_attr:
-                attributes.update(fontname="Courier", fontsize=9, color=theme.GREY)
+                attributes.update(fontname="Courier", fontsize=9, color=palette.GREY)
             dot.node_attr.update(shape="box", style="filled", height=0.2, width=0.3, margin=0.04)
             for node in nodes:
-                warmth = round(0x10 + 0xC0 * (graph.counts.get(node, 0) / busiest) ** 0.5)
+                warmth = round(0x10 + 0x78 * (graph.counts.get(node, 0) / busiest) ** 0.5)
                 name = text(label(node)).replace("&#x27;", "'").replace("\\", "\\\\")
-                fill = f"{theme.HEAT}{warmth:02x}"
+                fill = f"{palette.HEAT}{warmth:02x}"
                 dot.add_node(number[node], id=number[node], label=f"<{name}>", fillcolor=fill)
             for edge in edges:
                 weight = graph.edges[edge]

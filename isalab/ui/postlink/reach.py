@@ -5,14 +5,17 @@ from collections.abc import Iterator, Mapping
 
 from isalab.cache.config import size_text
 from isalab.postlink import Optimised
+from isalab.ui.controls import key, swatch
 from isalab.ui.explorer.widgets import table, text
 from isalab.ui.shapes import line, svg, words
 
-WIDTH, HEIGHT, LEFT, BOTTOM = 900, 250, 44, 32
-KEY = (
-    '<p class="isalab-faint"><i class="isalab-near"></i>within reach '
-    '<i class="isalab-far"></i>out of range, so it needs a jump. '
-    "A large mark is a branch that was taken in training.</p>"
+WIDTH, HEIGHT, LEFT, BOTTOM = 900, 260, 48, 34
+KEY = key(
+    [
+        (swatch(kind="near"), "below the limit"),
+        (swatch(kind="far"), "above it, so it needs a [repair]"),
+    ],
+    "A large mark is a branch that was taken in [training].",
 )
 
 
@@ -43,7 +46,7 @@ def _shapes(result: Optimised, bits: int) -> Iterator[str]:
 
     def y(distance: int) -> int:
         return round(
-            floor - 4 - (floor - 20) * (math.log2(max(abs(distance), 4)) - 2) / (highest - 2)
+            floor - 4 - (floor - 28) * (math.log2(max(abs(distance), 4)) - 2) / (highest - 2)
         )
 
     for power in range(2, highest + 1, 2):
@@ -52,7 +55,7 @@ def _shapes(result: Optimised, bits: int) -> Iterator[str]:
     for offset in range(0, size, 1 << max(size.bit_length() - 3, 0)):
         yield words(size_text(offset) if offset else 0, x(offset), floor + 14)
     yield words("place in the code (bytes)", WIDTH / 2, HEIGHT - 2)
-    yield words("distance (bytes)", 0, 8, "start")
+    yield words("distance (bytes)", 0, 12, "start")
     # One path for each kind of mark, and one mark a pixel, keep a large program quick to draw.
     marks: dict[str, set[tuple[int, int]]] = {}
     for branch in result.branches:

@@ -10,11 +10,12 @@ from pathlib import Path
 import ipywidgets
 
 from isalab.diagnostics import InputError, did_you_mean, printable
+from isalab.glossary import meaning
 from isalab.postlink import Optimised
 from isalab.postlink.options import FEWEST_OFFSET_BITS
 from isalab.ui import theme
+from isalab.ui.controls import button, caption, row, toggles
 from isalab.ui.explorer.widgets import faint, text
-from isalab.ui.plot import button
 from isalab.ui.postlink.chains import FUNCTIONS, Chains
 from isalab.ui.postlink.ends import Ends
 from isalab.ui.postlink.file import file_html
@@ -23,13 +24,15 @@ from isalab.ui.postlink.reach import reach_html
 from isalab.ui.work import Job, Work
 
 CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
-# A page's name in Python, its button, and its caption.
 PAGES = {
-    "file": ("File", "The sections of the ELF file, before and after. Gaps pad it to whole pages."),
-    "calls": ("Calls", "The heaviest calls left after inlining. Darker functions run more."),
-    "chains": ("Chains", "Chains merging. Green edges join neighbours in a chain."),
-    "ends": ("Two ends", "Each part goes to the north or the south end."),
-    "branches": ("Branches", "How far each conditional branch goes, before any repair."),
+    "file": (
+        "File",
+        "The [sections] of the [ELF] file. Gaps pad it to whole pages.",
+    ),
+    "calls": ("Calls", "The heaviest calls left after [inlining]. A stronger colour runs more."),
+    "chains": ("Chains", "[Chains] merging. Thick green [edges] join neighbours in a chain."),
+    "ends": ("Two ends", "Each [part] goes to the north or the south end."),
+    "branches": ("Branches", "How far each conditional branch goes, before any [repair]."),
 }
 MOST_CALLS, MOST_BITS = 60, 21
 
@@ -56,10 +59,8 @@ class PostlinkView(theme.Panel):
         self.picture.add_class("isalab-postlink-page")
         self.summary = ipywidgets.HTML()
         self._make_controls(page, function, bits)
-        rows = [self.page, self.caption], [*self._controls(), self.work]
-        first, second = (ipywidgets.HBox(row).add_class("isalab-controls") for row in rows)
-        style = ipywidgets.HTML(f"<style>{CSS}</style>", layout={"display": "none"})
-        super().__init__([style, first, second, self.picture])
+        first = row(self.page, self.caption, self.export_control)
+        super().__init__([first, row(*self._controls(), self.work), self.picture], CSS)
         self.add_class("isalab-postlink")
         self._redraw()
 
@@ -68,21 +69,29 @@ class PostlinkView(theme.Panel):
         return self.results[self.layout_name.value]
 
     def _make_controls(self, page: str, function: str, bits: int) -> None:
-        self.page = ipywidgets.ToggleButtons(
-            options=[(label, key) for key, (label, _) in PAGES.items()],
-            value=page,
-            tooltips=[caption for _, caption in PAGES.values()],
-            style={"button_width": "auto"},
+        self.page = toggles(PAGES, page)
+        self.layout_name = ipywidgets.Dropdown(
+            options=list(self.results),
+            description="layout",
+            tooltip="Which of the results is drawn",
         )
-        self.layout_name = ipywidgets.Dropdown(options=list(self.results), description="layout")
         self.function = ipywidgets.Dropdown(
-            options=_subjects(self.results), value=function, description="chain"
+            options=_subjects(self.results),
+            value=function,
+            description="chain",
+            tooltip=meaning("chain"),
         )
-        self.calls = ipywidgets.IntSlider(20, 1, MOST_CALLS, description="edges")
+        self.calls = ipywidgets.IntSlider(
+            20, 1, MOST_CALLS, description="edges", tooltip=meaning("edge")
+        )
         self.merge = ipywidgets.IntSlider(0, 0, description="step")
         self.placing = ipywidgets.IntSlider(1, 0, description="step")
         self.bits = ipywidgets.IntSlider(
-            bits, FEWEST_OFFSET_BITS, MOST_BITS, description="offset bits"
+            bits,
+            FEWEST_OFFSET_BITS,
+            MOST_BITS,
+            description="offset bits",
+            tooltip=meaning("branch offset"),
         )
         self._back = button("Back", "The step before", lambda: self._step(-1))
         self._next = button("Next", "The next step", lambda: self._step(1))
@@ -111,7 +120,7 @@ class PostlinkView(theme.Panel):
     def _redraw(self, _change: object = None) -> None:
         for control, pages in self._controls().items():
             control.layout.display = None if self.page.value in pages else "none"
-        self.caption.value = faint(PAGES[self.page.value][1])
+        self.caption.value = caption(PAGES[self.page.value][1])
         self.work.start("Drawing", self._draw)
 
     def _draw(self, _job: Job) -> None:

@@ -1,6 +1,5 @@
-"""What the cache and pipeline views both ask of a run: stoppable replays, and its C lines."""
+"""What views ask of a run: stoppable replays, and its C lines."""
 
-import threading
 from collections.abc import Callable
 from pathlib import PurePath
 from typing import Any
@@ -8,21 +7,6 @@ from typing import Any
 from isalab.diagnostics import Origin, printable
 from isalab.sim import Result, Stopped
 from isalab.ui.work import Job, Task
-
-
-class Quiet(threading.local):
-    """True in a thread while it sets a view's own controls. The user is still heard in another."""
-
-    is_on = False
-
-    def __enter__(self) -> None:
-        self.is_on = True
-
-    def __exit__(self, *_: object) -> None:
-        self.is_on = False
-
-    def __bool__(self) -> bool:
-        return self.is_on
 
 
 def stoppable(task: Task, on_stop: Callable[[], None]) -> Task:

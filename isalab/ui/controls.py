@@ -1,0 +1,71 @@
+"""The parts that views are put together from, so that all look and behave alike."""
+
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any
+
+import ipywidgets
+
+from isalab.glossary import marked, unmarked
+
+Pages = Mapping[str, tuple[str, str]]  # by its name in Python: a page's tab, and its caption
+
+
+def button(label: str, tooltip: str, action: Callable[[], None]) -> ipywidgets.Button:
+    widget = ipywidgets.Button(description=label, tooltip=tooltip, layout={"width": "auto"})
+    widget.on_click(lambda _: action())
+    return widget
+
+
+def toggles(pages: Pages, value: str) -> ipywidgets.ToggleButtons:
+    """Buttons of which one is down."""
+    return ipywidgets.ToggleButtons(
+        options=[(label, name) for name, (label, _) in pages.items()],
+        value=value,
+        tooltips=[unmarked(caption) for _, caption in pages.values()],
+        style={"button_width": "auto"},
+    )
+
+
+def row(*controls: ipywidgets.Widget) -> ipywidgets.HBox:
+    """It wraps when it must."""
+    return ipywidgets.HBox(controls).add_class("isalab-controls")
+
+
+def caption(sentence: str) -> str:
+    """One of the lab's own sentences, in faint ink, with its [terms] explained."""
+    return f'<span class="isalab-faint">{marked(sentence)}</span>'
+
+
+def key(entries: Iterable[tuple[str, str]], note: str = "") -> str:
+    """A legend. Each entry is a swatch, and words with their [terms] marked."""
+    items = "".join(f"<span>{swatch}{marked(words)}</span> " for swatch, words in entries)
+    return f'<p class="isalab-legend">{items}{note and caption(note)}</p>'
+
+
+def swatch(colour: str = "", kind: str = "plain", height: float = 1) -> str:
+    """A sample of a mark. Its `kind` is a CSS class, less the prefix, and may give the colour."""
+    paint = f"--paint: {colour}; " if colour else ""
+    return f'<i class="isalab-swatch isalab-{kind}" style="{paint}--height: {height}"></i>'
+
+
+def shorten(text: str, width: int) -> str:
+    return text if len(text) <= width else text[: width - 1] + "…"
+
+
+class Quiet(threading.local):
+    """True in a thread while it sets a view's own controls. The user is still heard in another."""
+
+    is_on = False
+
+    def set(self, control: ipywidgets.Widget, **traits: Any) -> None:
+        self.is_on = True
+        try:
+            with control.hold_sync():
+                for name, value in traits.items():
+                    setattr(control, name, value)
+        finally:
+            self.is_on = False
+
+    def __bool__(self) -> bool:
+        return self.is_on
