@@ -53,7 +53,7 @@ class _MachineCode(NullCache):
         self._name = function.__qualname__, enclosed, source
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # Unlike Numba, this does not refresh the context: only compiling needs that.
         kept = MACHINE_CODE.get(self._key(signature, context.codegen()))
         return kept and CompileResult._rebuild(context, *pickle.loads(kept))
 
