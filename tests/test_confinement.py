@@ -110,6 +110,18 @@ def test_the_labs_headers_and_the_visitors_own_are_there(confine):
     assert isalab.compile(files).run().exit_code == 10
 
 
+def test_the_program_opens_no_file_and_has_little_memory(confine):
+    source = """#include <stdio.h>
+        #include <stdlib.h>
+        int main(void) {
+            void *volatile small = malloc(1 << 20), *volatile large = malloc(300 << 20);
+            return !!fopen("own.h", "r") + 2 * !!fopen("new", "w") + 4 * !!large + 8 * !!small;
+        }"""
+    assert isalab.compile(source).run().exit_code == 12
+    confine()
+    assert isalab.compile(source).run().exit_code == 8
+
+
 @pytest.mark.parametrize(
     ("limit", "words"),
     [
