@@ -11,6 +11,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from isalab.diagnostics import InputError
+
 if TYPE_CHECKING:
     from isalab.program import Program, Runnable
     from isalab.sim import Result
@@ -38,7 +40,7 @@ def check(answer: object, *kinds: type) -> Iterator[None]:
         raise NotYet(f"Not yet. The answer must be of type {wanted}, not {type(answer).__name__}.")
     try:
         yield
-    except AssertionError as error:
+    except (AssertionError, InputError) as error:
         raise NotYet(f"Not yet. {error}") from error
     print("Right.")
 

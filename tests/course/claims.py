@@ -117,6 +117,8 @@ def scaled_address(lesson, views):
     assert list(hops[False] - hops[True]) == approx([20_000] * 2, rel=0.1)
     forwarding, waiting = hops[False] / hops[True]
     assert forwarding > waiting and forwarding > (squares[False] / squares[True]).max()
+    gains = lesson.report["gains"].data.query("program == 'blocksort'")["gain (%)"]
+    assert 0 < gains.max() < 9
 
 
 def disambiguation(lesson, views):
@@ -149,7 +151,8 @@ def code_expansion(lesson, views):
     assert misses["pl"] < 2 / 3 * misses["no"] and misses["su"] > misses["in"]
     assert (least("cycles, 64 KB"), least("cycles, 1 KB")) == ("su", "in")
     assert lesson.runs["pl"].instructions == approx(lesson.runs["no"].instructions, rel=0.03)
-    assert lesson.report["halved"].data["pl at 1 over no at 2"].max() < 1.25
+    ratios = lesson.halved["pl at 1 over no at 2"]
+    assert len(ratios) == 7 and ratios.median() < 1.1 and ratios.idxmin() == "compress"
 
 
 def loongson_tuning(lesson, views):
@@ -174,6 +177,12 @@ def loongson_tuning(lesson, views):
     assert [a == b for a, b in zip(bare, exact, strict=True)] == [True] * 2 + [False] * 5
     assert [lesson.under_the_rule(n)[1].kind for n in (8, 15)] == ["applied", "missed"]
     assert sorted(lesson.gains, key=lesson.gains.get) == ["fill", "blend", "ellipse"]
+    assert lesson.inline_gain > 50
+    program, system = lesson.tuning_gains.values()
+    assert abs(system - program) < program / 3
+    gains = lesson.report["techniques"].data.set_index(["technique", "machine"])["gain (%)"]
+    left = gains[:, "gs464e"] / gains[:, "gs464"]
+    assert left["paired saves"] < 0.35 and left["gs multiply, divide"] < 0.7
 
 
 def post_link(lesson, views):
@@ -186,8 +195,59 @@ def post_link(lesson, views):
     far = {name: each.out_of_range(11) for name, each in lesson.layouts.items()}
     assert len(far["one end"]) > len(far["two ends"]) > len(far["cold blocks left in"])
     assert sum(branch.taken == 0 for branch in far["two ends"]) > 0.9 * len(far["two ends"])
+    assert ".rela.text" in views[0].picture.value and "getchar" in views[1].picture.value
+    alone = lesson.report["passes"].data.set_index("program").drop(columns="all passes").mean()
+    assert set(alone.nlargest(2).index) == {"direct calls", "reordering"}
+    small_btb = lesson.report["what-if"].data.query("change == 'BTB of 2'").set_index("build")
+    assert small_btb["gain (%)"]["start"] < -2 < -0.5 < small_btb["gain (%)"]["all passes"]
     print(
         lesson.report["what-if"].data,
         lesson.report["passes"].data,
         len(lesson.better.call_graph.sizes),
     )
+
+
+def stepping(lesson, views):
+    sums, powers, factorial, crash = lesson.sums, lesson.powers, lesson.factorial, lesson.crash
+    assert sums.restart().forward(5).registers["$0"] == sums.registers["v0"] == 16
+    assert sums.registers["t0"] == 5 and sums.forward().function != "main"
+    add, subtract = (sums.restart().forward(n).instruction.fields for n in (2, 3))
+    assert [a.name for a, b in zip(add, subtract, strict=True) if a != b] == ["fn", "rc"]
+    assert powers.run().run().run().memory("powers+8", 4) == bytes([0, 1, 0, 0])
+    assert [frame.function for frame in factorial.stack].count("factorial") == 4
+    deepest = factorial.registers["sp"]
+    assert factorial.out().registers["sp"] > deepest
+    assert crash.line == 11 and "null" in crash.ending
+    assert crash.break_at(8).run(back=True).variables["i"] == 0
+    assert isalab.compile(lesson.LIST.replace("i < 1", "i < 2")).run().exit_code == 10
+
+
+def own_instruction(lesson, views):
+    plain, extended, indexed = (it.run() for it in (lesson.plain, lesson.extended, lesson.indexed))
+    pairs = {(it.producer, it.consumer) for it in isalab.candidates(lesson.plain)[:4]}
+    assert {("sll", "addl"), ("addl", "ldl")} <= pairs
+    assert [it.cycles / 52_000 for it in (plain, extended)] == approx([6, 5], abs=0.2)
+    assert lesson.gains[1] > 0.15 and abs(lesson.gains[2]) < 0.02 and lesson.gains[3] < -0.1
+    assert "addl ra,rb,rc" in lesson.clash
+    assert indexed.instructions < extended.instructions
+    assert indexed.cycles == approx(extended.cycles, rel=0.02)
+    functions = lesson.widths.functions("final")
+    assert [name for name, fn in functions.items() if "s16addl" in str(fn)] == ["wide"]
+
+
+def own_pass(lesson, views):
+    body = [it for it in lesson.plain.functions("ssa")["main"].statements() if it.origin.line == 8]
+    assert [stmt.op for stmt in body] == ["div", "convert", "add"]
+    plain, faster = lesson.plain.run(), lesson.faster.run()
+    assert faster.instructions == plain.instructions and faster.cycles < plain.cycles / 2
+    assert views[0].result.cycles == faster.cycles
+    assert "'halve', in the function 'half'" in lesson.wrong_result
+    assert "no definition" in lesson.broken_rule and "return" in lesson.broken_rule
+    assert mnemonics(lesson.joined.assembly)[:2] == ["s8addl", "ldl"]
+    program = isalab.compile(lesson.SCALED, opt=0)
+    lines = program.stages["ssa"].splitlines()
+    product = lines.pop(next(n for n, line in enumerate(lines) if " * scale" in line))
+    lines.insert(next(n for n, line in enumerate(lines) if "goto" in line), product)
+    before, after = program.run(), program.edit("ssa", "\n".join(lines)).run()
+    assert before.exit_code == after.exit_code == 0
+    assert before.instructions - after.instructions == approx(10_000, abs=10)
