@@ -23,6 +23,7 @@ Line = tuple[str, int]  # a file, and a number in it
 class Routine(NamedTuple):
     name: str
     addresses: range
+    is_function: bool = False  # and not merely what follows a label
 
 
 class Code:
@@ -104,7 +105,7 @@ class Code:
             end = next(e.stop for e in self.executable.code if symbol.address in e)
             end = min(end, following.address if following else end)
             end = min(end, symbol.address + symbol.size) if symbol.size else end
-            routines.append(Routine(symbol.name, range(symbol.address, end, 4)))
+            routines.append(Routine(symbol.name, range(symbol.address, end, 4), symbol.is_function))
         return routines
 
     def routine_at(self, address: int) -> Routine:
@@ -113,9 +114,14 @@ class Code:
             return routine
         return Routine("", range(address, address + 4, 4))
 
+    def function_at(self, address: int, call: int | None) -> str:
+        """Among mere labels, that is the one to which the `call` went."""
+        routine, entry = self.routine_at(address), None if call is None else self._target(call)
+        return (routine if routine.is_function or entry is None else self.routine_at(entry)).name
+
     def name_of(self, address: int) -> str:
         """As "main+0x1c", or else in hex."""
-        name, addresses = self.routine_at(address)
+        name, addresses, _ = self.routine_at(address)
         offset = address - addresses.start
         return hex(address) if not name else f"{name}+{offset:#x}" if offset else name
 

@@ -6,6 +6,7 @@ it. The variable then stays in that pseudo's home until something else is put th
 only if no pass has moved or shared code, so it is asked of unoptimised code alone.
 """
 
+from collections import deque
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import takewhile
@@ -14,7 +15,6 @@ from typing import NamedTuple
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import Reg
 from isalab.rtl.ir import INCOMING, Block, Function, Insn, Pseudo
-from isalab.rtl.liveness import Liveness, step_back
 
 
 class Constant(NamedTuple):
@@ -33,8 +33,8 @@ class Step(NamedTuple):
 
     insn: Insn
     source: Reg | None  # if it is a copy
-    writes: list[tuple[Reg, str]]  # each with the variable that it assigns, if any
-    live: set[int]  # registers, after it
+    reads: list[Reg]
+    writes: dict[Reg, str]  # each with the variable that it assigns, if any
 
 
 @dataclass
@@ -47,37 +47,27 @@ class Homes:
 def watch(stages: Iterator[tuple[str, Function]]) -> Homes:
     """`stages` gives a function after each RTL pass, from expansion on."""
     _, fn = next(stages)
-    steps = _steps(fn)
+    steps = {block: [*map(_step, block.insns)] for block in reverse_postorder(fn.blocks[0])}
+    edges = {block: list(block.successors) for block in steps}
     constants = {reg: Constant(bits) for reg, bits in fn.constants.items() if isinstance(bits, int)}
-    order, edges = reverse_postorder(fn.blocks[0]), {b: list(b.successors) for b in fn.blocks}
-    # A spill slot is named after its pseudo.
-    for reg in {reg for insn in fn.insns() for reg in insn.defs if isinstance(reg, Pseudo)}:
-        reg.name = str(reg.number)
-    for _ in stages:
-        pass
-    flow = _Flow(fn, steps, constants)
-    flow.solve(order, edges)
+    for reg in (reg for insn in fn.insns() for reg in insn.defs if isinstance(reg, Pseudo)):
+        reg.name = str(reg.number)  # a spill slot is named after its pseudo
+    deque(stages, maxlen=0)
+    flow = _Flow(fn, steps, edges, constants)
     slots = {name[1:].rpartition(".")[0]: flow.distance(name) for name in fn.frame}
     insns, places = [*fn.insns()], [each for block in fn.blocks for each in flow.places(block)]
-    arguments = flow.before[order[0]]
+    arguments = flow.arguments()
     for index, insn in enumerate(takewhile(lambda each: each.origin == fn.origin, insns)):
         places[index] = arguments | places[index]  # in the prologue they are where they came
         arguments = {name: at for name, at in arguments.items() if at not in insn.overwrites}
-        if insn in flow.assigned and not insn.is_move:
+        if insn in flow.step_of and not insn.is_move:
             break
     return Homes(insns, places, slots)
 
 
-def _steps(fn: Function) -> dict[Block, list[Step]]:
-    on_exit, steps = Liveness(fn).on_exit, {}
-    for block in fn.blocks:
-        live, found = set(on_exit[block]), []
-        for insn in reversed(block.insns):
-            writes = [(reg, reg.name * isinstance(reg, Pseudo)) for reg in insn.overwrites]
-            found.append(Step(insn, insn.uses[0] if insn.is_move else None, writes, set(live)))
-            step_back(live, insn)
-        steps[block] = found[::-1]
-    return steps
+def _step(insn: Insn) -> Step:
+    writes = {reg: reg.name * isinstance(reg, Pseudo) for reg in insn.overwrites}
+    return Step(insn, insn.uses[0] if insn.is_move else None, list(insn.uses), writes)
 
 
 def _shared(a: Places, b: Places) -> Places:
@@ -85,74 +75,99 @@ def _shared(a: Places, b: Places) -> Places:
 
 
 class _Flow:
+    """Follows variables through the steps, once the function is finished."""
+
     def __init__(
-        self, fn: Function, steps: Mapping[Block, list[Step]], constants: Mapping[Reg, Constant]
+        self,
+        fn: Function,
+        steps: Mapping[Block, list[Step]],
+        edges: Mapping[Block, list[Block]],
+        constants: Mapping[Reg, Constant],
     ) -> None:
-        self.fn, self.steps, self.constants = fn, steps, constants
+        self.fn, self.steps, self.edges, self.constants = fn, steps, edges, constants
+        self.step_of = {step.insn: step for each in steps.values() for step in each}
         self.final = set(fn.insns())
         self.has_spills = any(home.kind != "register" for home in fn.homes.values())
         # Pseudos that were merged have the very same Home.
-        spills = (name for name in fn.frame if name.startswith("@spill."))
-        numbers = {name: name.split(".")[1] for name in spills}
+        numbers = {name: name.split(".")[1] for name in fn.frame if name.startswith("@spill.")}
         self.spilled = {
             id(fn.homes[int(number)]): self.distance(name)
             for name, number in numbers.items()
             if number.isdecimal() and fn.homes[int(number)].kind == "frame"
         }
-        every = (step for each in steps.values() for step in each)
-        self.assigned = {step.insn: {name for _, name in step.writes} for step in every}
+        self.live: dict[Insn, set[Reg]] = {}  # after each
         self.before: dict[Insn | Block, Places] = {}
         self.after: dict[Insn | Block, Places] = {}
+        self._find_live()
+        self._find_places()
 
     def distance(self, name: str) -> int:
         return self.fn.offsets[name] - self.fn.offsets[INCOMING]
 
-    def home(self, reg: Reg | int) -> Place | None:
-        number = reg.number if isinstance(reg, Reg) else reg
-        if number < len(registers := self.fn.backend.isa.registers):
-            return registers[number]
-        home = self.fn.homes.get(number)
+    def home(self, reg: Reg) -> Place | None:
+        if not isinstance(reg, Pseudo):
+            return reg
+        home = self.fn.homes.get(reg.number)
         return home.register if home and home.kind == "register" else self.spilled.get(id(home))
 
-    def arguments(self, entry: Block) -> Places:
+    def arguments(self) -> Places:
         """Those that arrive in registers are there from the start."""
         places: Places = {}
-        for _, source, writes, _ in self.steps[entry]:
+        for _, source, _, writes in next(iter(self.steps.values())):
             if not source or isinstance(source, Pseudo):
                 break
-            places |= {name: source for _, name in writes if name}
+            places |= {name: source for name in writes.values() if name}
         return places
 
-    def solve(self, order: list[Block], edges: Mapping[Block, list[Block]]) -> None:
-        self.before[order[0]], is_changed = self.arguments(order[0]), True
+    def _happens(self, step: Step, live: set[Reg]) -> bool:
+        """Whether its result is sure to be there. An insn that is gone may have been useless."""
+        if step.insn in self.final or not live.isdisjoint(step.writes):
+            return True
+        homes = [*map(self.home, step.writes)]  # a copy to the frame has become a store
+        return bool(step.source and isinstance(homes[0], int) and homes != [self.home(step.source)])
+
+    def _find_live(self) -> None:
+        on_entry: dict[Block, set[Reg]] = {block: set() for block in self.steps}
+        is_changed = True
         while is_changed:
             is_changed = False
-            for block in order:
+            for block, steps in reversed([*self.steps.items()]):
+                live = set[Reg]().union(*(on_entry[each] for each in self.edges[block]))
+                for step in reversed(steps):
+                    self.live[step.insn] = live
+                    if self._happens(step, live):
+                        live = live.difference(step.writes).union(step.reads)
+                is_changed |= live != on_entry[block]
+                on_entry[block] = live
+
+    def _find_places(self) -> None:
+        self.before[next(iter(self.steps))], is_changed = self.arguments(), True
+        while is_changed:
+            is_changed = False
+            for block, steps in self.steps.items():
                 places = self.before[block]
-                for step in self.steps[block]:
+                for step in steps:
                     self.before[step.insn] = places
-                    places = self.after[step.insn] = self.across(step, places)
+                    places = self.after[step.insn] = self._across(step, places)
                 self.after[block] = places
-                for successor in edges[block]:
+                for successor in self.edges[block]:
                     known = self.before.get(successor)
                     self.before[successor] = places if known is None else _shared(known, places)
                     is_changed |= self.before[successor] != known
 
-    def across(self, step: Step, places: Places) -> Places:
-        source = self.home(step.source) if step.source else None
-        for reg, variable in step.writes:
-            home = self.home(reg)
-            is_idle = home is not None and home == source
-            stale = variable, variable + AS_CONSTANT
+    def _across(self, step: Step, places: Places) -> Places:
+        live, source = self.live[step.insn], step.source
+        for reg, variable in step.writes.items():
+            home, stale = self.home(reg), (variable, variable + AS_CONSTANT)
+            is_idle = source is not None and home == self.home(source)
             places = {n: p for n, p in places.items() if n not in stale and (is_idle or p != home)}
             if variable and reg in self.constants:
                 places[variable + AS_CONSTANT] = self.constants[reg]
-            # A copy to or from the frame has become a store or a load.
-            is_done = step.insn in self.final or is_idle or (step.source and self.has_spills)
-            if variable and home is not None and is_done:
+            is_held = is_idle and (source in live or not isinstance(source, Pseudo))
+            if variable and home is not None and (is_held or self._happens(step, live)):
                 places[variable] = home
         if self.has_spills:  # a reload may take any register that is not in use
-            busy = set(map(self.home, step.live))
+            busy = set(map(self.home, live))
             places = {n: p for n, p in places.items() if not isinstance(p, Reg) or p in busy}
         return places
 
@@ -164,12 +179,11 @@ class _Flow:
             later = self.before.get(insn, later)
             laters.append(later)
         for insn, later in zip(block.insns, reversed(laters), strict=True):
-            is_added = insn not in self.before
-            known = _shared(earlier, later) if is_added else later
+            step = self.step_of.get(insn)
+            known = later if step else _shared(earlier, later)
             yield {name: place for name, place in known.items() if place not in lost}
-            if not is_added:  # a variable that it sets in the frame is yet to be stored there
-                assigned = self.assigned[insn]
-                now = self.after[insn].items()
+            if step:  # a variable that it sets in the frame is yet to be stored there
+                assigned, now = step.writes.values(), self.after[insn].items()
                 earlier = {n: p for n, p in now if not (isinstance(p, int) and n in assigned)}
             elif not self.has_spills:
                 lost.update(insn.defs)  # as when the epilogue restores a register

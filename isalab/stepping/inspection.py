@@ -75,7 +75,7 @@ class Inspection:
 
     @property
     def function(self) -> str:
-        return self.code.routine_at(self.pc).name
+        return next(self.frames()).function
 
     @cached_property
     def main_file(self) -> str:
@@ -139,10 +139,10 @@ class Inspection:
         for index in range(len(calls) + 1):
             back, high = calls[index].tolist() if index < len(calls) else (None, self._first_sp)
             file, line = self.code.line_at(address) or ("", 0)
-            name = self.code.routine_at(address).name
+            call = None if back is None else back - 4 - 4 * self.code.is_delay_slot(back - 4)
+            name = self.code.function_at(address, call)
             yield Frame(name, address, file, line, range(low, high), back)
-            if back is not None:
-                address, low = back - 4 - 4 * self.code.is_delay_slot(back - 4), high
+            address, low = call or 0, high
 
     def address_of(self, where: int | str) -> int:
         """A number, a variable, a symbol or a register ("$sp"), with any offset: "a+8".

@@ -1,5 +1,6 @@
 """C's variables: their types, from the source once more, and their places in the executable."""
 
+import re
 from collections import Counter, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, fields, is_dataclass
@@ -114,7 +115,10 @@ class Variables:
 
     def _own_symbols(self) -> Iterator[Symbol]:
         symbols = self._code.executable.symbols
-        if not isinstance(self._program, Program):  # names that start with _ are the library's
+        if not isinstance(self._program, Program):
+            if words := set(re.findall(r"\w+", "\n".join(self._code.launch.sources.values()))):
+                return (s for s in symbols if s.size and s.name.partition(".")[0] in words)
+            # Most of the library's names start with _.
             return (s for s in symbols if s.is_global and s.size and not s.name.startswith("_"))
         own = {name for file in self._program.compilation.objects() for name in file.definitions}
         return takewhile(lambda symbol: symbol.name in own, symbols)  # the library's follow

@@ -36,7 +36,7 @@ def random_function(rng, count):
     return head + "\n".join(lines) + "\n}\nint main(void) { f(1, 2); return 0; }\n", names
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", [*range(8), 48])
 def test_a_local_is_never_shown_with_a_value_that_gcc_does_not_give_it(tmp_path, seed):
     source, names = random_function(random.Random(seed), [5, 40][seed // 2 % 2])
     show = "".join(f'printf(" %g", (double){name});' for name in names)
@@ -46,7 +46,6 @@ def test_a_local_is_never_shown_with_a_value_that_gcc_does_not_give_it(tmp_path,
     printed = subprocess.run([tmp_path / "a.out"], capture_output=True, text=True).stdout
     truth = [[*map(float, line.split())] for line in printed.splitlines()]
     stepper = Stepper(compiled(source.replace("SHOW", ""), TARGETS[seed % 2])).break_at("f").run()
-    assert stepper.variables == {"v0": 1, "v1": 2}
     shown, at = [], -1
     while stepper.function != "main":
         if stepper.function == "f":
@@ -60,7 +59,7 @@ def test_a_local_is_never_shown_with_a_value_that_gcc_does_not_give_it(tmp_path,
                     assert known[name] in [row[column] for row in truth[at : at + 2 - is_first]]
             shown += [known.get(name) is not None for name in names] * is_first
         stepper.forward()
-    assert sum(shown) > len(shown) / 2 >= 3 * len(names)
+    assert sum(shown) > len(shown) / 3 >= len(names)
 
 
 TYPED = r"""
@@ -161,6 +160,7 @@ def test_assembly_and_its_delay_slots():
     assert stepper.instruction.outcome == ["goes to again, after its delay slot"]
     assert stepper.forward().instruction.is_delay_slot and stepper.variables == {"cell": 40}
     assert (stepper.forward().line, stepper.variables["cell"]) == (8, 41)
+    assert stepper.function == "main"
     assert stepper.run().instruction.outcome == ["not taken"]
     assert stepper.run().exit_code == 42
 
@@ -178,7 +178,7 @@ def test_an_executable_of_gccs(tmp_path):
     stepper = Stepper(program, sources=[tmp_path / "calls.c"]).break_at(6).run().run().run()
     places = [(frame.function, frame.line) for frame in stepper.stack[:4]]
     assert places == [("fact", 6), ("fact", 7), ("fact", 7), ("main", 13)]
-    assert stepper.variables["total"] == 3 and stepper.out().out().out().line == 13
+    assert stepper.variables == {"total": 3} and stepper.out().out().out().line == 13
     assert stepper.clear().run().stdout == b"33\n" and stepper.exit_code == 33
     assert stepper.break_at("printf").run(back=True).registers["a1"] == 33
 

@@ -232,6 +232,21 @@ def test_an_interrupt_leaves_the_run_sound():
     assert stepper.restart().variables["n"] == 0 and stepper.go_to(position).variables["n"] == count
 
 
+def test_a_page_that_is_mapped_anew_gets_its_old_contents_back():
+    source = """#include <sys/mman.h>
+    #define NEW mmap(0, 8192, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
+    char *p;
+    int main(void) {
+        (p = NEW)[0] = 5;
+        munmap(p, 8192);
+        return NEW != p;
+    }"""
+    stepper = Stepper(compiled(source)).break_at(6).run()
+    stepper.history._checkpoint()
+    assert stepper.run().exit_code == 0 and stepper.memory("p", 1) == b"\0"
+    assert stepper.run(back=True).memory("p", 1) == b"\5"
+
+
 def test_shared_memory_goes_back_too():
     source = r"""#include <sys/mman.h>
     #include <unistd.h>

@@ -17,8 +17,9 @@ function codePane(send) {
     const tokens = content.length ? tokenize(content.map((row) => row[1]).join("\n"), grammar) : [];
     [rows, marked, shown] = [new Map(), [], ""];
     const all = make("div");
-    content.forEach(([margin, , key], index) => {
+    content.forEach(([margin, text, key], index) => {
       const row = make("div", "", make("i"), make("small", "", margin), make("span", "", ...coloured(tokens[index])));
+      row.style.setProperty("--indent", Math.min(text.search(/\S|$/), 16));
       if (key) rows.set((row.dataset.key = key), [...(rows.get(key) ?? []), row]);
       all.append(row);
     });
@@ -96,10 +97,10 @@ function render({ model, el }) {
     pane("listing", listing.body, term("Disassembly", "disassembly")),
     pane("registers", slot("registers"), term("Registers", "register"), radix),
     make("section", "isalab-step-pane isalab-step-of-instruction", slot("instruction")),
+    pane("output", slot("output"), term("Output", "output pane")),
     pane("variables", slot("variables"), term("Variables", "variable")),
     pane("stack", slot("stack"), term("Stack", "stack frame")),
     pane("memory", slot("memory"), term("Memory", "memory pane"), look, unit, page("\u25b2", "Lower addresses", -1), page("\u25bc", "Higher addresses", 1)),
-    pane("output", slot("output"), term("Output", "output pane")),
   );
   el.append(
     make("div", "isalab-step-bar", button("Restart", "Back to the start of main (R)", keys.r), ...groups, term("No.", "instruction number"), number, total, slider),
@@ -121,6 +122,7 @@ function render({ model, el }) {
     if (acting) send(...Object.entries(acting.dataset)[0]);
   });
 
+  let scrolledAt;
   function drawNow() {
     const now = model.get("now");
     if (!now.html) return;
@@ -128,9 +130,11 @@ function render({ model, el }) {
       if (element.drawn === now.html[name]) continue;
       if (element !== document.activeElement && element.contains(document.activeElement)) el.focus({ preventScroll: true });
       element.innerHTML = element.drawn = now.html[name];
-      if (name === "output") element.scrollTop = element.scrollHeight;
-      const changed = name === "registers" && element.querySelector("mark");
-      if (changed) reveal(element, changed);
+    }
+    if (panes.clientHeight && scrolledAt !== (scrolledAt = now.position)) {
+      html.output.scrollTop = html.output.scrollHeight;
+      const changed = html.registers.querySelector("mark");
+      if (changed) reveal(html.registers, changed);
     }
     html.status.title = html.status.textContent;
     source.mark(now);

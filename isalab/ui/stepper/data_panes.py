@@ -5,6 +5,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, islice
 
 from isalab.cfront import types
+from isalab.compilation import is_assembly
 from isalab.diagnostics import InputError
 from isalab.glossary import explained, marked, term
 from isalab.sim.memory import BadAddress
@@ -147,7 +148,7 @@ def variables(stepper: Stepper, changes: Changes) -> str:
     def row(variable: Variable, scope: object) -> str:
         value = stepper.value(variable, MAX_SCALARS)
         declared = variable.type.declare(variable.name)
-        about = declared if variable.is_typed else "Its type is not known: this is read by its size"
+        about = declared if variable.is_typed else f"{variable.name}: no type is known, only a size"
         name = f'<abbr title="{text(about)}">{text(variable.name)}</abbr>'
         if value is None:
             why = "It has not been set yet, or is not needed again and its register was reused."
@@ -166,7 +167,7 @@ def variables(stepper: Stepper, changes: Changes) -> str:
         rows.append(f'<tr><th colspan="3">{term("global variable", "Globals")}')
         rows += [row(each, each.place) for each in statics[:MAX_VARIABLES]]
     note = ""
-    if own is None and stepper.line and not stepper.has_ended:
+    if own is None and stepper.line and not (stepper.has_ended or is_assembly(stepper.file)):
         note = "Locals are shown for C that the lab compiled at -O0."
     return f"<table>{''.join(rows)}</table>" + faint(note) * bool(note)
 
