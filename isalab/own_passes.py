@@ -4,6 +4,7 @@ It is ordinary Python, which may read any global, so nothing that it has touched
 """
 
 import inspect
+import os
 import re
 import sys
 import sysconfig
@@ -30,9 +31,11 @@ from isalab.remarks import Remark
 from isalab.rtl import ir as rtl
 from isalab.rtl import rewrite as rtl_rewrite
 
-LINES_BETWEEN_ANNOUNCEMENTS = 2000
+EVENTS_BETWEEN_ANNOUNCEMENTS = 2000
 MAX_FRAMES_SHOWN = 4
-_NOT_THE_USERS = (str(PACKAGE), sysconfig.get_path("stdlib"), sysconfig.get_path("purelib"))
+_NOT_THE_USERS = tuple(
+    f"{folder}{os.sep}" for folder in (PACKAGE, *map(sysconfig.get_path, ("stdlib", "purelib")))
+)
 
 
 class PassError(InputError):
@@ -166,9 +169,7 @@ def _summary(error: BaseException) -> str:
 def _raised(error: BaseException) -> str:
     """The exception, and the user's own lines that led to it, the innermost first."""
     stack = traceback.extract_tb(error.__traceback__)
-    frames = [
-        f for f in reversed(stack) if not any(map(Path(f.filename).is_relative_to, _NOT_THE_USERS))
-    ]
+    frames = [f for f in reversed(stack) if not f.filename.startswith(_NOT_THE_USERS)]
     lines = [f"raises {_summary(error)}"]
     for frame in frames[:MAX_FRAMES_SHOWN]:
         path = Path(frame.filename)
@@ -180,19 +181,24 @@ def _raised(error: BaseException) -> str:
 
 @contextmanager
 def _interruptible(step: str) -> Iterator[None]:
-    """An interrupt reaches only the main thread. On another, let Stop be heard between lines."""
+    """An interrupt reaches only the main thread. On another, let Stop be heard as the pass runs."""
     if threading.current_thread() is threading.main_thread():
         yield
         return
-    lines = count(1)
+    events = count(1)
 
-    def on_line(_frame: FrameType, _event: str, _arg: object) -> Any:
-        if next(lines) % LINES_BETWEEN_ANNOUNCEMENTS == 0:
+    def on_event(_frame: FrameType, _event: str, _arg: object) -> Any:
+        if next(events) % EVENTS_BETWEEN_ANNOUNCEMENTS == 0:
             progress.announce(step)
-        return on_line
+        return on_event
+
+    def on_call(frame: FrameType, event: str, arg: object) -> Any:
+        # `while True: pass` is one jump to itself, which never starts a line.
+        frame.f_trace_opcodes = not frame.f_code.co_filename.startswith(_NOT_THE_USERS)
+        return on_event(frame, event, arg)
 
     usual = sys.gettrace()
-    sys.settrace(on_line)
+    sys.settrace(on_call)
     try:
         yield
     finally:

@@ -3,7 +3,6 @@
 import io
 import re
 import threading
-from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -296,16 +295,18 @@ def test_blame_follows_a_right_pass_and_names_a_broken_one():
     assert isalab.blame("int main() {}", passes=[broken]).stage == "broken"
 
 
-def test_an_endless_pass_can_be_stopped():
+@pytest.mark.parametrize(
+    "loop",
+    ["while True: pass", "while True:\n try: list(fn.statements())\n except Exception: pass"],
+)
+def test_an_endless_pass_can_be_stopped(loop):
     class Stop(BaseException):
         pass
 
     @isalab.gimple_pass
     def endless(fn):
         started.set()
-        while True:
-            with suppress(Exception):
-                fn.blocks[0].stmts.copy()
+        exec(loop)
 
     def listen(step):
         if started.is_set():
