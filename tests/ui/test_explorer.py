@@ -2,6 +2,7 @@
 
 import re
 import threading
+import zlib
 from xml.etree import ElementTree
 
 import pytest
@@ -450,3 +451,29 @@ def test_a_long_listing_is_sent_a_window_at_a_time():
     assert 1204 not in explorer.source.margin["heat"]
     explorer.source.hear(first=1000)
     assert 1204 in explorer.source.margin["heat"]
+
+
+def test_a_pair_is_one_click_from_being_an_instruction():
+    explorer = opened(SIXTEENS)
+    before, pairs = explorer.result, isalab.candidates(explorer.result)
+    number = next(n for n, pair in enumerate(pairs) if pair.producer == "sll")
+    view(explorer, "Pairs").sheet.hear(press=number)
+    assert explorer.result.instructions == before.instructions - pairs[number].count
+    assert explorer.result.exit_code == before.exit_code and "was: sw64" in explorer.figures.value
+
+
+def test_the_edit_tab_follows_the_slider_and_saving_owns_up_to_its_text():
+    explorer = opened(NINES, opt=0, args=["one"])
+    edit = view(explorer, "Edit")
+    view(explorer, "Save")
+    explorer.slider.select("ssa")
+    assert view(explorer, "Edit").text == explorer.program.stages["ssa"]
+    edit.text = edit.text.replace("* 9", "* 2")
+    assert edit.result.exit_code == 10 and "Edit tab" in view(explorer, "Save").caveat.words
+
+
+def test_an_edit_arrives_as_lines_and_is_refused_over_another_text():
+    explorer, edited = opened(), FILL.replace("a[4]", "a[9]")
+    for checksum, status in (1, 5), (zlib.adler32(edited.encode()), 4):
+        explorer.source.splice("main.c", ["    return a[9];"], 8, 2, checksum, "a window")
+        assert explorer.result.exit_code == status

@@ -3,13 +3,13 @@
 import re
 from typing import Any
 
-from traitlets import Bool, Dict, Unicode
+from traitlets import Unicode
 
 from isalab.diagnostics import NOWHERE, Diagnostic, printable
 from isalab.listing import Listing
 from isalab.revision import Revision
+from isalab.ui.explorer.editor import Editor
 from isalab.ui.explorer.syntax import GRAMMARS
-from isalab.ui.explorer.widgets import Drawn, script
 from isalab.ui.selection import Selection
 
 TOKEN = re.compile(r"[\w$.]+|\S")
@@ -21,16 +21,7 @@ HINTS = {
 }
 
 
-class StagePane(Drawn):
-    _esm = script("editor")
-    css_class = "isalab-pane"
-    files: "Dict[str, str]" = Dict().tag(sync=True)  # by stage
-    grammars: "Dict[str, str]" = Dict().tag(sync=True)
-    current = Unicode().tag(sync=True)
-    marks: "Dict[str, Any]" = Dict().tag(sync=True)
-    note = Unicode().tag(sync=True)
-    footer = Unicode().tag(sync=True)
-    is_alarming = Bool().tag(sync=True)
+class StagePane(Editor):
     label = Unicode("The stage's text").tag(sync=True)
 
     def __init__(self, selection: Selection) -> None:

@@ -75,13 +75,16 @@ def _try(screen: Screen, setup: Setup, job: Job) -> None:
         screen.show_error(error, build)
         return
     if build and not job.is_replaced:
-        lacked_input, earlier = stdin.was_read and not setup.stdin, _last_complete(screen.trial)
+        lacked_input, earlier = stdin.was_read and not setup.stdin, _to_compare(screen.trial, setup)
         screen.show_trial(Trial(setup, build.code, program, result, lacked_input, earlier))
         if accusation:
             screen.show_accusation(accusation)
 
 
-def _last_complete(trial: Trial | None) -> Trial | None:
+def _to_compare(trial: Trial | None, setup: Setup) -> Trial | None:
+    """The last complete run, unless it was of another program altogether."""
+    if trial and trial.setup.files.keys().isdisjoint(setup.files):
+        return None
     if trial and not trial.is_complete:
         return trial.earlier
     return trial and replace(trial, earlier=None)

@@ -265,7 +265,7 @@ class Picture:
 
 class GraphView(FunctionView):
     def __init__(self, selection: Selection, slider_stage: Callable[[], str]) -> None:
-        self._slider_stage = slider_stage
+        self._slider_stage, self._followed = slider_stage, ""
         self.which = ipywidgets.Dropdown(
             description="Code",
             options=[("final, with counts", True), ("at the slider's pass", False)],
@@ -280,11 +280,12 @@ class GraphView(FunctionView):
         super().__init__(selection, self.which, self.shows_code, self.shows_traces)
 
     def slider_moved(self) -> None:
-        if not self.which.value:
+        if not self.which.value and self._followed != self._slider_stage():
             self.redraw()
 
     def stage(self, build: Build) -> str:
-        wanted = FINAL if self.which.value else self._slider_stage()
+        self._followed = self._slider_stage()
+        wanted = FINAL if self.which.value else self._followed
         return wanted if wanted in build.code.stages else FINAL
 
     def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:

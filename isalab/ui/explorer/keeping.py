@@ -27,9 +27,9 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
     def __init__(self, explorer: "Explorer") -> None:
         self._explorer, editor = explorer, explorer.source
         self._is_confined = explorer.controls.setup.confined
-        stem = Path(next(iter(editor.files))).stem
-        self.state_name = ipywidgets.Text(stem + state.SUFFIX, description="Name")
-        self.name = ipywidgets.Text(editor.current, description="File name")
+        self._suggested = ""
+        self.state_name = ipywidgets.Text(description="Name")
+        self.name = ipywidgets.Text(editor.current, description="Name")
         self.notice = Notice()
         self._remove = button("Remove", self.remove, "Take the named file out of the program")
         self.whole = Transfer(
@@ -81,6 +81,9 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
 
     def show(self, _subject: object) -> None:
         self._remove.disabled = len(self._files) == 1
+        if self.state_name.value == self._suggested:  # the user has not chosen a name
+            self._suggested = Path(next(iter(self._files))).stem + state.SUFFIX
+            self.state_name.value = self._suggested
         self.caveat.say(self._explorer.unstorable())
 
     @property

@@ -31,7 +31,7 @@ def as_python(state: State) -> str:
         "args": list(setup.args),
         "stdin": setup.stdin,
         "stage": state.stage != usual.stage and state.stage,
-        "tab": state.tab not in (usual.tab, "Save") and state.tab,
+        "tab": state.tab != usual.tab and state.tab,
         "selection": state.selection.line and tuple(state.selection),
     }
     keywords: dict[str, object] = {"opt": setup.opt}
@@ -42,7 +42,7 @@ def as_python(state: State) -> str:
     passes = ", ".join(each.name.replace("-", "_") for each in setup.passes)
     words += [f"passes=[{passes}]"] if passes else []
     words += [f"profile={_profile_in_python(setup, setup.guide)}"] if setup.guide else []
-    files = "".join(f"    {name!r}: {_literal(text)},\n" for name, text in setup.files.items())
+    files = "".join(f"    {name!r}: {literal(text)},\n" for name, text in setup.files.items())
     call = f"isalab.explore(files, {', '.join(words)})"
     needs = f"# First run the cells that define {passes}: this one does not hold them.\n"
     head = f"{needs * bool(passes)}import isalab\n\n{_extending(setup.target)}"
@@ -57,7 +57,7 @@ def _extending(target: Target) -> str:
     return "".join(lines) + ")\n" if target.invented else ""
 
 
-def _literal(text: str) -> str:
+def literal(text: str) -> str:
     """Python for some text, on its own lines where that is possible."""
     is_plain = _is_plain(text) and "'''" not in text and not text.endswith(("'", "\\"))
     return f"r'''{text}'''" if is_plain else repr(text)

@@ -39,6 +39,9 @@ class PassSlider(Drawn):
     def stage(self) -> Listing:
         return self._stages[min(self.index, len(self._stages) - 1)]
 
+    def stage_name(self) -> str:
+        return self.stage.name if self._stages else self.wanted
+
     def select(self, stage: str) -> None:
         """Go to a stage by its name, now or once the program has it."""
         self.wanted = stage

@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any
 
-from traitlets import Bool, Dict, Unicode
+from traitlets import Dict
 
 from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
 from isalab.ui.explorer import heat
+from isalab.ui.explorer.editor import Editor
 from isalab.ui.explorer.syntax import grammar_of
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.explorer.widgets import Drawn, script
 from isalab.ui.selection import Selection
 
 TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S')
@@ -24,17 +24,8 @@ HINT = "Type here: it recompiles as you go. Click a line to see what became of i
 Notes = dict[tuple[str, int], list[tuple[str, str]]]
 
 
-class SourcePane(Drawn):
-    _esm = script("editor")
-    css_class = "isalab-pane"
-    files: "Dict[str, str]" = Dict().tag(sync=True)
-    grammars: "Dict[str, str]" = Dict().tag(sync=True)
-    current = Unicode().tag(sync=True)
-    marks: "Dict[str, Any]" = Dict().tag(sync=True)
+class SourcePane(Editor):
     margin: "Dict[str, Any]" = Dict().tag(sync=True)
-    note = Unicode().tag(sync=True)
-    footer = Unicode().tag(sync=True)
-    is_alarming = Bool().tag(sync=True)
 
     def __init__(self, selection: Selection, origins: Callable[[], Iterable[Origin]]) -> None:
         """`origins` gives the expressions that a click may mean."""

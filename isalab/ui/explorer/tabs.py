@@ -54,6 +54,7 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self.selection, self.work = selection, Work()
         self._latest: dict[Subject, object] = {}
         self._waiting = ipywidgets.HTML(faint("The program has not run yet."))
+        self.last_view = first  # what a saved explorer opens at, though Save was open to save it
         self._boxes: dict[str, ipywidgets.VBox] = {}
         self.bar, self._body = TabBar(pages), ipywidgets.VBox([self.work, self._waiting])
         self.panel = TabView([self._body])
@@ -61,7 +62,7 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         super().__init__([self.bar, self.panel])
         self.add_class("isalab-tabs")
         self.select(first)
-        self.bar.observe(lambda _: self._refresh(), "index")
+        self.bar.observe(self._opened, "index")
         selection.observe(lambda _: self._pass_selection_down(), "origin")
         for page in pages:
             page.selection.observe(lambda c: setattr(selection, "origin", c.new), "origin")
@@ -78,9 +79,21 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         self.bar.index = [*self.pages].index(title)
         self._refresh()
 
+    def slider_moved(self) -> None:
+        """Tell the open view, if it follows the slider. Others hear when they are opened."""
+        if hasattr(view := self.page.view, "slider_moved"):
+            view.slider_moved()
+
     def offer(self, subject: Subject, value: object) -> None:
         self._latest[subject] = value
         self._refresh()
+
+    def _opened(self, _change: object) -> None:
+        self.last_view = self.last_view if self.page.title == "Save" else self.page.title
+        if self.page.subject == "setup":
+            self.page.shown = None  # these are quick to draw, and Save tells of the other tabs
+        self._refresh()
+        self.slider_moved()
 
     def _pass_selection_down(self) -> None:
         self.page.selection.origin = self.selection.origin

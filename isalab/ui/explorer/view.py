@@ -17,6 +17,7 @@ from isalab.checking import WrongResult
 from isalab.diagnostics import NOWHERE, Diagnostic, InputError, Origin
 from isalab.driver import PathName
 from isalab.program import Program
+from isalab.targets.target import Target
 from isalab.ui.explorer import disk, repeating
 from isalab.ui.explorer.answering import answer
 from isalab.ui.explorer.assembly_pane import AssemblyPane
@@ -25,7 +26,6 @@ from isalab.ui.explorer.drafts import Draft, Files, InBrowser
 from isalab.ui.explorer.examples import Examples
 from isalab.ui.explorer.figures import figures_html, not_run_html
 from isalab.ui.explorer.gains import GainsView
-from isalab.ui.explorer.graph import GraphView
 from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.pages import pages
 from isalab.ui.explorer.slider import PassSlider
@@ -72,7 +72,7 @@ class Explorer(Panel):
         self.draft, self.notice = Draft(setup, self.load_files), Notice()
         self.tabs = Tabs(pages(self), state.tab, self.selection)
         self.tabs.offer("setup", setup)
-        self.slider.observe(self._slider_moved, "index")
+        self.slider.observe(lambda _: self.tabs.slider_moved(), "index")
         super().__init__(self._layout(), css=STYLE.read_text(encoding="utf-8"))
         self.add_class("isalab-explorer")
         self._look_as_in(state)
@@ -133,7 +133,7 @@ class Explorer(Panel):
         return State(
             replace(setup, files={**setup.files, **headers}),
             self.slider.wanted,
-            self.tabs.page.title,
+            self.tabs.last_view,
             self.selection.origin,
             self.source.current,
             self.marks_changes.value,
@@ -149,8 +149,11 @@ class Explorer(Panel):
             warnings.warn(caveat, stacklevel=2)
 
     def unstorable(self) -> str:
-        """What a saved file would lack, in words."""
-        return left_out([each.name for each in self.controls.setup.passes])
+        """What a saved file or a copy would lack, in words."""
+        words = left_out([each.name for each in self.controls.setup.passes])
+        if (edit := self.tabs.pages["Edit"].view) and edit.edited_stages:
+            words += " The Edit tab's text is not part of this; that tab copies it as a cell."
+        return words.strip()
 
     def saved(self) -> bytes:
         """The same, for the browser to keep."""
@@ -216,9 +219,8 @@ class Explorer(Panel):
     def _edited(self, _change: object) -> None:
         self.controls.change(files=self.source.texts)
 
-    def _slider_moved(self, _change: object) -> None:
-        if isinstance(graph := self.tabs.pages["Flow graph"].view, GraphView):
-            graph.slider_moved()
+    def use_target(self, target: Target) -> None:
+        self.controls.change(target=target)
 
     def _marking_changed(self, _change: object) -> None:
         with DRAWING:

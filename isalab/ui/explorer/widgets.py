@@ -63,16 +63,19 @@ def strengths(selection: Selection, origins: Iterable[Origin]) -> dict[int, int]
 
 
 class Sheet(Drawn):
-    """HTML in which an element with `data-pick="N"` selects the Nth origin, and is lit by it."""
+    """HTML in which an element with `data-pick="N"` selects the Nth origin, and is lit by it.
+
+    A button with `data-press="N"` calls `on_press(N)`.
+    """
 
     _esm = script("sheet")
     css_class = "isalab-sheet"
     html = Unicode().tag(sync=True)
     lit: "Dict[Any, int]" = Dict().tag(sync=True)
 
-    def __init__(self, selection: Selection) -> None:
+    def __init__(self, selection: Selection, on_press: Callable[[int], None] | None = None) -> None:
         super().__init__()
-        self.selection = selection
+        self.selection, self._on_press = selection, on_press
         self._origins: Sequence[Origin] = ()
         selection.observe(self._light, "origin")
 
@@ -81,8 +84,10 @@ class Sheet(Drawn):
             self.html, self._origins = html, origins
             self._light()
 
-    def hear(self, pick: int) -> None:
-        if pick < len(self._origins):  # the sheet may have been rewritten since the click
+    def hear(self, pick: int | None = None, press: int | None = None) -> None:
+        if press is not None and self._on_press:
+            self._on_press(press)
+        if pick is not None and pick < len(self._origins):  # it may have been rewritten since
             self.selection.origin = self._origins[pick]
 
     def _light(self, _change: object = None) -> None:

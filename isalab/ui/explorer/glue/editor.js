@@ -4,6 +4,36 @@ const STRIDE = 100; // rows are drawn only for the four strides of lines around 
 const INDENT = "    ";
 const outdented = (lines) => lines.replace(/^( {1,4}|\t)/gm, "");
 
+const sender = String(Math.random()); // one for all the views that share this page's copy of the text
+
+function adler32(text) {
+  let [low, high] = [1, 0];
+  for (const byte of new TextEncoder().encode(text)) high = (high + (low = (low + byte) % 65521)) % 65521;
+  return high * 65536 + low;
+}
+
+// Send the lines that differ. The page's copy is changed in place, or else all of it would go.
+function sendEdit(model, file, oldText, text) {
+  const [old, now] = [oldText?.split("\n") ?? [], text.split("\n")];
+  const most = Math.min(old.length, now.length);
+  let [before, after] = [0, 0];
+  while (before < most && old[before] === now[before]) before++;
+  while (before + after < most && old.at(-1 - after) === now.at(-1 - after)) after++;
+  model.get("files")[file] = text;
+  const lines = now.slice(before, now.length - after);
+  model.send({ edit: { file, lines, before, after, checksum: adler32(text), sender } });
+}
+
+function initialize({ model }) {
+  model.on("msg:custom", ({ resend, file, lines, before, after, sender: author }) => {
+    const files = model.get("files");
+    if (author === sender && resend in files) sendEdit(model, resend, null, files[resend]);
+    if (author === sender || !(file in files)) return;
+    const old = files[file].split("\n");
+    files[file] = [...old.slice(0, before), ...lines, ...old.slice(old.length - after)].join("\n");
+  });
+}
+
 // Shift+Enter goes on to the next cell, and would leave the new explorer above the window.
 function showIfJustRun(el) {
   const laidOut = new ResizeObserver(() => {
@@ -27,7 +57,7 @@ function render({ model, el }) {
   const foot = make("div", "isalab-foot");
   el.append(make("div", "isalab-head", tabs, note), body, foot);
   Object.assign(input, { spellcheck: false, wrap: "off", autocapitalize: "off" });
-  input.ariaLabel = "C source. Tab indents; press Escape and then Tab to leave.";
+  input.ariaLabel = `${model.get("label")}. Tab indents; press Escape and then Tab to leave.`;
   input.dataset.jpSuppressContextMenu = text.ariaHidden = "true";
   foot.role = "status";
   showIfJustRun(el);
@@ -81,6 +111,7 @@ function render({ model, el }) {
 
   function drawFiles() {
     const [files, current] = [model.get("files"), model.get("current")];
+    if (timer && shownFile !== current) shownFile in files ? flush() : (timer = clearTimeout(timer));
     if (!timer && input.value !== files[current]) input.value = files[current];
     shownFile = current;
     const choose = (name) => () => (flush(), set(model, { current: name }));
@@ -122,7 +153,7 @@ function render({ model, el }) {
   function flush() {
     if (!timer) return;
     timer = clearTimeout(timer);
-    set(model, { files: { ...model.get("files"), [shownFile]: input.value } });
+    sendEdit(model, shownFile, model.get("files")[shownFile], input.value);
     model.send(caret());
   }
 
@@ -181,6 +212,7 @@ function render({ model, el }) {
   };
   foot.onclick = () => model.send({ to_problem: true });
 
+  model.on("msg:custom", ({ file }) => file === shownFile && input.value !== model.get("files")[file] && drawFiles());
   follow(model, ["files", "current", "marks", "margin", "note", "footer", "is_alarming"], (changed) => {
     if (changed.has("files") || changed.has("current")) drawFiles();
     drawMargin();
@@ -188,4 +220,4 @@ function render({ model, el }) {
   });
 }
 
-export default { render };
+export default { initialize, render };

@@ -1,6 +1,7 @@
 // HTML from Python, which has escaped the user's text. A data- attribute makes an element act.
-function act(element) {
-  const { fullScreen } = element.dataset;
+function act(model, element) {
+  const { press, fullScreen } = element.dataset;
+  if (press) model.send({ press: Number(press) });
   if (fullScreen && document.fullscreenElement) document.exitFullscreen();
   else if (fullScreen) element.closest(fullScreen).requestFullscreen();
 }
@@ -16,7 +17,7 @@ function render({ model, el }) {
     next?.focus();
     if (next) pick(next);
   };
-  el.onclick = ({ target }) => (act(target), pick(target));
+  el.onclick = ({ target }) => (act(model, target), pick(target));
   onKeys(el, { ArrowUp: step(-1), ArrowDown: step(1) });
   el.onkeyup = ({ key, target }) => key === "Enter" && pick(target);
 

@@ -1,0 +1,26 @@
+"""The Edit tab: the edit view, on the present run and the slider's stage."""
+
+from collections.abc import Callable
+from typing import Any
+
+from isalab.ui.editing import EditView
+from isalab.ui.selection import Selection
+
+
+class EditTabView(EditView):
+    def __init__(self, selection: Selection, slider_stage: Callable[[], str]) -> None:
+        super().__init__(stage=slider_stage(), selection=selection)
+        self._slider_stage, self._followed = slider_stage, slider_stage()
+
+    @property
+    def edited_stages(self) -> list[str]:
+        return list(self._typed)
+
+    def show(self, trial: Any, *_: Any, **__: Any) -> None:
+        setup = trial.setup
+        super().show(trial.program, machine=setup.model, args=setup.args, stdin=setup.stdin)
+
+    def slider_moved(self) -> None:
+        stage = self._slider_stage()
+        if stage != self._followed and stage in (name for _, name in self.menu.options):
+            self.menu.value = self._followed = stage
