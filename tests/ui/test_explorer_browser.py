@@ -276,3 +276,50 @@ def test_a_confined_explorer_keeps_work_through_the_browser(lab, tmp_path):
             part.get_by_role("button", name="HTML").first.click()
         page = download.value.path().read_text()
         assert "load latency" in page and ("C source" not in page) == lacks_panes
+
+
+def test_ones_own_pass_and_instruction_and_the_tabs_that_act(lab):
+    lab.run(
+        "import isalab\n"
+        "from isalab.gimple.ir import Assign, Const\n"
+        "from isalab.gimple.rewrite import rewrite\n"
+        "@isalab.gimple_pass\n"
+        "def wrong_step(fn):\n"
+        "    for stmt in fn.statements():\n"
+        "        match stmt:\n"
+        "            case Assign('add', [x, Const(5)]): rewrite(stmt, 'add', x, 50)",
+        f"isalab.explore({FOREST!r}, passes=[wrong_step], scaled_address=False)",
+    )
+    screen = Screen(lab)
+    expect(screen.all.locator(".isalab-trouble")).to_contain_text("changes the result")
+    lab.screenshot("wrong-pass")
+    screen.all.get_by_label("wrong-step").uncheck()
+    before = screen.expect_cycles(FOREST, scaled_address=False)
+    expect(screen.all.locator(".isalab-trouble")).to_be_hidden()
+    tops = {tab.bounding_box()["y"] for tab in screen.all.get_by_role("tab").all()}
+    assert len(tops) == 1
+
+    def look_at(title, words):
+        screen.open_tab(title)
+        expect(screen.below).to_contain_text(words)
+        screen.below.evaluate("element => element.scrollIntoView({block: 'end'})")
+        lab.screenshot(f"tab-{title.lower()}")
+
+    look_at("Pairs", "Value dies")
+    screen.below.locator("tr", has_text="sll \u2192 addl").get_by_text("Try it").first.click()
+    expect(screen.cycles).to_contain_text(f"was {before:,} \u2212")
+    expect(screen.assembly.locator(".isalab-added", has_text="sll_addl").first).to_be_visible()
+
+    look_at("Step", "Continue")
+    screen.below.get_by_title("To the next line, over calls").click()
+    expect(screen.source.locator(".isalab-span-selected")).to_be_visible()
+
+    look_at("Edit", "The same result")
+    stage = screen.below.get_by_label("The stage's text")
+    stage.fill(stage.input_value().replace("+ 5;", "+ 10;"))
+    expect(screen.below).to_contain_text("<i>50</i> roots")
+    look_at("Save", "The Edit tab's text")
+    screen.all.get_by_label("Level").select_option("-O0")
+    look_at("Gains", "Each row turns")
+    lab.reload()
+    expect(lab.page.get_by_role("tab", name="Gains")).to_have_attribute("aria-selected", "true")

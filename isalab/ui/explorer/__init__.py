@@ -1,9 +1,12 @@
 """The explorer: C, each stage of its lowering, the assembly and the simulated run, all linked.
 
-view, trial, controls, switchboard           the whole, what it shows, and what sets that
-source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
-tabs, console, reasons, figures, gains, graph, registers, layout, keeping  what is below them
-widgets, glue/                               the little that runs in the browser
+opening, view, answering     `explore`, the whole, and the job that answers a change
+trial, controls, examples    what is asked for, and what sets that
+editor, source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
+tabs, pages                  the tabs; their views are in console, switchboard, reasons, graph,
+                             registers, edit, figures, gains, layout, pairs and keeping
+state, repeating, drafts, disk, transfer    keeping work
+widgets, glue/               the little that runs in the browser
 """
 
 from isalab.ui.explorer.opening import explore

@@ -1,4 +1,4 @@
-"""The kernel's half of the editor. An edit travels as the lines that changed, not the whole text."""
+"""The kernel's half of the editor. An edit travels as the lines that changed."""
 
 import zlib
 from typing import Any
