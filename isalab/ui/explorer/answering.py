@@ -3,6 +3,8 @@
 The code therefore appears even if the program never ends.
 """
 
+import gc
+import time
 from dataclasses import replace
 from typing import Protocol
 
@@ -16,6 +18,7 @@ from isalab.ui.explorer.trial import Build, Guide, Input, Setup, Trial
 from isalab.ui.work import Abandoned, Job
 
 SENDING_SECONDS = 0.02
+LONG_SECONDS = 2  # of work, which leave enough objects for a collection to be felt
 
 
 class Screen(Protocol):
@@ -30,6 +33,7 @@ class Screen(Protocol):
 
 def answer(screen: Screen, setup: Setup, job: Job) -> None:
     """A garbage collection halts every thread, so it waits until the answer has been sent."""
+    started = time.thread_time()
     with collector_paused():
         try:
             if setup.guide and not setup.guide.profile:
@@ -40,6 +44,8 @@ def answer(screen: Screen, setup: Setup, job: Job) -> None:
             if not job.is_replaced:
                 screen.show_stopped()
         job.stop.wait(SENDING_SECONDS)
+        if time.thread_time() - started > LONG_SECONDS and not job.stop.is_set():
+            gc.collect()  # now, while progress is on show, and not at the user's next click
 
 
 def _record(screen: Screen, setup: Setup, guide: Guide, job: Job) -> None:
