@@ -9,8 +9,11 @@ import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from html import escape
+from pathlib import Path
+from typing import Any
 
-import ipywidgets
+import anywidget
+from traitlets import Dict
 
 from isalab import confinement, progress
 from isalab.diagnostics import InputError, printable
@@ -46,16 +49,15 @@ class Job:
 Task = Callable[[Job], None]
 
 
-class Work(ipywidgets.HBox):  # type: ignore[misc]
+class Work(anywidget.AnyWidget):
     """Runs tasks, and shows their progress, a Stop button and any exception. Otherwise empty."""
 
+    _esm = Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+    status: "Dict[str, Any]" = Dict().tag(sync=True)
+
     def __init__(self) -> None:
-        self._bar = ipywidgets.FloatProgress(max=1, layout={"width": "90px"})
-        self._label = ipywidgets.Label()
-        self._button = ipywidgets.Button(description="Stop", layout={"width": "auto"})
-        self._button.on_click(lambda _: self.stop())
-        self._failure = ipywidgets.HTML()
         super().__init__()
+        self.on_msg(lambda *_: self.stop())
         self.add_class("isalab-work")
         self.error: Exception | None = None  # what the last task raised
         self._changed = threading.Condition()
@@ -101,17 +103,14 @@ class Work(ipywidgets.HBox):  # type: ignore[misc]
                 self._waiting = None
                 if not job:
                     self.error = error
-                    self._failure.value = failure_html(error) if error else ""
-                    self.children = [self._failure] if error else []
+                    self.status = {"failure": failure_html(error)} if error else {}
                     self._changed.notify_all()
 
     def _show_progress(self) -> None:
         with self._changed:
             while not self._changed.wait(QUIET_SECONDS) and (job := self._running):
-                self._label.value = f"{job.label} ({job.step})" if job.step else job.label
-                self._bar.value = job.fraction or 0
-                bar = [] if job.fraction is None else [self._bar]
-                self.children = [*bar, self._label, self._button]
+                words = f"{job.label} ({job.step})" if job.step else job.label
+                self.status = {"words": printable(words), "fraction": job.fraction}
 
 
 def failure_html(error: Exception) -> str:

@@ -22,7 +22,7 @@ def test_a_new_job_stops_the_running_one_and_replaces_those_waiting():
     release.set()
     work.wait()
     assert ran == [("first", True, True), ("third", False, False)]
-    assert work.children == ()
+    assert not work.status
 
 
 @pytest.mark.parametrize(
@@ -36,12 +36,12 @@ def test_an_exception_is_shown_as_text_until_the_next_job(error, has_traceback):
     work.start("failing", fail)
     with pytest.raises(type(error)):
         work.wait()
-    [shown] = work.children
-    assert "no &lt;b&gt;" in shown.value
-    assert ("Traceback" in shown.value) == has_traceback
+    shown = work.status["failure"]
+    assert "no &lt;b&gt;" in shown
+    assert ("Traceback" in shown) == has_traceback
     work.start("passing", lambda job: None)
     work.wait()
-    assert work.children == ()
+    assert not work.status
 
 
 def test_long_work_shows_progress_and_hears_stop(lab):

@@ -5,7 +5,7 @@ trial, controls, examples    what is asked for, and what sets that
 editor, source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
 tabs, pages                  the tabs; their views are in console, switchboard, reasons, graph,
                              registers, edit, figures, gains, layout, pairs and keeping
-state, repeating, drafts, disk, transfer    keeping work
+state, repeating, drafts, transfer    keeping work
 widgets, glue/               the little that runs in the browser
 """
 

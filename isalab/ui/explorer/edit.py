@@ -1,9 +1,9 @@
 """The Edit tab: the edit view, on the present run and the slider's stage."""
 
 from collections.abc import Callable
-from typing import Any
 
 from isalab.ui.editing import EditView
+from isalab.ui.explorer.trial import Trial
 from isalab.ui.selection import Selection
 
 
@@ -16,7 +16,7 @@ class EditTabView(EditView):
     def edited_stages(self) -> list[str]:
         return list(self._typed)
 
-    def show(self, trial: Any, *_: Any, **__: Any) -> None:
+    def show(self, trial: Trial) -> None:  # type: ignore[override]
         setup = trial.setup
         super().show(trial.program, machine=setup.model, args=setup.args, stdin=setup.stdin)
 

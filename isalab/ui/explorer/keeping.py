@@ -12,7 +12,8 @@ import ipywidgets
 
 from isalab.diagnostics import InputError
 from isalab.paths import read_file, read_source
-from isalab.ui.explorer import disk, repeating, state
+from isalab.ui import disk
+from isalab.ui.explorer import repeating, state
 from isalab.ui.explorer.transfer import Offer, Transfer, Upload
 from isalab.ui.explorer.widgets import Notice, button
 

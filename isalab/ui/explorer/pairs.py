@@ -23,7 +23,7 @@ HEADINGS = (
     explained("Value dies", "The runs in which nothing else reads the value, so the first can go"),
     "As one instruction",
     "",
-    "Where",
+    explained("Where", "The line at which it ran most"),
 )
 
 
@@ -49,11 +49,14 @@ class PairsView(ipywidgets.VBox):  # type: ignore[misc]
 
 def _cells(number: int, pair: Pair, total: int) -> list[str]:
     offer = f'<button class="isalab-button" data-press="{number}">Try it</button>'
+    if not pair.instruction or not pair.dies:
+        reason = "saves nothing" if pair.instruction else "cannot be added"
+        offer = f'<span class="isalab-faint">{reason}</span>'
     return [
         f"<code>{text(pair.producer)} \u2192 {text(pair.consumer)}</code>",
         bar(pair.count / total, f"{pair.count:,} ({pair.count / total:.0%})", width=100),
         f"{pair.dies / pair.count:.0%}",
         f"<code>{text(pair.meaning)}</code>",
-        offer if pair.instruction else '<span class="isalab-faint">cannot be added</span>',
-        text(places_text(pair.lines)),
+        offer,
+        text(places_text(pair.lines[:1])),
     ]

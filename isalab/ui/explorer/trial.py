@@ -150,7 +150,7 @@ class Build:
 
 @dataclass(frozen=True)
 class Trial(Build):
-    program: Program
+    program: driver.EditableProgram
     result: Result
     lacked_input: bool  # it read its standard input, and that was empty
     earlier: "Trial | None" = None  # the last complete run before it

@@ -18,7 +18,8 @@ from isalab.diagnostics import NOWHERE, Diagnostic, InputError, Origin
 from isalab.driver import PathName
 from isalab.program import Program
 from isalab.targets.target import Target
-from isalab.ui.explorer import disk, repeating
+from isalab.ui import disk
+from isalab.ui.explorer import repeating
 from isalab.ui.explorer.answering import answer
 from isalab.ui.explorer.assembly_pane import AssemblyPane
 from isalab.ui.explorer.controls import Controls

@@ -15,6 +15,7 @@ from traitlets import Dict, Unicode
 
 from isalab import glossary
 from isalab.diagnostics import Origin, printable
+from isalab.ui.controls import shorten as shorten
 from isalab.ui.selection import Selection
 
 GLUE = Path(__file__).with_name("glue")
@@ -162,10 +163,6 @@ def table(headings: Sequence[str], rows: Iterable[Sequence[str]], pickable: bool
 def bar(share: float, label: str, width: int = 140) -> str:
     """A horizontal bar for a table cell, with its value written after it."""
     return f'<span class="isalab-bar" style="width:{width * share:.1f}px"></span>{text(label)}'
-
-
-def shorten(words: str, width: int) -> str:
-    return words if len(words) <= width else words[: width - 1] + "\u2026"
 
 
 def plural(count: int, noun: str) -> str:

@@ -108,6 +108,7 @@ function render({ model, el }) {
     showTip(lit.cursor);
   });
 
+  body.beforeExport = () => [...body.children].forEach(fill); // so that the copy can be scrolled
   const indexOf = (event) => event.target.closest(".isalab-row")?.dataset.index;
   body.onclick = (event) => indexOf(event) && model.send({ row: Number(indexOf(event)) });
   body.onmouseover = (event) => showTip(indexOf(event));
