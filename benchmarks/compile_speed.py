@@ -1,6 +1,6 @@
-"""How long compiling takes: against the cross GCC and ppci, as programs grow, and from a shell.
+"""How long compiling takes: against the cross GCC and ppci, and as programs grow.
 
-    python benchmarks/compile_speed.py [--large FILE.c] [FOLDER...]
+    python benchmarks/compile_speed.py [--only gcc|ppci|growth] [--large FILE.c] [FOLDER...]
 
 Nothing is remembered from one compilation to the next, except the C library and the tokens of its
 headers, as in a live kernel. Each of our figures is the best of several runs.
@@ -9,41 +9,18 @@ headers, as in a live kernel. Each of our figures is the best of several runs.
 import argparse
 import io
 import logging
-import random
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 
+from generated import generated
 from programs import CROSS_GCC, find_programs, summary
 
 import isalab
 from isalab import cfront, compiler, driver
 from isalab.compilation import Compilation
-from isalab.paths import KERNELS, read_source
-
-STATEMENTS = [
-    "for (i = 0; i < n; i++) a[i] = b[i] * {k} + {x};",
-    "if ({x} > {y} + {k}) {x} -= a[{y} & 63]; else {y} += {k};",
-    "{x} = ({y} << 3) ^ ({x} + b[{k}]);",
-    "while ({x} > {k}) {x} = {x} / 2 - a[{k}];",
-    "b[{k}] = helper({x}, {y}) + a[{x} & 31];",
-    "switch ({x} & 3) {{ case 0: {y}++; break; case 1: {y} -= {k}; break; default: {x} ^= {y}; }}",
-]
-
-
-def generated(functions, lines_each):
-    """Ordinary loops, branches and calls, one statement a line."""
-    chance = random.Random(1)
-    text = ["int a[64], b[64];", "int (*helper)(int, int);"]
-    for number in range(functions):
-        text.append(f"int f{number}(int n, int p, int q) {{ int i, r = n, s = p, t = q;")
-        for _ in range(lines_each):
-            x, y = chance.sample("pqrst", 2)
-            text.append(chance.choice(STATEMENTS).format(x=x, y=y, k=chance.randrange(1, 60)))
-        text.append("return p + q + r + s + t; }")
-    return "\n".join([*text, "int main(void) { return 0; }", ""])
+from isalab.paths import read_source
 
 
 def best(action, runs=5, clock=time.perf_counter):
@@ -81,38 +58,35 @@ def against_ppci(name, text):
 
 
 def growth():
+    ratios = []
     for shape, small, large in ("one function", (1, 300), (1, 3000)), ("many", (15, 20), (150, 20)):
         for target in "sw64", "loongson":
             times = [
                 best(lambda text=text, target=target: isalab.compile(text, target), runs=2)
                 for text in (generated(*small), generated(*large))
             ]
+            ratios.append(times[1] / times[0])
             print(
                 f"300 and 3,000 statements as {shape}, {target}: "
-                f"{times[0]:.2f} s and {times[1]:.2f} s: {times[1] / times[0]:.1f} times"
+                f"{times[0]:.2f} s and {times[1]:.2f} s: {ratios[-1]:.1f} times"
             )
-
-
-def from_a_shell():
-    command = [sys.executable, "-m", "isalab"]
-    for words in ["--help"], ["run", KERNELS / "squares.c"]:
-        seconds = best(lambda w=words: subprocess.run(command + w, check=True, capture_output=True))
-        print(f"isalab {words[0]}: {seconds:.2f} s")
+    print(f"at worst {max(ratios):.1f} times")
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folders", nargs="*", metavar="FOLDER", help="by default, kernels/")
     parser.add_argument("--large", type=Path, help="the file for ppci; by default, a generated one")
+    parser.add_argument("--only", choices=["gcc", "ppci", "growth"])
     flags = parser.parse_args()
-    with tempfile.TemporaryDirectory() as scratch:
-        against_gcc(find_programs(flags.folders), Path(scratch))
-    if flags.large:
-        against_ppci(str(flags.large), read_source(flags.large))
-    else:
-        against_ppci("generated.c", generated(45, 20))
-    growth()
-    from_a_shell()
+    if flags.only in (None, "gcc"):
+        with tempfile.TemporaryDirectory() as scratch:
+            against_gcc(find_programs(flags.folders), Path(scratch))
+    if flags.only in (None, "ppci"):
+        text = read_source(flags.large) if flags.large else generated(45, 20)
+        against_ppci(str(flags.large or "generated.c"), text)
+    if flags.only in (None, "growth"):
+        growth()
 
 
 if __name__ == "__main__":

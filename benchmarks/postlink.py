@@ -19,14 +19,15 @@ from itertools import count
 from pathlib import Path
 from statistics import geometric_mean
 
+from programs import CROSS_GCC, QEMU
+
 import isalab
 from isalab import profiles
 from isalab.postlink import PASSES, optimise
 from isalab.studies import suite
 
-GCC = ["mips64el-linux-gnuabi64-gcc", "-w", "-static", "-Wl,--emit-relocs"]
+GCC = [CROSS_GCC, "-w", "-static", "-Wl,--emit-relocs"]
 OBJCOPY = "mips64el-linux-gnuabi64-objcopy"
-QEMU = ["qemu-mips64el", "-cpu", "Loongson-3A1000"]
 BARE = ["-nostdlib", Path(__file__).parents[1] / "tests/postlink/programs/bare.c", "-lgcc"]
 LEVELS = "-O0", "-O2", "-O3"
 MACHINE = "godson2e"

@@ -17,14 +17,13 @@ from pathlib import Path
 from statistics import geometric_mean
 
 import numpy as np
-from programs import find_programs
+from programs import QEMU, find_programs
 
 import isalab
 from isalab import sim
 from isalab.sim.decode import decoder_for
 
 MCA = ["llvm-mca", "-mtriple=mips64el", "-mcpu=mips64r2", "-all-views=false", "-summary-view"]
-QEMU = ["qemu-mips64el", "-cpu", "Loongson-3A1000"]
 MCA_INSTRUCTIONS = 2_000_000
 HOTTEST = 100
 COLUMNS = ("llvm-mca", "sw3231", "gs464", "sw64", "loongson", "QEMU")

@@ -1,0 +1,146 @@
+"""The views in Chromium: the time to first paint, and from a control to the repainted page.
+
+A view that takes longer than its target must show progress and Stop instead, so the row then gives
+the time until it does, and the whole time in its note. For a control, warm is the median of the
+uses after the first. Peak memory is the kernel's, from the view's opening to the end of the row.
+"""
+
+import os
+import re
+import shutil
+import statistics
+import sys
+import tempfile
+import time
+from itertools import groupby
+from pathlib import Path
+
+from features.cases import ISALAB, NO_WAIT, Case, Failed, Row, finish
+from features.shell import FIRST_START
+from features.views import SETUP, VIEWS
+
+WATCH = Path(__file__).with_name("watch.js").read_text().rstrip(";\n")
+PROGRESS_SECONDS = 0.5  # progress is held back for 0.2, so that it does not flicker
+PATIENCE = 30_000  # milliseconds, for a control to appear or for the page to show any sign of life
+SET_CELL = """text => {
+  const notebook = jupyterapp.shell.currentWidget.content;
+  notebook.activeCell.model.sharedModel.setSource(text);
+  notebook.activeCell.model.outputs.clear();
+  notebook.activate();
+}"""
+
+
+def cases(inputs):
+    yield Case("browser", "first start: the tour's first result", None, FIRST_START, judged="cold")
+    for each in [None, *inputs]:
+        for name, view in VIEWS.items():
+            if view.takes_a_program == bool(each):
+                seconds = each.allow(NO_WAIT) if each else NO_WAIT
+                yield Case("browser", f"{name}, first paint", (name, None), seconds, each)
+                for label, control in view.controls.items():
+                    yield Case("browser", f"{name}, {label}", (name, control), control.target, each)
+
+
+def measure(wanted, scratch):
+    sys.path.insert(0, str(Path(__file__).parents[2]))
+    from tests.ui.browser import Lab, chromium, jupyterlab
+
+    with chromium(shutil.which("chromium") or sys.exit("This needs chromium on PATH.")) as browser:
+        if not wanted[0].how:
+            yield _first_start(wanted.pop(0), browser, scratch)
+        with jupyterlab(Path(tempfile.mkdtemp(dir=scratch))) as server:
+            for each, its_cases in groupby(wanted, lambda case: case.input):
+                lab = Lab(browser, server)
+                setup = SETUP.format(files=[*map(str, each.files)] if each else [])
+                lab.run(setup if each else setup.partition("\nfiles")[0])
+                lab.page.set_default_timeout(PATIENCE)
+                for name, of_view in groupby(its_cases, lambda case: case.how[0]):
+                    yield from _measure_view(lab, VIEWS[name], list(of_view))
+                lab.close()
+
+
+def _first_start(case, browser, scratch):
+    """What `isalab lab` does, with empty caches and then again, and the tour up to its explorer."""
+    from tests.ui.browser import Lab, jupyterlab
+
+    times, caches = [], os.environ["ISALAB_CACHE_DIR"]
+    os.environ["ISALAB_CACHE_DIR"] = tempfile.mkdtemp(dir=scratch)
+    for is_cold in True, False:
+        started = time.perf_counter()
+        if is_cold:
+            finish([*ISALAB, "warm"])
+        with jupyterlab(Path(tempfile.mkdtemp(dir=scratch))) as server:
+            (lab := Lab(browser, server)).open("notebooks/01-tour.ipynb")
+            for _ in range(lab.page.evaluate(FIRST_EXPLORER) + 1):
+                lab.command("notebook:run-cell-and-select-next")
+            lab.page.wait_for_selector(VIEWS["explore"].drawn, state="attached")
+            times.append(time.perf_counter() - started)
+            megabytes = _peak()
+            lab.close()
+    os.environ["ISALAB_CACHE_DIR"] = caches
+    return Row(case, *times, megabytes)
+
+
+FIRST_EXPLORER = """[...jupyterapp.shell.currentWidget.content.model.cells].findIndex(
+  (cell) => cell.type === "code" && /%%isalab|explore\\(/.test(cell.sharedModel.source))"""
+
+
+def _measure_view(lab, view, its_cases):
+    from playwright.sync_api import Error
+
+    def open_view():
+        lab.page.evaluate(SET_CELL, view.cell)
+        return _timed(lab, view.drawn, lambda: lab.page.keyboard.press("Control+Enter"), True)
+
+    def use(control, n):
+        output = lab.page.locator(".jp-OutputArea .isalab").first
+        return _timed(lab, control.answer, lambda: control.use(output, n))
+
+    lab.page.evaluate(SET_CELL, view.before)
+    lab.command("notebook:run-cell")
+    _kernel_file("clear_refs").write_text("5")  # resets the peak
+    is_open = False
+    for case in its_cases:
+        try:
+            if control := case.how[1]:
+                is_open = is_open or open_view()
+                times = [use(control, n) for n in range(control.uses)]
+            else:
+                times = is_open = [open_view(), open_view()]
+            yield _row(case, times)
+        except (Error, Failed) as error:
+            yield Row.failure(case, str(error).partition("\n    at ")[0].partition("\nCall log")[0])
+
+
+def _timed(lab, answer, act, is_first_paint=False):
+    """Seconds until the answer, and until Stop showed, if it did."""
+    lab.page.evaluate(WATCH, [answer, is_first_paint, PATIENCE])
+    act()
+    return lab.page.evaluate("window.timed")
+
+
+def _row(case, times):
+    def summary(figures):
+        return figures[0], statistics.median(figures[1:]) if figures[1:] else None
+
+    row = Row(case, *summary([answered for answered, _ in times]), _peak())
+    judged = times[1:] or times
+    if row.gap <= 1 or not all(stop or answered <= case.target for answered, stop in judged):
+        return row
+    note = f"until progress and Stop; the answer takes {getattr(row, row.judged):.2f} s"
+    first_signs = [min(answered, stop or answered) for answered, stop in times]
+    target = max(case.target, PROGRESS_SECONDS)
+    return Row(case._replace(target=target), *summary(first_signs), row.megabytes, note)
+
+
+def _kernel_file(name):
+    import psutil
+
+    family = psutil.Process().children(recursive=True)
+    living = (each for each in family if each.status() != psutil.STATUS_ZOMBIE)
+    kernels = [each for each in living if "ipykernel_launcher" in each.cmdline()]
+    return Path("/proc", str(max(kernels, key=psutil.Process.create_time).pid), name)
+
+
+def _peak():
+    return int(re.search(r"VmHWM:\s*(\d+)", _kernel_file("status").read_text())[1]) >> 10
