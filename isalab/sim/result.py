@@ -14,7 +14,7 @@ from isalab.sim.fault import Fault
 from isalab.sim.launch import Launch, Progress, Watch
 from isalab.sim.machine import Machine
 from isalab.sim.profile import Cost, Profile, Timeline
-from isalab.sim.tables import as_html
+from isalab.sim.tables import as_html, as_paragraph
 from isalab.sim.window import MAX_WINDOW, References, Window
 
 MAX_SHOWN_BYTES = 20_000
@@ -193,12 +193,13 @@ class Result:
     def _repr_html_(self) -> str:
         texts = [_shown(self.stdout), _shown(self.stderr), str(self.fault or "")]
         parts = [f"<pre>{escape(text)}</pre>" for text in texts if text]
-        parts.append(f"<p>{escape(repr(self))}</p>")
+        parts.append(as_paragraph(repr(self)))
         if self.cycles:
-            parts.append(
-                f"<p>{self.icache_misses:,} instruction-cache misses, {self.dcache_misses:,} "
-                f"data-cache misses, {self.branch_mispredicts:,} mispredicted branches</p>"
+            misses = (
+                f"{self.icache_misses:,} instruction-cache misses, {self.dcache_misses:,} "
+                f"data-cache misses, {self.branch_mispredicts:,} mispredicted branches"
             )
+            parts.append(as_paragraph(misses))
             causes = [
                 (name, f"{n:,}", f"{n / self.cycles:.1%}")
                 for name, n in self.cpi_stack.items()
