@@ -73,6 +73,26 @@ def test_nothing_typed_is_lost():
         assert each.text == typed and each.program is None
 
 
+def test_the_copied_cell_repeats_the_edit():
+    names = {"program": isalab.compile(SOURCE)}
+    view = isalab.edit(names["program"], "expand")
+    view.text = view.text.replace(",77,", ",5,")
+    exec(view._cell(), names)
+    assert names["edited"].elf == view.program.elf != names["program"].elf
+
+
+def test_a_wrong_pass_is_told_of_and_can_be_mended():
+    @isalab.rtl_pass
+    def spoil(fn):
+        for insn in fn.insns():
+            insn.operands = {name: 78 if v == 77 else v for name, v in insn.operands.items()}
+
+    view = isalab.edit(isalab.compile(SOURCE, passes=[spoil]), "spoil")
+    assert view.result is None and "changes the result" in view.output.html
+    view.text = view.text.replace(",78,", ",77,")
+    assert view.result.stdout == isalab.compile(SOURCE).run().stdout
+
+
 def test_an_endless_edit_can_be_stopped():
     view = isalab.edit(isalab.compile(SOURCE), "fold")
     view.work.wait()

@@ -23,19 +23,23 @@ from isalab.outcomes import reopener
 from isalab.program import Runnable, machine_for
 from isalab.revision import Revision
 from isalab.sim import Result
+from isalab.ui.controls import button, row
 from isalab.ui.editing.pane import StagePane
 from isalab.ui.editing.report import figures_html, output_html
 from isalab.ui.explorer import changes
 from isalab.ui.explorer.assembly_pane import BOOKKEEPING
 from isalab.ui.explorer.drafts import Draft, Files
 from isalab.ui.explorer.listing_pane import ListingPane
+from isalab.ui.explorer.repeating import literal
+from isalab.ui.explorer.transfer import Offer, Transfer
 from isalab.ui.explorer.trial import MAX_INSTRUCTIONS, Setup
-from isalab.ui.explorer.widgets import DRAWING, Notice, Sheet, button, text
+from isalab.ui.explorer.widgets import DRAWING, Notice, Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
 from isalab.ui.work import Abandoned, Job, Work, failure_html
 
 STYLES = Path(__file__).parents[1] / "explorer" / "view.css", Path(__file__).with_suffix(".css")
+COPY_HELP = "The call of program.edit that repeats this edit; a notebook saves only cells"
 LANGUAGES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "assembly"}
 
 
@@ -46,6 +50,7 @@ class Original:
     program: EditableProgram
     how: dict[str, Any]
     result: Result | None = None
+    wrong: WrongResult | None = None
 
     def __post_init__(self) -> None:
         self._open_stdin = reopener(self.how.get("stdin", b""))
@@ -63,7 +68,10 @@ class Original:
     def own_result(self, job: Job) -> Result:
         if self.result:
             return self.result
-        result = self.run(self.program, job)
+        try:
+            result = self.run(self.program, job)
+        except WrongResult as wrong:  # an edit may be an attempt to mend it
+            self.wrong, result = wrong, wrong.result
         self.result = None if job.stop.is_set() else result
         return result
 
@@ -97,11 +105,13 @@ class EditView(Panel):
         self.assembly = ListingPane(self.selection, "Assembly")
         self.assembly.footer = "What the later passes make of it, against the original."
         self.figures, self.notice, self._offers = ipywidgets.HTML(), Notice(), ipywidgets.VBox()
-        self.output, self._copy = Sheet(self.selection), Sheet(self.selection)
-        revert = button("Revert", self.revert, "Go back to the compiler's text for this stage")
-        controls = ipywidgets.HBox([self.menu, revert]).add_class("isalab-controls")
+        self.output = Sheet(self.selection)
+        as_cell = Offer("Copy as a cell", COPY_HELP, "copy", lambda: ("edited.py", self._cell()))
+        copy = Transfer(lambda error: self.notice.say(str(error)), as_cell)
+        revert = button("Revert", "Go back to the compiler's text for this stage", self.revert)
+        controls = row(self.menu, revert)
         rows = [
-            ipywidgets.HBox([controls, self._copy, self.export_control]).add_class("isalab-top"),
+            ipywidgets.HBox([controls, copy, self.export_control]).add_class("isalab-top"),
             self.notice,
             self._offers,
             ipywidgets.HBox([self.figures, self.work]).add_class("isalab-results"),
@@ -158,6 +168,10 @@ class EditView(Panel):
             self.text = str(self._listing(stage))
             undo = "Undo", lambda: self._restore(self._listing(stage), {stage: typed})
             self.notice.say(f"'{stage}' is as the compiler made it.", undo)
+
+    def _cell(self) -> bytes:
+        call = f"edited = program.edit({self._stage!r}, {literal(self.text)})"
+        return call.encode(errors="surrogateescape")
 
     def _listing(self, stage: str) -> Listing:
         assert self._original
@@ -227,10 +241,6 @@ class EditView(Panel):
         assert self._original
         listing = self._listing(self._stage)
         typed = self._typed.get(self._stage, str(listing))
-        cell = text(f"edited = program.edit({self._stage!r}, {_literal(typed)})")
-        self._copy.write(
-            f'<button class="isalab-button" data-copy="{cell}">Copy as a cell</button>'
-        )
         self.work.start("Compiling", partial(self._try, self._original, listing, typed))
 
     def _try(self, original: Original, listing: Listing, typed: str, job: Job) -> None:
@@ -241,6 +251,8 @@ class EditView(Panel):
                 program = program.edit(listing.name, typed)
             self._show_code(original.program, program, revision, job)
             before = original.own_result(job)
+            if program is original.program and original.wrong:
+                raise original.wrong
             after = before if program is original.program else original.run(program, job)
         except InputError as error:
             self._show_error(error, listing.name, revision, job)
@@ -285,8 +297,3 @@ def _code(program: EditableProgram) -> list[Line]:
 def _likeness(line: Line) -> Hashable:
     """An edit may renumber registers all over, which would bury what else it does."""
     return "".join(line.text.split()[:1]), line.origin
-
-
-def _literal(typed: str) -> str:
-    is_plain = typed.endswith("\n") and "'''" not in typed and "".join(typed.split()).isprintable()
-    return f"r'''{typed}'''" if is_plain else repr(typed)
