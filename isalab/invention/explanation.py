@@ -108,6 +108,7 @@ def _is_selected(settings: Settings, row: Row) -> bool:
 
 def _remedies(settings: Settings, row: Row, given: Instruction) -> Iterator[str]:
     target, options = settings.target, settings.options
+    switches = [each.switch for each in settings.passes]
     if _is_selected(settings, row):
         yield "It was selected, but only in code that is dead or that nothing calls."
         return
@@ -116,17 +117,20 @@ def _remedies(settings: Settings, row: Row, given: Instruction) -> Iterator[str]
         yield "Another instruction of yours takes its places: alone, it is selected."
         return
     for meaning, why in _other_meanings(row):
-        other = extend(target.built_in, replace(given, meaning=meaning))
+        try:
+            other = extend(target.built_in, replace(given, meaning=meaning))
+        except InputError:  # it has grown past a limit
+            continue
         if _is_selected(replace(settings, target=other), row):
             yield f"It is selected if it means `{meaning}`: {why}."
             break
     if options.level < 2:
-        better = Options(target.name, 2, {"fp-contract": options["fp-contract"]})
+        better = Options(target.name, 2, {"fp-contract": options["fp-contract"]}, switches)
         if _is_selected(replace(settings, options=better), row):
             yield f"It is selected with `opt=2`: at -O{options.level} less is brought together."
             return
     for name, (value, why) in _SWITCHES.items():
-        changed = Options(target.name, options.level, {**options, name: value})
+        changed = Options(target.name, options.level, {**options, name: value}, switches)
         if options[name] != value and _is_selected(replace(settings, options=changed), row):
             yield f"It is selected with `{name.replace('-', '_')}={value!r}`: {why}."
 

@@ -173,10 +173,11 @@ def describe(fused: Fused, name: str, target: Target) -> tuple[str, Instruction 
     addition = target.isa.rows[0]  # its destination shows where this target writes one
     is_first = addition.effects[0].dest == Hole(next(iter(addition.operands)))
     syntax = f"{name} {','.join(result + sources if is_first else sources + result)}"
-    made = Instruction(syntax, meaning=f"{dest} = {value}", encoding=encoding)
+    meaning = f"{dest} = {value}"
     try:
+        made = Instruction(syntax, meaning=meaning, encoding=encoding)
         make_row(made, target.isa, target.dialect, target.formats)
     except InputError:
-        return made.meaning, None
+        return meaning, None
     is_in_registers = "special" not in (*fused.sources, fused.result)
-    return made.meaning, made if is_in_registers else None
+    return meaning, made if is_in_registers else None

@@ -15,7 +15,7 @@ from isalab.program import Runnable
 from isalab.sim import Result
 from isalab.targets.invention.instruction import Instruction
 
-LINES_SHOWN = 3
+LINES_SHOWN = 2
 _COLUMNS = {
     "#": "Its index in this list.",
     "producer → consumer": "The second reads what the first has set, within one basic block.",
@@ -85,10 +85,12 @@ class Candidates(list[Pair]):
 
         rows = [line("th", [f'<abbr title="{h}">{name}</abbr>' for name, h in _COLUMNS.items()])]
         for pair, texts in zip(self, self._rows(), strict=True):
-            cells = [f"<code>{escape(text)}</code>" for text in texts]
+            cells = list(map(escape, texts))
+            cells[1] = f'<span style="white-space:nowrap">{cells[1]}</span>'
+            cells[-2:] = (f"<code>{cell}</code>" for cell in cells[-2:])  # MathJax skips these
             if pair.instruction:
                 paste = f'<code style="user-select:all">{escape(repr(pair.instruction))}</code>'
-                cells[-1] = f"<details><summary>{cells[-1]}</summary>{paste}</details>"
+                cells[-1] = f"<details><summary>{cells[-1]}</summary>Paste: {paste}</details>"
             else:
                 cells[-1] += " (cannot be added)"
             rows.append(line("td", cells))
@@ -103,8 +105,11 @@ def places_text(lines: tuple[tuple[str, int], ...]) -> str:
 
 def kinds_of(code: Code, counts: Mapping[int, int]) -> dict[Kind, list[Site]]:
     kinds: dict[Kind, list[Site]] = {}
+    linked = {fixed.place for fixed in code.executable.read_relocations()}
     for site in code.sites(counts):
-        if fused := fuse(code, site):
+        # Half of a symbol's address only looks like a constant: the linker fills it in.
+        is_linked = not linked.isdisjoint(a for a in site[:2] if not code[a].shape.jumps)
+        if not is_linked and (fused := fuse(code, site)):
             names = (code[address].row.mnemonic for address in (site.producer, site.consumer))
             kinds.setdefault(Kind(next(names), next(names), fused), []).append(site)
     return kinds

@@ -21,6 +21,7 @@ SOURCE = re.search(r'source = """(.*?)"""', MANUAL, re.DOTALL)[1]
 BY_HAND = (
     'int main(void) { long r; __asm__("new %1,%2,%0" : "=r"(r) : "r"(5L), "r"(3L)); return r; }'
 )
+POP = "op:6 ra:r5 rb:r5 n:s12*8 fn:4"
 MACHINES = [(t, name) for name in sim.machine_names() for t in sim.load_machine(name).targets]
 
 
@@ -76,6 +77,28 @@ def test_a_cell_that_is_run_again_leaves_nothing_stale():
     assert len(time_trace.signatures) == kernels and runtime.library(with_new()) is library
     with pytest.raises(InputError, match="no instruction 'new'"):
         isalab.compile(BY_HAND)
+
+
+def test_a_rebuilt_library_goes_by_the_encoding_too():
+    source = "int abs(int), (*volatile f)(int) = abs; int main(void) { return f(-7); }"
+    for fn in 6, 7:
+        new = Instruction("new ra,rc", meaning="rc = sext32(abs(ra))", encoding=f"OP fn={fn}")
+        program = isalab.compile(source, isalab.extend("sw64", new), rebuild_runtime=True)
+        assert program.run().exit_code == 7 and isalab.explain(program)[0].places
+
+
+def test_several_effects_by_hand_and_with_a_pass_of_ones_own():
+    @isalab.gimple_pass(after="fold")
+    def idle(fn, context):
+        """Do nothing."""
+
+    pop = Instruction("pop ra,n(rb)", meaning="ra = mem64[rb]; rb = rb + n", encoding=POP)
+    source = """long t[3] = {40, 0, 2}; int main(void) { long a, b, *p = t;
+        __asm__("pop %0,16(%2); pop %1,-8(%2)" : "=&r"(a), "=&r"(b), "+r"(p) : : "memory");
+        return a + b + (p - t); }"""
+    program = isalab.compile(source, isalab.extend(with_new(), pop), passes=[idle])
+    assert program.run().exit_code == 43
+    assert [use.places for use in isalab.explain(program)] == [0, 2]
 
 
 def test_the_shell_gives_the_same(tmp_path, monkeypatch, capfd):
