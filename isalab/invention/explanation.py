@@ -83,6 +83,10 @@ def _codes(*exprs: Expr) -> list[str]:
     return [part.code for expr in exprs for part in walk(expr) if isinstance(part, Op)]
 
 
+def _numbers(*exprs: Expr) -> set[int]:
+    return {part for expr in exprs for part in walk(expr) if isinstance(part, int)}
+
+
 def _reasons(program: Program, code: Code, row: Row, given: Instruction) -> Iterator[str]:
     by_hand = "It can still be written in assembly, inline too."
     trees = [tree for tree, _, _ in spellings(row, program.target.isa)]
@@ -184,6 +188,14 @@ def _nearest(program: Program, code: Code, tree: Op) -> Iterator[str]:
         if likeness[kind] >= max(LEAST_LIKENESS, *likeness.values()):
             meaning, _ = describe(kind.fused, "fused", program.target)
             lines = lines_of(code, {site.consumer: 1 for site in kinds[kind]})
-            is_shared = not any(map(code.dies, kinds[kind]))
-            shared = f", but what `{kind.producer}` gives is needed again" if is_shared else ""
-            yield f"Nearest is `{meaning}` at {places_text(lines)}{shared}."
+            but = ""
+            if not any(map(code.dies, kinds[kind])):
+                but = f", but what `{kind.producer}` gives is needed again"
+            elif likeness[kind] == 1 and _numbers(tree) == _numbers(
+                kind.fused.dest, kind.fused.value
+            ):
+                but = (
+                    ", but a constant may not fit, a store or a branch may have stood between "
+                    "the two, or one came later, from the register allocator"
+                )
+            yield f"Nearest is `{meaning}` at {places_text(lines)}{but}."

@@ -86,7 +86,8 @@ def fuse(code: Code, site: Site) -> Fused | None:
 
     place = RESULT if isinstance(dest, Reg) else _with(dest, source)
     whole = usual(simplify(op("set", place, _with(value, source)), code.isa))
-    if sum(isinstance(part, Op) and part.code in MEMORY_SIZES for part in walk(whole)) == 1:
+    accesses = sum(isinstance(part, Op) and part.code in MEMORY_SIZES for part in walk(whole))
+    if accesses == 1 and len(sources) + isinstance(dest, Reg) <= 3:
         whole = _with_offset_open(whole)
     assert isinstance(whole, Op)
     place, value = whole.args
@@ -165,7 +166,8 @@ def describe(fused: Fused, name: str, target: Target) -> tuple[str, Instruction 
     names, encoding = _fields(fused, target)
     sources, result = names[: len(fused.sources)], names[len(fused.sources) :]
     holes = {str(n): Hole(each) for n, each in enumerate(sources)}
-    holes[RESULT.name] = Hole(names[-1])
+    if result:
+        holes[RESULT.name] = Hole(result[0])
     dest, value = (meaning_text(substitute(expr, holes)) for expr in fused[:2])
     if fused.dest == GOTO:
         return f"if {value}: goto(target)", None

@@ -9,6 +9,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from isalab.isa.expr import Expr, Op, Reg, op
+from isalab.rtl.dependence import may_conflict
 from isalab.rtl.ir import UNKNOWN_MEMORY, Block, Insn, Pseudo
 from isalab.rtl.own import OwnMatcher
 from isalab.rtl.printer import effects_of
@@ -22,6 +23,12 @@ def combine(select: Selector) -> None:
     combiner = _Combiner(select)
     for block in select.fn.blocks:
         combiner.run(block)
+
+
+def _holds_up(load: Insn, later: Insn) -> bool:
+    if later.shape.jumps or later.shape.signals or later.memory.is_volatile:
+        return True
+    return bool(later.shape.stores) and may_conflict(load, later, same_base=False)
 
 
 class _Combiner:
@@ -54,7 +61,7 @@ class _Combiner:
             return None
         insn = self.before[place]
         for later in self.before[place + 1 :]:
-            if (insn.shape.loads and later.has_side_effects) or {*later.overwrites} & {*insn.uses}:
+            if (insn.shape.loads and _holds_up(insn, later)) or {*later.overwrites} & {*insn.uses}:
                 return None
         return insn
 

@@ -196,7 +196,18 @@ def test_candidates_agree_with_a_walk_through_the_run(name):
         counts[pair.producer, pair.consumer] += pair.count
         dying[pair.producer, pair.consumer] += pair.dies
     assert counts <= near and dying <= alone and dying.total() > 1000
-    assert any(near[names] == count for names, count in counts.most_common(3))
+
+
+def test_a_candidates_count_and_line_are_those_of_its_loop():
+    pair = next(it for it in isalab.candidates(isalab.compile(SOURCE)) if it.producer == "sll")
+    assert (pair.count, pair.dies, pair.meaning) == (5000, 5000, "rc = (ra << 4) + rb")
+    assert [SOURCE.split("\n")[line - 1].count("points[at]") for _, line in pair.lines] == [1]
+
+
+def test_a_pair_with_no_register_left_is_listed():
+    source = ".globl main\nmain: ldi $0,0($31)\nbeq $0,out\nout: ret\n"
+    pairs = isalab.candidates(isalab.compile({"x.s": source}), top=1000)
+    assert [it.instruction for it in pairs if ("x.s", 3) in it.lines] == [None]
 
 
 @pytest.mark.parametrize("name", targets.NAMES)
