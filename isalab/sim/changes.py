@@ -16,7 +16,7 @@ from isalab.diagnostics import InputError
 from isalab.sim.causes import CAUSES
 from isalab.sim.profile import Cost, Key
 from isalab.sim.result import Result
-from isalab.sim.tables import Rows, as_html, as_text
+from isalab.sim.tables import Rows, as_html, as_paragraph, as_text
 
 MAX_LINES_SHOWN = 10
 
@@ -137,8 +137,10 @@ class Difference:
         return "\n\n".join([summary, *map(as_text, self._tables())])
 
     def _repr_html_(self) -> str:
-        summary = "<br>".join(map(escape, [self._summary(), *self._uses()]))
-        return f"<div><p>{summary}</p>{''.join(map(as_html, self._tables()))}</div>"
+        summary = as_paragraph(self._summary()) + "".join(
+            f"<p>{escape(it)}</p>" for it in self._uses()
+        )
+        return f"<div>{summary}{''.join(map(as_html, self._tables()))}</div>"
 
 
 def _mainly(change: Change) -> str:

@@ -43,7 +43,7 @@ def test_a_chain_takes_the_given_latency_a_link(target, machine, meaning):
             for (int i = argc * {trips}; i--;) __asm__ volatile("{links}" : "+r"(p)); }}"""
         return isalab.compile(source, extended).run(machine).cycles
 
-    for latency in 3, 100:
+    for latency in 1, 3, 100:
         assert (cycles(latency, 300) - cycles(latency, 100)) / 4000 == pytest.approx(
             latency, abs=0.2
         )
