@@ -66,6 +66,7 @@ def _record(screen: Screen, setup: Setup, guide: Guide, job: Job) -> None:
 def _try(screen: Screen, setup: Setup, job: Job) -> None:
     build, stdin, accusation = None, Input(setup.stdin), None
     try:
+        setup.check()  # an override may not suit the machine that has just been chosen
         build = Build(setup, setup.compile())
         if job.is_replaced:
             return

@@ -12,6 +12,7 @@ from typing import Any
 from isalab import profiles, sim, targets
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.own_passes import OwnPass
+from isalab.paths import MAX_SOURCE_BYTES
 from isalab.sim.machine import Parameter
 from isalab.sim.parameters import FIELDS
 from isalab.targets.target import Target
@@ -174,7 +175,7 @@ def _state(fields: _Fields, passes: Sequence[OwnPass]) -> State:
     )
     stage, tab, file = (fields.one(key, str) for key in ("stage", "tab", "file"))
     selection = Origin(*fields.row("selection", str, int, int))
-    if min(selection.line, selection.column) < 0:
+    if not all(0 <= number <= MAX_SOURCE_BYTES for number in (selection.line, selection.column)):
         raise _damaged("selection")
     return State(setup, stage, tab, selection, file, fields.one("marks_changes", bool), lacking)
 

@@ -62,13 +62,13 @@ function render({ model, el }) {
   foot.role = "status";
   showIfJustRun(el);
   let shownFile, timer, revealed, letsTabOut;
-  let [lines, first] = [[], 0]; // the tokens of every line, and the first line that has a row
+  let [lines, tokenized, first] = [[], [], 0]; // `first` is the first line that has a row
   const lineHeight = () => parseFloat(getComputedStyle(body).lineHeight) || 17;
   const firstWanted = () => STRIDE * Math.max(0, Math.floor(body.scrollTop / lineHeight() / STRIDE) - 1);
 
   function paint() {
-    lines = tokenize(input.value, model.get("grammars")[shownFile]);
-    const widest = input.value.split("\n").reduce((most, line) => Math.max(most, line.replaceAll("\t", INDENT).length), 0);
+    [lines, tokenized] = [input.value.split("\n"), []];
+    const widest = lines.reduce((most, line) => Math.max(most, line.replaceAll("\t", INDENT).length), 0);
     text.style.minWidth = `${widest}ch`;
     gutter.style.setProperty("--digits", String(lines.length).length);
     drawRows();
@@ -76,7 +76,9 @@ function render({ model, el }) {
 
   function drawRows() {
     first = Math.min(firstWanted(), STRIDE * Math.floor((lines.length - 1) / STRIDE));
-    const shown = lines.slice(first, first + 4 * STRIDE);
+    const end = Math.min(lines.length, first + 4 * STRIDE); // a comment may begin anywhere above
+    if (tokenized.length < end) tokenized = tokenize(lines.slice(0, end).join("\n"), model.get("grammars")[shownFile]);
+    const shown = tokenized.slice(first, end);
     shown.forEach((tokens, index) => {
       const [key, old] = [JSON.stringify(tokens), text.children[index]];
       if (!old) gutter.append(make("div", "", make("span", "isalab-heat"), make("span", "isalab-line")));
