@@ -117,6 +117,13 @@ def _with_values(row: Row, operands: Mapping[str, Reg | int], code: Code, now: M
                     return self.filled(row.registers[number], context)
             return self.generic_visit(node)
 
+        def visit_Compare(self, node: ast.Compare) -> ast.AST:
+            """In brackets, since `a & 1 != 0` would mean something else to a reader of C."""
+            self.generic_visit(node)
+            if isinstance(node.left, ast.BinOp):
+                node.left = ast.Name(f"({ast.unparse(node.left)})")
+            return node
+
         def visit_Constant(self, node: ast.Constant) -> ast.AST:
             """As it was written, which is often in hex."""
             return ast.Name(ast.get_source_segment(row.rtl, node) or repr(node.value))

@@ -98,7 +98,7 @@ def registers(stepper: Stepper, radix: str) -> str:
             bits, reg, isa
         )
 
-    for _, bank in groupby(stepper.names, key=lambda each: each.reg.bank):
+    for kind, bank in groupby(stepper.names, key=lambda each: each.reg.bank):
         rows = []
         for reg, name, role in bank:
             old, new = stepper.earlier.bits[reg.number], stepper.registers.bits[reg.number]
@@ -109,7 +109,8 @@ def registers(stepper: Stepper, radix: str) -> str:
                 f'<div><abbr title="{text(name)}: {text(role)}">{text(name)}<i>{spelt}</i></abbr>'
                 f'<span title="{new % 2**64:#018x} = {new}">{value}</span></div>'
             )
-        cells.append(f'<section style="--rows:{(len(rows) + 1) // 2}">{"".join(rows)}</section>')
+        height = len(rows) if kind == "float" else (len(rows) + 1) // 2  # a double takes the width
+        cells.append(f'<section style="--rows:{height}">{"".join(rows)}</section>')
     return "".join(cells)
 
 
@@ -169,7 +170,7 @@ def variables(stepper: Stepper, changes: Changes) -> str:
     note = ""
     if own is None and stepper.line and not (stepper.has_ended or is_assembly(stepper.file)):
         note = "Locals are shown for C that the lab compiled at -O0."
-    return f"<table>{''.join(rows)}</table>" + faint(note) * bool(note)
+    return faint(note) * bool(note) + f"<table>{''.join(rows)}</table>"
 
 
 def _stack_words(stepper: Stepper, frame: Frame, changes: Changes) -> Iterator[str]:
