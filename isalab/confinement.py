@@ -22,6 +22,7 @@ class Bounds:
     folders: tuple[Path, ...]  # all that the visitor's text can name
     instructions: int = 200_000_000  # in one run
     guest_bytes: int = 256 << 20  # a program's code, data and heap
+    initialised_bytes: int = 4 << 20  # in one variable; the compiler holds them many times over
     source_characters: int = 500_000  # in all of its files
     compile_seconds: float = 30  # of processor time, so that a busy server refuses no more
     compile_bytes: int = 512 << 20
@@ -58,6 +59,10 @@ def current() -> Bounds | None:
 
 def guest_bytes(usual: int) -> int:
     return min(usual, _bounds.guest_bytes) if _bounds else usual
+
+
+def initialised_bytes(usual: int) -> int:
+    return min(usual, _bounds.initialised_bytes) if _bounds else usual
 
 
 class _Exceeded(BaseException):

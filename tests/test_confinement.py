@@ -138,6 +138,11 @@ def test_compiling_has_limits(limit, words, confine):
     assert isalab.compile("int main(void) { return 3; }").run().exit_code == 3
 
 
+def test_a_huge_initialiser_is_refused_before_it_is_made(confine):
+    confine()
+    assert "limit of 4 MB" in complaint("char a[] = {[250 << 20] = 1};" + MAIN)
+
+
 def test_a_visitors_kernel_changes_only_its_scratch_folder(tmp_path):
     (tmp_path / "scratch").mkdir()
     (tmp_path / "kept").write_text("as it was")

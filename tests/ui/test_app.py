@@ -9,7 +9,8 @@ import sys
 import time
 from contextlib import contextmanager
 from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+from urllib.parse import urlencode
+from urllib.request import HTTPCookieProcessor, Request, build_opener, urlopen
 
 import psutil
 import pytest
@@ -32,7 +33,8 @@ def served(folder, *flags, setting=""):
         port = free.getsockname()[1]
     script = f"from isalab.ui.app import server\n{setting}\nfrom isalab.cli import main\nmain()"
     command = [sys.executable, "-Pc", script, "lab", "--app", "--no-browser", f"--port={port}"]
-    environment = os.environ | {"IPYTHONDIR": str(folder / "ipython")}
+    private = "JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "IPYTHONDIR"
+    environment = os.environ | {name: str(folder / name) for name in private}
     with (log := folder / "log").open("w") as file:
         process = subprocess.Popen([*command, *flags], cwd=folder, env=environment, stderr=file)
     try:
@@ -77,6 +79,15 @@ def test_it_listens_on_loopback_and_wants_its_token(app):
     _, page = get(app, "/", has_token=False)
     assert "kernelId" not in page and "token" in page
     assert get(app, "/", Host="classroom.invalid")[0] == 403
+
+
+def test_the_token_lets_a_visitor_in_but_sets_no_password(app):
+    visitor = build_opener(HTTPCookieProcessor())
+    secret = re.search(rb'name="_xsrf" value="(.*?)"', visitor.open(app.url).read())[1]
+    form = {"_xsrf": secret, "password": app.token, "new_password": "mine now"}
+    with visitor.open(f"{app.url}/login", urlencode(form).encode()) as page:
+        assert any(b"kernelId" in line for line in page)
+    assert not list((app.folder / "JUPYTER_CONFIG_DIR").rglob("*.json"))
 
 
 def test_it_hands_out_no_other_file(app):
@@ -142,7 +153,8 @@ def test_a_student_uses_the_page(app, browser):
     lab.screenshot("app-light")
 
     page.get_by_role("button", name="Dark theme").click()
-    expect(page.locator(".isalab-explorer")).to_have_css("background-color", "rgb(17, 17, 17)")
+    for part in "body", ".isalab-explorer":
+        expect(page.locator(part)).to_have_css("background-color", "rgb(17, 17, 17)")
     for tab in "Pipeline", "Cache":
         page.get_by_role("tab", name=tab).click()
         page.locator(".isalab-tabs canvas:visible").first.wait_for()

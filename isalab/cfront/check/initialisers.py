@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pycparser import c_ast
 
+from isalab import confinement
 from isalab.cfront import limits, types
 from isalab.cfront.check import expressions, vectors
 from isalab.cfront.check.constants import has_known_contents, location
@@ -248,11 +249,8 @@ def initialise_static(cx: Context, symbol: Symbol, node: Node) -> None:
 def set_contents(symbol: Symbol, pieces: list[Piece]) -> Expr | None:
     """Work out a static variable's bytes and pointers; or return a value that is not constant."""
     end = max([piece.offset + _extent(piece) for piece in pieces if piece.value], default=0)
-    if end > limits.INITIALISED_BYTES:
-        fail(
-            symbol.origin,
-            f"this initialises more than the limit of {limits.INITIALISED_BYTES >> 20} MB",
-        )
+    if end > (limit := confinement.initialised_bytes(limits.INITIALISED_BYTES)):
+        fail(symbol.origin, f"this initialises more than the limit of {limit >> 20} MB")
     data = bytearray(end)
     for piece in pieces:
         offset, type, bits, value = piece

@@ -54,7 +54,13 @@ def _settings() -> Config:
         "prelaunch_hook": _admit,
     }
     kernels = {"cull_idle_timeout": IDLE_SECONDS, "cull_connected": True, "cull_busy": True}
-    return Config(Voila=voila, VoilaConfiguration=page, MappingKernelManager=kernels)
+    return Config(
+        Voila=voila,
+        VoilaConfiguration=page,
+        MappingKernelManager=kernels,
+        # Or any visitor could set the password of the lecturer's own Jupyter.
+        PasswordIdentityProvider={"allow_password_change": False},
+    )
 
 
 def _admit(request: Any, **_: object) -> None:
