@@ -2,6 +2,8 @@
 
 import re
 
+from playwright.sync_api import expect
+
 from isalab.course.lessons import read_lesson
 from isalab.paths import NOTEBOOKS
 
@@ -24,3 +26,29 @@ def test_layout_luck_can_be_stopped(lab):
     program.select_option("wordcount")
     gains.first.wait_for()
     assert gains.all_inner_texts() == first
+
+
+def test_a_student_runs_all_of_a_lesson_and_answers_an_exercise(lab):
+    lab.open("notebooks/02-stepping.ipynb")
+    lab.command("notebook:run-all-cells")
+    page, outputs = lab.page, lab.page.locator(".jp-OutputArea-output")
+    expect(outputs.last).to_contain_text("Not yet. Among")  # it went on past two failed checks
+    expect(outputs.filter(has_text="Not answered yet.")).to_have_count(2)
+    expect(outputs.filter(has_text="Traceback")).to_have_count(0)
+    explanation = page.get_by_text("which is (5 + 3)")
+    expect(explanation).to_be_hidden()
+    page.get_by_text("What happened, and why").first.click()
+    expect(explanation).to_be_visible()
+    for word, verdict in (
+        ("0x40220124", "Not yet. That word is `subl $1,$2,$4`"),
+        ("0x40E50120", "Right."),
+    ):
+        answer = page.locator(".jp-CodeCell .cm-content", has_text=re.compile("^word = "))
+        answer.click()
+        answer.fill(f"word = {word}")
+        for _ in "answer", "check":
+            page.keyboard.press("Shift+Enter")
+        expect(outputs.filter(has_text=verdict)).to_have_count(1)
+    lab.reload()
+    expect(outputs.filter(has_text="Right.")).to_have_count(1)
+    assert (lab.folder / "notebooks/02-stepping.ipynb").stat().st_size < 500_000
