@@ -44,7 +44,7 @@ def tour(lesson, views):
     assert off.by_line()["main.c", line].cycles > 0.85 * off.cycles
     assert off.cycles - on.cycles == approx(20_000, rel=0.05)
     best = views[1].result
-    assert isalab.compile(collatz, opt=0).run().cycles > 1.5 * best.cycles
+    assert 5 < (ratio := isalab.compile(collatz, opt=0).run().cycles / best.cycles) < 25, ratio
     assert isalab.compile(collatz, target="loongson").run().stdout == best.stdout == b"127 steps\n"
     assert isalab.compile(collatz.replace("n = 1", "n = 0")).run(max_instructions=10**6).stopped
     plain, optimised = lesson.plain.run(), lesson.optimised.run()

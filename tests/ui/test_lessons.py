@@ -35,9 +35,9 @@ def test_a_student_runs_all_of_a_lesson_and_answers_an_exercise(lab):
     expect(outputs.last).to_contain_text("Not yet. Among")  # it went on past two failed checks
     expect(outputs.filter(has_text="Not answered yet.")).to_have_count(2)
     expect(outputs.filter(has_text="Traceback")).to_have_count(0)
-    explanation = page.get_by_text("which is (5 + 3)")
+    explanation = page.locator("details p", has_text="which is (5 + 3)")
     expect(explanation).to_be_hidden()
-    page.get_by_text("What happened, and why").first.click()
+    page.locator(".jp-MarkdownCell summary").first.click()
     expect(explanation).to_be_visible()
     for word, verdict in (
         ("0x40220124", "Not yet. That word is `subl $1,$2,$4`"),
