@@ -27,7 +27,7 @@ FONT_SIZE = "12px"
 # A canvas cannot read CSS. These stand for the theme's inks, which the page puts in their place.
 INK, BAD_INK = "#7f7f7f", "#d55e01"
 INKS = {INK: "--jp-ui-font-color1", BAD_INK: "--isalab-bad-ink"}
-HATCHES = {"plain": " ", "hatched": "/", "dotted": "."}  # by the kind of swatch, Bokeh's pattern
+HATCHES = {"plain": None, "hatched": "/", "dotted": "."}  # Bokeh's name for each kind of swatch
 HATCHING = {"hatch_color": "black", "hatch_alpha": 0.45, "hatch_scale": 6}
 TIP_STYLE = (
     "max-width: 460px; margin: -5px; padding: 5px; white-space: pre-line; font-size: 13px; "

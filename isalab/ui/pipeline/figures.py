@@ -84,12 +84,14 @@ class Stages:
     def __init__(self, name: str, x_range: Range1d) -> None:
         self.plot = plot = rows_figure([""], "C line, instruction", x_range, name=name)
         self.rows = empty_source("y width end note tip light")
-        self.bars = empty_source("y left right colour height hatch")
+        # Bokeh is slow to hatch bar by bar, so each pattern has a source of its own.
+        self.bars = {pattern: empty_source("y left right colour height") for pattern in HATCHES}
         self.arrows = empty_source("x_start y_start x_end y_end opacity")
         light = {"fill_color": palette.SELECTED, "fill_alpha": "light", "line_color": None}
         explain(plot, [plot.hbar("y", 1, "width", source=self.rows, **light)], limit=1)
-        look = {"fill_color": "colour", "hatch_pattern": "hatch", "line_color": None, **HATCHING}
-        plot.hbar("y", "height", "right", "left", source=self.bars, **look)
+        for pattern, source in self.bars.items():
+            look = {"fill_color": "colour", "hatch_pattern": HATCHES[pattern], "line_color": None}
+            plot.hbar("y", "height", "right", "left", source=source, **look, **HATCHING)
         font = {"text_baseline": "middle", "text_font_size": "12px", "text_color": BAD_INK}
         plot.text("end", "y", "note", source=self.rows, **font)
         head = NormalHead(size=6, fill_color=INK, fill_alpha="opacity", line_color=None)
@@ -99,13 +101,14 @@ class Stages:
     def changes(
         self, diagram: Diagram, width: float, selection: Selection, arrows: str, label_width: int
     ) -> Changes:
-        zero, rows, bars = diagram.cycles.start, [], []
+        zero, rows = diagram.cycles.start, []
+        bars: dict[str, list[tuple[Any, ...]]] = {pattern: [] for pattern in self.bars}
         for y, row in enumerate(diagram.rows):
             light = 0.15 * (selection.covers(row.origin) + selection.is_exactly(row.origin))
             rows.append((y, width, row.bars[-1].end - zero, row.note, row.tip, light))
             for stage, start, end in row.bars:
-                look = stage.colour, 0.8 * stage.height, HATCHES[stage.pattern]
-                bars.append((y, start - zero, end - zero, *look))
+                look = stage.colour, 0.8 * stage.height
+                bars[stage.pattern].append((y, start - zero, end - zero, *look))
         lines = [
             (x_start - zero, y_start, x_end - zero, y_end, 1 if was_awaited else 0.4)
             for x_start, y_start, x_end, y_end, was_awaited in diagram.chosen_arrows(arrows)
@@ -113,7 +116,7 @@ class Stages:
         labels = row_labels([shorten(row.label, label_width) for row in diagram.rows])
         return [
             *filled(self.rows, rows),
-            *filled(self.bars, bars),
+            *(change for key in bars for change in filled(self.bars[key], bars[key])),
             *filled(self.arrows, lines),
             (self.plot, "frame_height", len(rows) * ROW_HEIGHT),
             (self.plot.y_range, "start", len(rows) - 0.5),
