@@ -1,5 +1,6 @@
 """What passes tell the user: each says when it acts, and when it declines and why."""
 
+import re
 from dataclasses import dataclass, field
 from html import escape
 from typing import Literal, NamedTuple
@@ -35,9 +36,8 @@ class RemarkList(list[Remark]):
         return printable("\n".join(map(str, self)))
 
     def _repr_html_(self) -> str:
-        def code(value: object) -> str:
-            # MathJax skips <code>, so the `$` of register names stays text.
-            return f"<code>{escape(printable(str(value)))}</code>"
+        def prose(value: object) -> str:
+            return re.sub("`([^`]+)`", r"<code>\1</code>", escape(printable(str(value))))
 
         def row(tag: str, *cells: str) -> str:
             return "<tr>" + "".join(f'<{tag} style="text-align:left">{c}</{tag}>' for c in cells)
@@ -46,8 +46,10 @@ class RemarkList(list[Remark]):
             "outcome", f"Applied: {meaning('applied')}\nMissed: {meaning('missed')}"
         )
         head = row("th", "where", term("pass"), meanings, term("remark"))
-        rows = (row("td", *map(code, (r.origin, r.pass_name, r.kind, r.message))) for r in self)
-        return f'{FOCUS_STYLE}<table class="isalab-result">{head}{"".join(rows)}</table>'
+        rows = (row("td", *map(prose, (r.origin, r.pass_name, r.kind, r.message))) for r in self)
+        # MathJax must not take the `$` of a register's name for mathematics.
+        kinds = "isalab-result tex2jax_ignore mathjax_ignore"
+        return f'{FOCUS_STYLE}<table class="{kinds}">{head}{"".join(rows)}</table>'
 
 
 @dataclass

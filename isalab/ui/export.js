@@ -5,7 +5,7 @@ const SHARPNESS = 2; // pixels of a PNG to a pixel of the page
 const RESTORE = `for (const box of document.querySelectorAll("[data-scrolled]"))
   box.scrollTo(...box.dataset.scrolled.split(" "));`;
 // A picture runs no script, so there the content of a scrolled box is moved instead.
-const SHIFT = `[data-scrolled] > * { translate: var(--scrolled) } * { scrollbar-width: none !important }`;
+const SHIFT = `[data-scrolled] > * { translate: var(--shift) } * { scrollbar-width: none !important }`;
 
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const everything = (root) => [root, ...root.querySelectorAll("*")];
@@ -36,9 +36,12 @@ function copyOf(view) {
     if (live.matches("input, select, textarea, button")) twin.inert = true;
     if (live.matches(".isalab-export")) twin.style.visibility = "hidden";
     if (live.asImage) twin.replaceChildren(live.asImage());
-    if (live.scrollLeft || live.scrollTop) {
-      twin.dataset.scrolled = `${live.scrollLeft} ${live.scrollTop}`;
-      twin.style.setProperty("--scrolled", `${-live.scrollLeft}px ${-live.scrollTop}px`);
+    if (live.scrollLeft || live.scrollTop) twin.dataset.scrolled = `${live.scrollLeft} ${live.scrollTop}`;
+    const { scrollLeft, scrollTop } = live.parentElement;
+    if (index && (scrollLeft || scrollTop)) {
+      const { position, left, top, bottom } = getComputedStyle(live);
+      const sticks = (...sides) => position === "sticky" && sides.some((side) => side !== "auto");
+      twin.style.setProperty("--shift", `${sticks(left) ? 0 : -scrollLeft}px ${sticks(top, bottom) ? 0 : -scrollTop}px`);
     }
   });
   copy.style.cssText += `; margin: 0; box-sizing: border-box; width: ${view.offsetWidth}px`;

@@ -1,11 +1,13 @@
 """Exporting a view: from its button and from Python, as a picture and as a page."""
 
+from io import BytesIO
 from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 from matplotlib.image import imread
+from PIL import Image
 from playwright.sync_api import expect
 
 import isalab
@@ -19,7 +21,7 @@ int main(void) {
     for (int i = 0; i < 4096; i++) a[i] += i; /* </style><img src=x onerror=alert(1)> \x01 */
     return 0;
 }
-"""
+""" + "".join(f"long {'name' * (n % 7 + 1)}{n};\n" for n in range(60))
 
 
 def test_a_different_file_is_not_overwritten(tmp_path):
@@ -44,6 +46,13 @@ def share_in_colour(path, colour):
     return (np.abs(imread(path)[..., :3] - to_rgb(colour)).max(axis=2) < 0.02).mean()
 
 
+def mismatch(picture, screenshot):
+    """The mean difference in grey levels, once both are shrunk enough to forgive blur."""
+    size = Image.open(BytesIO(screenshot)).reduce(4).size
+    small = (Image.open(each).convert("L").resize(size) for each in (picture, BytesIO(screenshot)))
+    return np.abs(np.subtract(*(np.asarray(each, float) for each in small))).mean()
+
+
 def test_in_a_browser(lab):
     lab.run(
         f"import isalab\nresult = isalab.compile({SOURCE!r}).run()\n"
@@ -60,6 +69,15 @@ def test_in_a_browser(lab):
     assert "compulsory" in "".join(ElementTree.parse(folder / "lines.svg").getroot().itertext())
 
     explorer = lab.page.locator(".isalab-explorer")
+    lab.page.set_viewport_size({"width": 1366, "height": 1000})
+    unscrolled = explorer.screenshot()
+    explorer.locator(".isalab-code").evaluate_all("all => all.forEach(it => it.scrollBy(0, 300))")
+    explorer.get_by_role("button", name="Export").click()
+    with lab.page.expect_download() as download:
+        explorer.get_by_role("button", name="PNG").click()
+    picture = download.value.path()
+    assert 2 * mismatch(picture, explorer.screenshot()) < mismatch(picture, unscrolled)
+
     explorer.get_by_role("button", name="Export").press("Enter")
     with lab.page.expect_download() as download:
         explorer.get_by_role("button", name="HTML").press("Enter")
