@@ -48,10 +48,11 @@ def jupyterlab(scratch):
         process = subprocess.Popen(command, env=environment, stdout=file, stderr=file)
     try:
         deadline = time.monotonic() + PATIENCE / 1000
-        while "is running at" not in log.read_text():
+        record = runtime / f"jpserver-{process.pid}.json"
+        while not (record.exists() and record.read_text().rstrip().endswith("}")):
             assert process.poll() is None and time.monotonic() < deadline, log.read_text()
             time.sleep(0.1)
-        info = json.loads((runtime / f"jpserver-{process.pid}.json").read_text())
+        info = json.loads(record.read_text())
         yield Server(folder, f"http://127.0.0.1:{info['port']}", info["token"])
     finally:
         process.terminate()
