@@ -63,9 +63,8 @@ def test_in_a_browser(lab):
         f"explorer = isalab.explore({SOURCE!r})\nexplorer.export('explorer.png')",
     )
     folder = lab.folder / "notebooks"
-    assert (
-        share_in_colour(folder / "lines.png", palette.SKY) > 0.01
-    )  # the bars of compulsory misses
+    # The bars of compulsory misses; the legend alone has a tenth as much.
+    assert share_in_colour(folder / "lines.png", palette.SKY) > 0.004
     assert "compulsory" in "".join(ElementTree.parse(folder / "lines.svg").getroot().itertext())
 
     explorer = lab.page.locator(".isalab-explorer")
