@@ -100,7 +100,7 @@ class Difference:
         )
         if before.stopped or after.stopped:
             return f"{text} A run was stopped before its end."
-        if (before.stdout, before.exit_code) != (after.stdout, after.exit_code):
+        if (before.stdout_digest, before.exit_code) != (after.stdout_digest, after.exit_code):
             return f"{text} The two runs gave different results."
         return text
 

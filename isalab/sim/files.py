@@ -6,6 +6,7 @@ exactly, and prints and changes nothing.
 """
 
 import errno
+import hashlib
 import io
 import marshal
 import os
@@ -19,6 +20,7 @@ from typing import Any, BinaryIO, Protocol, cast
 from isalab.diagnostics import InputError
 
 MAX_CAPTURED_BYTES = 16 << 20
+CUT_NOTE = f"only the first {MAX_CAPTURED_BYTES >> 20} MB of the output is kept"
 MAX_OPEN_FILES = 256
 MAX_TRANSFER = 1 << 24  # in one call, so that Stop is heard between calls
 
@@ -28,14 +30,22 @@ def failure(code: int) -> OSError:
 
 
 class Capture(io.BytesIO):
-    """Output that is kept for the result, up to a limit."""
+    """Output that is kept up to a limit. The rest is hashed, so that runs are compared in full."""
 
-    is_cut = False
+    def __init__(self) -> None:
+        super().__init__()
+        self._rest, self._is_cut = hashlib.sha256(), False
 
     def write(self, data: Any) -> int:
         room = MAX_CAPTURED_BYTES - self.tell()
-        self.is_cut |= len(data) > room
+        self._is_cut |= len(data) > room
+        self._rest.update(data[room:])
         return super().write(data[:room])
+
+    @property
+    def unkept(self) -> bytes:
+        """A hash of what came past the limit; empty if nothing did."""
+        return self._rest.digest() if self._is_cut else b""
 
 
 class Files:

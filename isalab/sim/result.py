@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from hashlib import sha256
 from html import escape
 from threading import Event
 from typing import Any
@@ -11,6 +12,7 @@ from isalab.binary.executable import Executable
 from isalab.diagnostics import InputError
 from isalab.isa.table import InstructionSet
 from isalab.sim.fault import Fault
+from isalab.sim.files import CUT_NOTE
 from isalab.sim.launch import Launch, Progress, Watch
 from isalab.sim.machine import Machine
 from isalab.sim.profile import Cost, Profile, Timeline
@@ -28,7 +30,7 @@ class Result:
     machine: Machine | None
     stdout: bytes
     stderr: bytes
-    is_output_cut: bool  # the program wrote more than is kept
+    unkept: tuple[bytes, bytes]  # for those two, a hash of what came past the limit, if any did
     exit_code: int | None  # 128 + the signal after a fault; None if it was stopped
     fault: Fault | None
     profile: Profile
@@ -51,6 +53,15 @@ class Result:
     def stopped(self) -> bool:
         """By the limit on instructions, or by the user."""
         return self.exit_code is None
+
+    @property
+    def is_output_cut(self) -> bool:
+        return any(self.unkept)
+
+    @property
+    def stdout_digest(self) -> str:
+        """A hash of all that was printed, kept or not."""
+        return sha256(self.stdout + self.unkept[0]).hexdigest()
 
     @cached_property
     def total(self) -> Cost:
@@ -188,7 +199,8 @@ class Result:
         if self.machine:
             counts += f" in {self.cycles:,} cycles (IPC {self.ipc:.2f}) on {self.machine.name}"
         ending = self.fault.cause if self.fault else f"exit code {self.exit_code}"
-        return f"Simulated: {counts}; {'stopped' if self.stopped else ending}"
+        cut = f"; {CUT_NOTE}" if self.is_output_cut else ""
+        return f"Simulated: {counts}; {'stopped' if self.stopped else ending}{cut}"
 
     def _repr_html_(self) -> str:
         texts = [_shown(self.stdout), _shown(self.stderr), str(self.fault or "")]

@@ -75,7 +75,7 @@ def run(
         machine,
         stdout=output.getvalue(),
         stderr=errors.getvalue(),
-        is_output_cut=output.is_cut or errors.is_cut,
+        unkept=(output.unkept, errors.unkept),
         exit_code=process.exit_code,
         fault=process.fault,
         profile=Profile.gather(process.code.addresses(), process.counts(), charges),

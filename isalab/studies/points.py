@@ -134,7 +134,7 @@ def run_job(job: Job) -> Outcome:
     problem = f"exit status {result.exit_code}" if result.exit_code else ""
     # Through JSON now, so that a fresh outcome is just what the cache will give back.
     extras = json.loads(json.dumps(extras, default=lambda array: array.tolist()))
-    return Outcome(counts, hashlib.sha256(result.stdout).hexdigest(), problem, extras)
+    return Outcome(counts, result.stdout_digest, problem, extras)
 
 
 @lru_cache(maxsize=4)

@@ -176,6 +176,18 @@ def test_endless_printing_is_cut(monkeypatch):
     html = result._repr_html_()
     assert len(html) < 25_000
     assert "<b>" not in html
+    assert "of the output is kept" in html
+
+
+def test_runs_that_differ_past_the_cut_are_told_apart(monkeypatch):
+    monkeypatch.setattr(files, "MAX_CAPTURED_BYTES", 100)
+    text = '#include <stdio.h>\nint main(int argc, char **argv) { printf("%999s", argv[1]); }'
+    program = compiled(text)
+    first, same, other = (program.run(args=[word]) for word in "aab")
+    assert first.stdout == other.stdout
+    assert first.stdout_digest == same.stdout_digest != other.stdout_digest
+    assert "different results" in repr(isalab.compare(first, other))
+    assert "different results" not in repr(isalab.compare(first, same))
 
 
 def test_memory_does_not_grow_with_the_run():

@@ -10,7 +10,7 @@ import pandas as pd
 from isalab.sim import Result
 from isalab.studies.bench import Bench
 from isalab.studies.papers.loongson_tuning.builds import COMMON, TECHNIQUES, Trial
-from isalab.studies.points import Job, Point, digest
+from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL
 from isalab.studies.search.space import flag
 
@@ -68,7 +68,7 @@ def _conditions(bench: Bench, point: Point, is_varied: bool) -> Iterator[Point]:
 def identify(job: Job) -> tuple[Result, Mapping[str, Any]]:
     program = job.build()
     result = job.run(program, timing=False)
-    return result, {"code": program.executable.digest, "printed": digest(result.stdout.hex())[:16]}
+    return result, {"code": program.executable.digest, "printed": result.stdout_digest[:16]}
 
 
 def nominal(pairs: pd.DataFrame) -> pd.DataFrame:
