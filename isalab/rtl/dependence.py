@@ -1,7 +1,7 @@
 """Which insns must keep their order."""
 
 from isalab.isa.expr import Hole, Op
-from isalab.rtl.ir import Insn
+from isalab.rtl.ir import SAVED, SPILL, Insn
 
 
 def offset_of(insn: Insn) -> int | None:
@@ -35,7 +35,7 @@ def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:
         return False
     if one.object != other.object:
         # No pointer leads to a spill slot or a saved register.
-        private = any(m.object.startswith(("@spill", "@saved")) for m in (one, other))
+        private = any(m.object.startswith((SPILL, SAVED)) for m in (one, other))
         if private or (one.object and other.object):
             return False
     # Types only tell that a load cannot read an earlier store: a later one may reuse the memory.

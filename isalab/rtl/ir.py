@@ -262,6 +262,8 @@ class Usage(NamedTuple):
 
 INCOMING = "@incoming"  # the arguments that the caller left on the stack
 ABOVE_OUTGOING = "@above_outgoing"  # the end of those that this function leaves for its callees
+# How the names of spill slots and of saved registers' slots begin. No pointer leads to either.
+SPILL, SAVED = "@spill", "@saved"
 
 
 def is_in_frame(expr: object) -> bool:

@@ -4,20 +4,20 @@ from isalab.flow import predecessors, reverse_postorder
 from isalab.isa.expr import Reg
 from isalab.passes import Context, register
 from isalab.rtl.dead_code import remove_dead_insns
-from isalab.rtl.ir import Block, Function, Insn
+from isalab.rtl.ir import SPILL, Block, Function, Insn
 from isalab.rtl.select import Selector
 
 Held = dict[Reg, str]  # the spill slot whose value each register has
 
 
 def _slot(insn: Insn) -> str:
-    return insn.memory.object if insn.memory.object.startswith("@spill") else ""
+    return insn.memory.object if insn.memory.object.startswith(SPILL) else ""
 
 
 @register("reuse-reloads", level=1)
 def reuse_reloads(fn: Function, context: Context) -> None:
     """Take a spilled value from a register that still holds it, rather than from the frame."""
-    if not any(name.startswith("@spill") for name in fn.frame):
+    if not any(name.startswith(SPILL) for name in fn.frame):
         return
     before, select = predecessors(fn.blocks), Selector(fn, fn.origin)
     on_exit: dict[Block, Held] = {}
