@@ -21,7 +21,10 @@ from features.views import SETUP, VIEWS
 
 WATCH = Path(__file__).with_name("watch.js").read_text().rstrip(";\n")
 PROGRESS_SECONDS = 0.5  # progress is held back for 0.2, so that it does not flicker
-PATIENCE = 30_000  # milliseconds, for a control to appear or for the page to show any sign of life
+APP_SECONDS = 5
+PATIENCE = 20_000  # milliseconds, for a control to appear or for the page to show any sign of life
+FIRST_EXPLORER = r"""[...jupyterapp.shell.currentWidget.content.model.cells].findIndex(
+  (cell) => cell.type === "code" && /%%isalab|explore\(/.test(cell.sharedModel.source))"""
 SET_CELL = """text => {
   const notebook = jupyterapp.shell.currentWidget.content;
   notebook.activeCell.model.sharedModel.setSource(text);
@@ -31,12 +34,14 @@ SET_CELL = """text => {
 
 
 def cases(inputs):
-    yield Case("browser", "first start: the tour's first result", None, FIRST_START, judged="cold")
+    yield Case("browser", "first start: the tour's first result", _tour, FIRST_START, judged="cold")
+    yield Case("browser", "lab --app: a page's first result", _app, APP_SECONDS)
     for each in [None, *inputs]:
         for name, view in VIEWS.items():
             if view.takes_a_program == bool(each):
                 seconds = each.allow(NO_WAIT) if each else NO_WAIT
-                yield Case("browser", f"{name}, first paint", (name, None), seconds, each)
+                opening = f"{name}, first paint" if view.controls else name
+                yield Case("browser", opening, (name, None), seconds, each)
                 for label, control in view.controls.items():
                     yield Case("browser", f"{name}, {label}", (name, control), control.target, each)
 
@@ -46,8 +51,10 @@ def measure(wanted, scratch):
     from tests.ui.browser import Lab, chromium, jupyterlab
 
     with chromium(shutil.which("chromium") or sys.exit("This needs chromium on PATH.")) as browser:
-        if not wanted[0].how:
-            yield _first_start(wanted.pop(0), browser, scratch)
+        while wanted and callable(wanted[0].how):  # these start servers of their own
+            yield (case := wanted.pop(0)).how(case, browser, scratch)
+        if not wanted:
+            return
         with jupyterlab(Path(tempfile.mkdtemp(dir=scratch))) as server:
             for each, its_cases in groupby(wanted, lambda case: case.input):
                 lab = Lab(browser, server)
@@ -59,7 +66,7 @@ def measure(wanted, scratch):
                 lab.close()
 
 
-def _first_start(case, browser, scratch):
+def _tour(case, browser, scratch):
     """What `isalab lab` does, with empty caches and then again, and the tour up to its explorer."""
     from tests.ui.browser import Lab, jupyterlab
 
@@ -81,8 +88,21 @@ def _first_start(case, browser, scratch):
     return Row(case, *times, megabytes)
 
 
-FIRST_EXPLORER = """[...jupyterapp.shell.currentWidget.content.model.cells].findIndex(
-  (cell) => cell.type === "code" && /%%isalab|explore\\(/.test(cell.sharedModel.source))"""
+def _app(case, browser, scratch):
+    """The first visitor, and the next."""
+    from tests.ui.browser import Lab
+    from tests.ui.test_app import served
+
+    times = []
+    with served(Path(tempfile.mkdtemp(dir=scratch))) as server:
+        for lab in Lab(browser, server), Lab(browser, server):
+            started = time.perf_counter()
+            lab.page.goto(f"{server.url}/?token={server.token}")
+            lab.page.wait_for_selector(VIEWS["explore"].drawn)
+            times.append(time.perf_counter() - started)
+            megabytes = _peak()
+            lab.context.close()
+    return Row(case, *times, megabytes)
 
 
 def _measure_view(lab, view, its_cases):

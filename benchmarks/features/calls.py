@@ -80,6 +80,12 @@ ON_A_PROGRAM = {
     "explain": ("isalab.explain(own)", 1, f"{EXTENDED}; own = isalab.compile(files, target)"),
     "gimple_pass": ("isalab.compile(files, passes=[look])", 2, OWN_PASS.format("gimple")),
     "rtl_pass": ("isalab.compile(files, passes=[look])", 2, OWN_PASS.format("rtl")),
+    "explore, without a page": ("isalab.explore(files).wait()", 3),
+    "explorer.save and restore": (
+        "shown.save('x.isalab', overwrite=True); isalab.explore(Path('x.isalab')).wait()",
+        3,
+        "shown = isalab.explore(files); shown.wait()",
+    ),
     "step": (STEPPER, AT_ONCE),
     "step to the end and back": ("stepper.restart().run().back(1000)", AT_ONCE, STEPPER),
 }

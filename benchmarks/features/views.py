@@ -11,8 +11,11 @@ from isalab.alias import Load, Store
 files = [*map(Path, {files!r})]
 program = isalab.compile(files, "loongson")
 result = program.run()"""
-PLOT = ".isalab-plot[data-drawn]"
-TABS = "Remarks", "Addresses", "Cycles", "Gains", "Flow graph", "Registers", "Pipeline", "Cache"
+PLOT, PAGE, BOARD = ".isalab-plot[data-drawn]", ".isalab-postlink-page", ".isalab-step-board"
+TABS = (
+    "Step", "Remarks", "Addresses", "Flow graph", "Registers", "Edit", "Cycles", "Gains",
+    "Pipeline", "Cache", "Layout", "Pairs", "Save",
+)  # fmt: skip
 
 
 class Control(NamedTuple):
@@ -39,25 +42,23 @@ def press(selector, key):
     return lambda view, n: view.locator(selector).first.press(key)
 
 
-def pick(selector, *labels):
-    return lambda view, n: view.locator(selector).first.select_option(label=labels[n % len(labels)])
+def keyed(role, name, key, answer=PLOT, uses=1):
+    """A control that is found as a screen reader finds it, and worked from the keyboard."""
+    return {name: Control(press(f"role={role}[name='{name}']", key), answer, uses)}
 
 
-def button(text):
-    return f"role=button[name='{text}']"
+def buttons(*names, answer=PLOT, uses=1):
+    each = (keyed("button", name, "Enter", answer, uses) for name in names)
+    return {name: control for one in each for name, control in one.items()}
 
 
 def tab(title):
-    return f".isalab-tabs .lm-TabBar-tab:has-text('{title}')"
+    return Control(click(f"role=tab[name='{title}']"), ".isalab-tabs", uses=1)
 
 
 def flip(*switches):
     """A different switch each time, so that nothing compiled before can be used."""
     return click(*(f".isalab-switches label:has(:text-is('{name}')) input" for name in switches))
-
-
-def drop_down(label):
-    return f".widget-dropdown:has(label:text-is('{label}')) select"
 
 
 def loop(arguments, sliders=("step h", "N", "d = ")):
@@ -92,48 +93,54 @@ VIEWS = {
             "a C line": Control(
                 click(*(f".isalab-line:text-is('{n}')" for n in (9, 11, 13, 15))), ".isalab-pane"
             ),
-            "edit": Control(press("[aria-label='C source']", "Enter"), ".isalab-results", 2),
-            **{
-                f"tab {title}": Control(click(tab(title)), ".isalab-tabs .widget-tab-contents", 1)
-                for title in TABS
-            },
+            "edit": Control(press("textarea", "Enter"), ".isalab-results", 1),
+            **{f"tab {title}": tab(title) for title in TABS},
         },
     ),
     "pipeline": View(
-        "isalab.pipeline(result)", PLOT, {"Later": Control(click(button("Later")), PLOT)}
+        "isalab.pipeline(result)",
+        PLOT,
+        buttons("Later", uses=4)
+        | keyed("combobox", "rows", "ArrowDown", uses=2)
+        | keyed("checkbox", "ports, queues", "Space", uses=2),
     ),
     "caches": View(
         "isalab.caches(result)",
         PLOT,
-        {
-            "ways": Control(pick(drop_down("ways"), "1", "2", "8", "16"), PLOT),
-            "page": Control(click(button("Sets"), button("Sizes")), PLOT, 2),
-        },
+        keyed("combobox", "size", "ArrowUp", uses=4)
+        | buttons("By owner", "Evictions", "Set map", "Sizes")
+        | buttons("Step", answer=".isalab-step, .widget-html-content:has(.isalab-step)"),
     ),
     "fold": View(
         "isalab.fold(result, other)",
         PLOT,
-        {"size": Control(press("[role=slider]", "ArrowRight"), PLOT)},
+        keyed("slider", "size", "ArrowRight", uses=4)
+        | keyed("slider", "block", "ArrowRight", uses=2)
+        | keyed("checkbox", "load forwarding", "Space", uses=2),
         "other = isalab.compile(files, 'loongson', 0).run()",
     ),
     "rewriting": View(
         "isalab.rewriting(better, page='chains')",
-        ".isalab-postlink-page svg",
-        {"Next": Control(click(button("Next")), ".isalab-postlink-page")},
+        f"{PAGE} svg",
+        buttons("Next", answer=PAGE, uses=4)
+        | buttons("Calls", "Two ends", "Branches", answer=PAGE),
         "better = isalab.postlink.optimise(program, isalab.record_profile(program, result))",
     ),
     "step": View(
         "isalab.step(program)",
         ".isalab-step-next",
-        {
-            "an instruction": Control(click(button("Instruction")), ".isalab-step-board"),
-            "Continue": Control(click(button("Continue")), ".isalab-step-board", 1),
-        },
+        buttons("Instruction", "Over", answer=BOARD, uses=4) | buttons("Continue", answer=BOARD),
     ),
     "edit": View(
         "isalab.edit(program, 'ssa')",
         ".isalab-figure",
-        {"a key": Control(press("textarea", "Enter"), ".isalab-results", 2)},
+        {"a key": Control(press("textarea", "Enter"), ".isalab-results", 1)},
+    ),
+    "export a picture": View(
+        "display(shown); shown.export('view.png', overwrite=True)",
+        ".jp-OutputArea-executeResult",
+        {},
+        "shown = isalab.explore(files); shown.wait()",
     ),
     "disambiguate a copy": loop(f"{COPY}, step=4"),
     "disambiguate ten pairs": loop(f"{STRIDED}, step=40, iterations=4, method='exact'"),
