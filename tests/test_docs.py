@@ -35,7 +35,8 @@ def test_every_command_and_name_is_described():
 
 
 @pytest.mark.parametrize(
-    "name", ["docs/api.md", "docs/explorer.md", "docs/profiles.md", "docs/stepping.md", "docs/course.md"]
+    "name",
+    ["docs/api.md", "docs/explorer.md", "docs/profiles.md", "docs/stepping.md", "docs/course.md"],
 )
 def test_python_examples(name):
     examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)

@@ -231,9 +231,8 @@ def test_a_long_program_is_drawn_wherever_it_is_scrolled_to(lab):
         pane.locator(".isalab-code").evaluate("box => box.scrollTo(0, 0)")
         rows = pane.locator(".isalab-row, .isalab-painted > div")
         expect(rows.filter(has_text=first).first).to_be_in_viewport()
-    screen.assembly.locator(".isalab-code").evaluate("box => box.scrollTo(0, box.scrollHeight / 2)")
-    row = screen.assembly.locator(".isalab-row", has_text="f204:")
-    row.click()
+    screen.assembly.locator(".isalab-code").evaluate("box => box.scrollTo(0, 17 * 3 * 203)")
+    screen.assembly.locator(".isalab-row", has_text="f204:").click()  # a function is three rows
     expect(screen.source.locator(".isalab-span-selected")).to_be_in_viewport()
     expect(screen.source.locator(".isalab-line", has_text="613")).to_be_in_viewport()
 
@@ -323,3 +322,22 @@ def test_ones_own_pass_and_instruction_and_the_tabs_that_act(lab):
     look_at("Gains", "Each row turns")
     lab.reload()
     expect(lab.page.get_by_role("tab", name="Gains")).to_have_attribute("aria-selected", "true")
+
+
+def test_two_windows_on_one_explorer_follow_each_others_edits(lab):
+    files = {"main.c": "int two(void);\nint main(void) {\n    return two();\n}\n", "two.c": ""}
+    files["two.c"] = "int two(void) {\n    return 2; /* \u00e9 \U0001f600 */\n}\n"
+    lab.run("import isalab", f"explorer = isalab.explore({files!r})\nexplorer")
+    screen = Screen(lab)
+    lab.command("docmanager:save")
+    other = lab.context.new_page()
+    other.goto(lab.page.url.replace("/workspaces/w", "/workspaces/other"))
+    second = other.get_by_label("C source")
+    expect(second).to_have_value(files["main.c"], timeout=120_000)
+    screen.source.get_by_role("button", name="two.c").click()
+    expect(screen.editor).to_have_value(files["two.c"])
+    screen.editor.fill(edited := files["two.c"].replace("2;", "7;"))
+    expect(second).to_have_value(edited)
+    second.fill(edited := edited.replace("{\n", "{\n    return 9;\n"))
+    expect(screen.editor).to_have_value(edited)
+    expect(screen.status).to_contain_text("exit status 9")

@@ -37,7 +37,7 @@ class Console(ipywidgets.HBox):  # type: ignore[misc]
         self.overrides = ipywidgets.Text(
             description="Set",
             tooltip="Override parameters of the machine, as --set does",
-            placeholder="of the machine, as in l1d.size=8K",
+            placeholder="machine, as in l1d.size=8K",
             continuous_update=False,
         )
         self._complaint = ipywidgets.HTML().add_class("isalab-bad")

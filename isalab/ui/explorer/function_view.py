@@ -53,7 +53,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         if (build := self._build) and not self._is_choosing:
             self.work.start("Drawing", lambda _job: self._draw(build))
 
-    def functions(self, build: Build, stage: str) -> Mapping[str, AnyFunction]:
+    def _functions(self, build: Build, stage: str) -> Mapping[str, AnyFunction]:
         """They are compiled afresh, which takes seconds in a large program, so two stages stay."""
         if self._kept_for is not build.code:
             self._kept, self._kept_for = {}, build.code
@@ -62,7 +62,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         return self._kept[stage]
 
     def _draw(self, build: Build) -> None:
-        functions = self.functions(build, self.stage(build))
+        functions = self._functions(build, self.stage(build))
         self._origins = {
             n: {o[:2] for o in origins_in(fn) if o.line} for n, fn in functions.items()
         }

@@ -13,9 +13,10 @@ import ipywidgets
 from isalab.diagnostics import InputError
 from isalab.paths import read_file, read_source
 from isalab.ui import disk
+from isalab.ui.controls import button, row
 from isalab.ui.explorer import repeating, state
 from isalab.ui.explorer.transfer import Offer, Transfer, Upload
-from isalab.ui.explorer.widgets import Notice, button
+from isalab.ui.explorer.widgets import Notice
 
 if TYPE_CHECKING:
     from isalab.ui.explorer.view import Explorer
@@ -32,7 +33,7 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
         self.state_name = ipywidgets.Text(description="Name")
         self.name = ipywidgets.Text(editor.current, description="Name")
         self.notice = Notice()
-        self._remove = button("Remove", self.remove, "Take the named file out of the program")
+        self._remove = button("Remove", "Take the named file out of the program", self.remove)
         self.whole = Transfer(
             self._complain,
             Offer("Download", "Keep all of this on your computer", "download", self._whole),
@@ -56,9 +57,9 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
 
     def _grid(self) -> ipywidgets.Box:
         def on_disk(label: str, action: Callable[[], None], help: str) -> list[ipywidgets.Button]:
-            return [] if self._is_confined else [button(label, partial(self._try, action), help)]
+            return [] if self._is_confined else [button(label, help, partial(self._try, action))]
 
-        add = button("Add", partial(self._try, self.add), "Add the named file to the program")
+        add = button("Add", "Add the named file to the program", partial(self._try, self.add))
         rows = {
             "The whole explorer": [
                 self.state_name,
@@ -76,8 +77,8 @@ class SaveView(ipywidgets.VBox):  # type: ignore[misc]
             "To repeat it": [self.repeat],
         }
         cells = []
-        for heading, row in rows.items():
-            cells += [ipywidgets.Label(heading), ipywidgets.HBox(row).add_class("isalab-controls")]
+        for heading, controls in rows.items():
+            cells += [ipywidgets.Label(heading), row(*controls)]
         return ipywidgets.Box(cells).add_class("isalab-saving")
 
     def show(self, _subject: object) -> None:

@@ -32,6 +32,7 @@ class PairsView(ipywidgets.VBox):  # type: ignore[misc]
         self.sheet, self._use = Sheet(selection, self._try), use
         self._shown: tuple[Target, list[Pair]] | None = None
         super().__init__([self.sheet])
+        self.add_class("isalab-pairs")
 
     def show(self, trial: Trial) -> None:
         pairs, total = candidates(trial.result), trial.result.instructions

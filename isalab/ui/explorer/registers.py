@@ -111,7 +111,7 @@ class RegistersView(FunctionView):
         return names[names.index(allocate_registers.name) - 1]
 
     def draw(self, build: Build, fn: AnyFunction) -> tuple[str, list[Origin]]:
-        allocated = self.functions(build, allocate_registers.name)[fn.name]
+        allocated = build.code.functions(allocate_registers.name, only=fn.name)[fn.name]
         assert isinstance(fn, rtl.Function) and isinstance(allocated, rtl.Function)
         if (count := sum(len(block.insns) for block in fn.blocks)) > MAX_INSNS:
             words = (

@@ -15,6 +15,7 @@ from traitlets import Dict, Unicode
 
 from isalab import glossary
 from isalab.diagnostics import Origin, printable
+from isalab.ui.controls import button
 from isalab.ui.controls import shorten as shorten
 from isalab.ui.selection import Selection
 
@@ -96,12 +97,6 @@ class Sheet(Drawn):
             self.lit = strengths(self.selection, self._origins)
 
 
-def button(label: str, action: Callable[[], object], tooltip: str = "") -> ipywidgets.Button:
-    made = ipywidgets.Button(description=label, tooltip=tooltip or label)
-    made.on_click(lambda _: action())
-    return made
-
-
 class Notice(ipywidgets.HBox):  # type: ignore[misc]
     """A line of words, with buttons that answer it. It takes no room while it has none."""
 
@@ -114,7 +109,7 @@ class Notice(ipywidgets.HBox):  # type: ignore[misc]
     def say(self, words: str = "", *answers: tuple[str, Callable[[], object]]) -> None:
         """Each answer is a button's label and what it does. Any of them takes the notice away."""
         self.words, self._html.value = words, f'<span role="status">{text(words)}</span>'
-        buttons = [button(label, partial(self._answered, act)) for label, act in answers]
+        buttons = [button(label, label, partial(self._answered, act)) for label, act in answers]
         self.children = [self._html, *buttons] if words else []
 
     def _answered(self, action: Callable[[], object]) -> None:
