@@ -135,6 +135,8 @@ function render({ model, el }) {
     opener.textContent = "Saving";
     try {
       while (!el.isConnected) await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+      // A long listing makes its rows only when they are scrolled to, which a saved page cannot do.
+      if (format === "html") everything(el.closest(".isalab")).forEach((each) => each.beforeExport?.());
       await settled(el.closest(".isalab"));
       return await exported(el.closest(".isalab"), format, name);
     } finally {

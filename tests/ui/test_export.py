@@ -71,13 +71,13 @@ def test_in_a_browser(lab):
     lab.page.set_viewport_size({"width": 1366, "height": 1000})
     unscrolled = explorer.screenshot()
     explorer.locator(".isalab-code").evaluate_all("all => all.forEach(it => it.scrollBy(0, 300))")
-    explorer.get_by_role("button", name="Export").click()
+    explorer.get_by_role("button", name="Export").first.click()
     with lab.page.expect_download() as download:
         explorer.get_by_role("button", name="PNG").click()
     picture = download.value.path()
     assert 2 * mismatch(picture, explorer.screenshot()) < mismatch(picture, unscrolled)
 
-    explorer.get_by_role("button", name="Export").press("Enter")
+    explorer.get_by_role("button", name="Export").first.press("Enter")
     with lab.page.expect_download() as download:
         explorer.get_by_role("button", name="HTML").press("Enter")
     download.value.save_as(folder / download.value.suggested_filename)
