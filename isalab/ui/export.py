@@ -30,20 +30,6 @@ def format_of(path: Path) -> str:
     return kind
 
 
-def write_new(path: Path, data: bytes, overwrite: bool) -> None:
-    """Write a file, unless that would lose a different one."""
-    try:
-        if not overwrite and path.is_file() and path.read_bytes() == data:
-            return
-        with path.open("wb" if overwrite else "xb") as file:
-            file.write(data)
-    except FileExistsError:
-        advice = "choose another name, or pass overwrite=True"
-        raise InputError(f"{path}: error: it exists and is different; {advice}") from None
-    except OSError as error:
-        raise InputError(f"{path}: error: cannot write it: {error.strerror}") from None
-
-
 class ExportControl(anywidget.AnyWidget):
     """The Export button of the view that holds it."""
 

@@ -17,7 +17,8 @@ from traitlets import Dict
 
 from isalab import palette
 from isalab.diagnostics import InputError
-from isalab.ui.export import ExportControl, format_of, write_new
+from isalab.ui import disk
+from isalab.ui.export import ExportControl, format_of
 from isalab.ui.work import Work
 
 _NAMES = "blue orange green vermilion purple good bad selected heat"
@@ -78,7 +79,7 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
                 part.wait()
         if not self.export_control.is_on_a_page:
             display(self)  # type: ignore[no-untyped-call]
-        write_new(path, self.export_control.fetch(kind, kernel), overwrite)
+        disk.write(path, self.export_control.fetch(kind, kernel), overwrite)
         return path
 
     def _repr_mimebundle_(self, **options: Any) -> Any:

@@ -13,7 +13,6 @@ from playwright.sync_api import expect
 import isalab
 from isalab import palette
 from isalab.ui import theme
-from isalab.ui.export import write_new
 
 SOURCE = """\
 long a[4096];
@@ -24,17 +23,14 @@ int main(void) {
 """ + "".join(f"long {'name' * (n % 7 + 1)}{n};\n" for n in range(60))
 
 
-def test_a_different_file_is_not_overwritten(tmp_path):
-    path = tmp_path / "view.html"
-    write_new(path, b"first", overwrite=False)
-    write_new(path, b"first", overwrite=False)
+def test_a_drawing_does_not_replace_a_different_file(tmp_path):
+    view, path = isalab.pipeline(isalab.compile(SOURCE).run()), tmp_path / "rows.svg"
+    path.write_text("mine")
     with pytest.raises(isalab.InputError, match="overwrite=True"):
-        write_new(path, b"second", overwrite=False)
-    assert path.read_bytes() == b"first"
-    write_new(path, b"second", overwrite=True)
-    assert path.read_bytes() == b"second"
-    with pytest.raises(isalab.InputError, match="cannot write"):
-        write_new(tmp_path / "absent" / "view.html", b"", overwrite=False)
+        view.save(path)
+    assert path.read_text() == "mine"
+    view.save(path, overwrite=True)
+    assert path.read_text().startswith("<svg")
 
 
 def test_an_unknown_format_is_refused():
@@ -61,6 +57,9 @@ def test_in_a_browser(lab):
         "view.page.value = 'step'\n"
         "view.export('step.html')",
         f"explorer = isalab.explore({SOURCE!r})\nexplorer.export('explorer.png')",
+        "import pytest\n"
+        "with pytest.raises(isalab.InputError, match='overwrite=True'):\n"
+        "    view.export('lines.png')",
     )
     folder = lab.folder / "notebooks"
     # The bars of compulsory misses; the legend alone has a tenth as much.

@@ -13,9 +13,8 @@ import ipywidgets
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.glossary import meaning
 from isalab.sim import Result
-from isalab.ui import theme
+from isalab.ui import disk, theme
 from isalab.ui.controls import Quiet, button, key, row, shorten, swatch
-from isalab.ui.export import write_new
 from isalab.ui.pipeline import export
 from isalab.ui.pipeline.diagram import STAGES, Diagram
 from isalab.ui.pipeline.figures import Figures
@@ -125,7 +124,7 @@ class PipelineView(theme.Panel):
 
     def save(self, path: Path | str, overwrite: bool = False) -> None:
         """Write SVG if the name ends in .svg, and a Kanata log if not."""
-        write_new(Path(path), self._exported(str(path)).encode(errors="replace"), overwrite)
+        disk.write(Path(path), self._exported(str(path)).encode(errors="replace"), overwrite)
 
     def _exported(self, name: str) -> str:
         return self.svg() if name.lower().endswith(".svg") else self.kanata()
