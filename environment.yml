@@ -6,7 +6,7 @@ channels:
 dependencies:
   - python>=3.11
   - anywidget>=0.9
-  - bokeh>=3.6,<4
+  - bokeh>=3.8,<4
   - ipywidgets>=8.1
   - jupyterlab>=4.2
   - numba>=0.61
