@@ -22,7 +22,7 @@ MAX_LABEL = 28
 PANELS_ACROSS = 3
 # Markers and hatching tell series apart in grey too, and when the colours run out.
 MARKERS = "os^Dv<>p"
-HATCHES = "", "////", "", "....", "", "\\\\\\\\", "xxxx"
+HATCHES = "", "////", "", "++++", "", "\\\\\\\\", "xxxx"  # no dots: they add 300 KB to an SVG
 STYLE: Any = {
     "font.size": 8,
     "axes.titlesize": 8,
