@@ -6,6 +6,8 @@ from isalab import driver
 from isalab.diagnostics import InternalError
 from isalab.isa.expr import Sym
 from isalab.rtl.allocate.check import check_allocation
+from isalab.rtl.allocate.graph import Graph
+from isalab.rtl.allocate.spill import save_around_calls
 from isalab.rtl.ir import Block, Pseudo
 from isalab.rtl.parser import parse
 from isalab.rtl.verify import verify
@@ -81,6 +83,14 @@ def test_the_verifier_follows_a_value_through_lo():
     verify(read(SOUND.replace("{or r102,", narrowed)))
 
 
+def test_the_verifier_knows_a_constant_that_is_made_in_halves():
+    halves = """{lui r106,16384}
+        {ori r107,r106,1}
+        (set (reg:SI 108) (plus (reg:DI 107) (const_int 1))) {daddiu r108,r107,1}
+        {or r102,"""
+    verify(read(SOUND.replace("{or r102,", halves)))
+
+
 def allocate(*names):
     fn = read(SOUND)
     pseudos = dict.fromkeys(r for i in fn.insns() for r in i.defs if isinstance(r, Pseudo))
@@ -103,3 +113,12 @@ def test_the_checker_accepts():
 def test_the_checker_refuses(names, message):
     with pytest.raises(InternalError, match=message):
         allocate(*names)
+
+
+def test_a_copy_still_shares_its_register_after_both_are_saved_around_a_call():
+    fn = read(SOUND)
+    nodes = Graph(fn, dict.fromkeys(fn.blocks, 1.0)).nodes
+    registers = dict(zip(nodes, map(fn.backend.isa.register, ["$4", "$12", "$12"]), strict=True))
+    save_around_calls(fn, [nodes[101], nodes[102]], registers)
+    check_allocation(fn, {nodes[number].reg: reg for number, reg in registers.items()})
+    assert sum(bool(insn.shape.loads) for insn in fn.insns()) == 1
