@@ -22,6 +22,8 @@ from isalab.rtl.spellings import as_shifts
 if TYPE_CHECKING:
     from isalab.rtl.select import Selector
 
+DEEPEST_SUM = 32  # additions that are looked through; what lies below them stays in its register
+
 
 def _fits(offset: Expr) -> bool:
     if isinstance(offset, Sym):
@@ -99,13 +101,13 @@ class AddressCheck:
             return None
         return own.match_access(self.select, self.bank, self.operation, address)
 
-    def _unfold(self, expr: Expr) -> Expr:
+    def _unfold(self, expr: Expr, depth: int = 0) -> Expr:
         """The address as one expression, in GCC's form: a product first, a constant last."""
         match self.select.see(expr):
             case Op("ashift", (index, int(count))) if 0 < count < 32:
                 return op("mult", index, 1 << count)
-            case Op("plus", (a, b)):
-                return self._sum(self._unfold(a), self._unfold(b))
+            case Op("plus", (a, b)) if depth < DEEPEST_SUM:
+                return self._sum(self._unfold(a, depth + 1), self._unfold(b, depth + 1))
         return expr
 
     def _sum(self, a: Expr, b: Expr) -> Expr:

@@ -59,15 +59,20 @@ def _cheapest(options: Iterator[tuple[Match | None, bool]]) -> tuple[Match, bool
 
 def as_test(select: "Selector", value: Expr) -> Op:
     """A comparison that holds when the value is not zero. `(a < b) != 0` is `a < b`."""
-    test = select.see(value)
-    if not isinstance(test, Op) or test.code not in COMPARISONS:
+    test = _comparison_in(select, value)
+    if not test:
         return op("ne", value, 0)
-    inner = select.see(test.args[0])
-    is_nested = isinstance(inner, Op) and inner.code in COMPARISONS
-    if is_nested and test.code in ("eq", "ne") and test.args[1] == 0:
-        plain = as_test(select, inner)
-        return plain if test.code == "ne" else opposite(plain)
-    return test
+    is_inverted = False
+    while test.code in ("eq", "ne") and test.args[1] == 0:
+        if not (inner := _comparison_in(select, test.args[0])):
+            break
+        test, is_inverted = inner, is_inverted != (test.code == "eq")
+    return opposite(test) if is_inverted else test
+
+
+def _comparison_in(select: "Selector", value: Expr) -> Op | None:
+    seen = select.see(value)
+    return seen if isinstance(seen, Op) and seen.code in COMPARISONS else None
 
 
 def _by_row(select: "Selector", test: Op) -> tuple[Match, bool] | None:

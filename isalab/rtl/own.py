@@ -85,18 +85,19 @@ class OwnMatcher(Matcher):
 
     def _linear(self, count: Expr) -> tuple[int, Expr, int]:
         """A count as sign * value + offset, modulo 64."""
-        match self._see(count):
-            case int(number):
-                return 0, 0, number % 64
-            case Op("sext32" | "zext32", (inner,)) | Op("and", (inner, 63)):
-                return self._linear(inner)
-            case Op("plus", (inner, int(number))):
-                sign, value, offset = self._linear(inner)
-                return sign, value, (offset + number) % 64
-            case Op("minus", (int(number), inner)):
-                sign, value, offset = self._linear(inner)
-                return -sign, value, (number - offset) % 64
-        return 1, count, 0
+        sign, offset = 1, 0
+        while True:
+            match self._see(count):
+                case int(number):
+                    return 0, 0, (offset + sign * number) % 64
+                case Op("sext32" | "zext32", (inner,)) | Op("and", (inner, 63)):
+                    count = inner
+                case Op("plus", (inner, int(number))):
+                    count, offset = inner, offset + sign * number
+                case Op("minus", (int(number), inner)):
+                    count, sign, offset = inner, -sign, offset + sign * number
+                case _:
+                    return sign, count, offset % 64
 
 
 @lru_cache(maxsize=256)
