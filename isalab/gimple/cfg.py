@@ -19,6 +19,7 @@ from isalab.gimple.ir import (
     Goto,
     Load,
     Phi,
+    Return,
     Stmt,
     Store,
     Terminator,
@@ -184,6 +185,20 @@ def exits(loop: Loop[Block]) -> list[tuple[Block, Block]]:
     """The edges that leave a loop."""
     inside = loop.blocks
     return [(b, to) for b in inside for to in dict.fromkeys(b.successors) if to not in inside]
+
+
+def returned_after(block: Block) -> list[Value] | None:
+    """What is returned straight after this block, if nothing else happens first."""
+    last = block.terminator
+    if isinstance(last, Return):
+        return last.args
+    if not isinstance(last, Goto):
+        return None
+    following = last.targets[0]
+    if not isinstance(following.stmts[0], Return):
+        return None
+    values: dict[Value, Value] = {phi.result: incoming(phi, block) for phi in following.phis}
+    return [values.get(arg, arg) for arg in following.stmts[0].args]
 
 
 def copy_stmt(stmt: S) -> S:

@@ -350,6 +350,7 @@ class Function:
     is_weak: bool = False
     is_used: bool = False  # assembly may name it, where no pass can see
     inlining: Inlining = "allowed"
+    calls_setjmp: bool = False  # then a longjmp may come back to its frame, which has to last
     is_ssa: bool = False
     count: int | None = None  # its calls, if a profile tells
     last_number: int = 0  # of variables and slots

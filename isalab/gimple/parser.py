@@ -220,6 +220,7 @@ def _definition(line: Cursor, unit: Unit, is_ssa: bool) -> "Body | None":
     is_exported, is_weak = not line.take("static "), bool(line.take("weak "))
     is_used, is_readonly = bool(line.take("used ")), bool(line.take("const "))
     word = line.take("|".join(filter(None, INLINING.values())))
+    calls_setjmp = bool(line.take("calls_setjmp "))
     type, name = line.type(), _symbol(line.name())
     if name in unit.globals or name in unit.functions:
         raise line.fault(f"'{name}' is already defined", len(name))
@@ -234,6 +235,7 @@ def _definition(line: Cursor, unit: Unit, is_ssa: bool) -> "Body | None":
     fn = unit.functions[name] = Function(name, line.signature(type, names), line.origin)
     fn.is_exported, fn.is_weak, fn.is_used, fn.is_ssa = is_exported, is_weak, is_used, is_ssa
     fn.inlining = next(kind for kind, spelling in INLINING.items() if spelling == word)
+    fn.calls_setjmp = calls_setjmp
     if line.take(r"\[count"):
         fn.count, _ = line.size(), line.need(r"\]")
     return Body(fn, names, line)

@@ -361,7 +361,8 @@ def _heading(fn: Function) -> str:
         f"{_type(type)} {'restrict ' * (isinstance(p, Var) and p.is_restrict)}{local_name(p)}"
         for p, type in zip(fn.params, fn.signature.params, strict=False)
     ]
-    start = _linkage(fn) + INLINING[fn.inlining] + _type(fn.signature.result)
+    traits = _linkage(fn) + INLINING[fn.inlining] + "calls_setjmp " * fn.calls_setjmp
+    start = traits + _type(fn.signature.result)
     count = "" if fn.count is None else f" [count {fn.count}]"
     return f"{start} {_symbol(fn.name)} ({_with_dots(params, fn.signature)}){count}"
 

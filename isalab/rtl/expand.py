@@ -11,6 +11,7 @@ from functools import partial
 from isalab.flow import Dominators
 from isalab.gimple import ir as gimple
 from isalab.gimple.alias import STRICT_ALIASING
+from isalab.gimple.cfg import returned_after
 from isalab.gimple.types import Aggregate, Type
 from isalab.isa.evaluate import simplify
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
@@ -309,16 +310,12 @@ class _Expansion:
         """Whether the function has nothing left to do but return this call's result."""
         if not self.options[TAIL_CALLS.name] or stmt is not block.stmts[-2]:
             return False
-        last: gimple.Stmt = block.terminator
-        returned = last.args
-        if isinstance(last, gimple.Goto) and len((after := last.targets[0]).stmts) == 1:
-            merged = {phi.result: phi.args[phi.sources.index(block)] for phi in after.phis}
-            last = after.terminator
-            returned = [merged.get(a, a) if isinstance(a, gimple.Var) else a for a in last.args]
-        if not isinstance(last, gimple.Return) or returned not in ([], [stmt.result]):
+        if returned_after(block) not in ([], [stmt.result]):
             return False
         backend, remarks = self.fn.backend, replace(self.remarks, pass_name=TAIL_CALLS.name)
-        if self.source.slots or self.fn.has_alloca or self.source.signature.named is not None:
+        if self.source.calls_setjmp:
+            why = "a longjmp may come back to this function's frame"
+        elif self.source.slots or self.fn.has_alloca or self.source.signature.named is not None:
             why = "the callee might use this function's frame"
         elif calls.place_arguments(backend, stmt.signature)[1] > len(backend.arguments["int"]):
             why = "some of its arguments go on the stack"

@@ -20,9 +20,8 @@ from isalab.gimple.types import Signature, Type
 
 
 class ExpressionLowerer(Builder, ABC):
-    def __init__(self, function: ir.Function, calls_setjmp: bool) -> None:
+    def __init__(self, function: ir.Function) -> None:
         super().__init__(function)
-        self.calls_setjmp = calls_setjmp  # then variables stay in memory, where longjmp finds them
         self.homes: dict[Symbol, ir.Var | Place] = {}
         self.held: dict[tree.Held, ir.Value] = {}
 
@@ -48,7 +47,8 @@ class ExpressionLowerer(Builder, ABC):
             is_ours = symbol.is_owned and "weak" not in symbol.traits
             align = storage_align(type, symbol.align) if is_ours else type.align
             return Place(ir.Address(symbol.link_name), align)
-        is_volatile = self.calls_setjmp or "volatile" in type.qualifiers
+        # After a longjmp, only memory still has what a variable was last given.
+        is_volatile = self.function.calls_setjmp or "volatile" in type.qualifiers
         if isinstance(type, Scalar) and not (symbol.is_address_taken or is_volatile):
             variable = self.function.new_var(type.scalar, symbol.name)
             variable.is_restrict = "restrict" in type.qualifiers

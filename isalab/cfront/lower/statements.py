@@ -19,8 +19,8 @@ _WIDEST_RANGE = 256  # a wider `case a ... b` is tested for, instead of being li
 
 
 class Lowerer(ExpressionLowerer):
-    def __init__(self, cx: Context, function: ir.Function, calls_setjmp: bool) -> None:
-        super().__init__(function, calls_setjmp)
+    def __init__(self, cx: Context, function: ir.Function) -> None:
+        super().__init__(function)
         self.cx = cx
         self.marks: dict[Symbol, ir.Var] = {}  # the stack as it was before each array
 

@@ -1,7 +1,6 @@
 """Lowers the functions and variables that the program can use, and leaves out the others."""
 
 from collections.abc import Iterator
-from typing import Literal
 
 from isalab.cfront import types
 from isalab.cfront.check.context import Context
@@ -75,8 +74,8 @@ def _function(cx: Context, symbol: Symbol, definition: Definition) -> ir.Functio
         returned_as(type.result), params, len(params) if type.is_variadic else None
     )
     function = ir.Function(symbol.link_name, signature, symbol.origin)
-    function.inlining = "never" if definition.calls_setjmp else _inlining(symbol.traits)
-    lowerer = Lowerer(cx, function, definition.calls_setjmp)
+    function.inlining, function.calls_setjmp = _inlining(symbol.traits), definition.calls_setjmp
+    lowerer = Lowerer(cx, function)
     for param, passed in zip(definition.params, params, strict=True):
         if isinstance(passed, Type):
             function.params.append(_receive_scalar(lowerer, param, passed))
@@ -92,7 +91,7 @@ def _function(cx: Context, symbol: Symbol, definition: Definition) -> ir.Functio
     return function
 
 
-def _inlining(traits: set[str]) -> Literal["never", "allowed", "asked", "always"]:
+def _inlining(traits: set[str]) -> ir.Inlining:
     if traits & {"noinline", "noipa", "returns_twice"}:
         return "never"
     return "always" if "always_inline" in traits else "asked" if "inline" in traits else "allowed"
@@ -113,7 +112,7 @@ def _receive_scalar(lowerer: Lowerer, param: Symbol, passed: Type) -> ir.Var:
 def _receive_struct(lowerer: Lowerer, param: Symbol) -> ir.Slot:
     size, align = param.type.size, min(param.type.natural_align, STACK_ALIGN)
     slot = lowerer.function.new_slot(size, align, param.name)
-    place = Place(ir.Address(slot), align, is_volatile=lowerer.calls_setjmp)
+    place = Place(ir.Address(slot), align, is_volatile=lowerer.function.calls_setjmp)
     if align >= param.type.align:
         lowerer.homes[param] = place
     else:

@@ -138,6 +138,8 @@ def obstacle_to(callee: Function) -> str:
     """Why a function can never be inlined; empty if it can."""
     if callee.inlining == "never":
         return "it is marked noinline"
+    if callee.calls_setjmp:
+        return "it calls setjmp"
     if callee.is_weak:
         return "it is weak, so another file may replace it"
     if callee.signature.named is not None:

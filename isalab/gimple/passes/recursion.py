@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from isalab.gimple.build import UNSIGNED, Builder, constant
 from isalab.gimple.calls import callee_name
-from isalab.gimple.cfg import incoming
-from isalab.gimple.ir import Assign, Block, Builtin, Call, Function, Goto, Phi, Return, Value, Var
+from isalab.gimple.cfg import returned_after
+from isalab.gimple.ir import Assign, Block, Builtin, Call, Function, Goto, Phi, Return, Var
 from isalab.gimple.ssa import rename
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -33,7 +33,7 @@ def loop_instead_of_recursing(fn: Function, context: Context) -> None:
             context.remarks.missed(stmt.origin, message)
     if not tails or fn.is_weak or fn.signature.named is not None or fn.returns_aggregate:
         return
-    if fn.slots or any(isinstance(stmt, Builtin) for stmt in fn.statements()):
+    if fn.slots or fn.calls_setjmp or any(isinstance(stmt, Builtin) for stmt in fn.statements()):
         message = "this call stays: it might use variables in the caller's stack frame"
         context.remarks.missed(tails[0].call.origin, message)
         return
@@ -74,7 +74,7 @@ def _tail_call(fn: Function, block: Block) -> TailCall | None:
     call = stmts[at]
     if not isinstance(call, Call) or callee_name(call) != fn.name or call.signature != fn.signature:
         return None
-    returned = _returned(block)
+    returned = returned_after(block)
     users = [s for s in stmts[at + 1 : -1] if call.result in s.args]
     if returned is None:
         return None
@@ -87,20 +87,6 @@ def _tail_call(fn: Function, block: Block) -> TailCall | None:
     if last.op not in IDENTITY or type.is_float or type is Type.PTR or last.args[0] is last.args[1]:
         return None
     return TailCall(block, call, last)
-
-
-def _returned(block: Block) -> list[Value] | None:
-    """What is returned straight after this block, if nothing else happens first."""
-    last = block.terminator
-    if isinstance(last, Return):
-        return last.args
-    if not isinstance(last, Goto):
-        return None
-    following = last.targets[0]
-    if not isinstance(following.stmts[0], Return):
-        return None
-    values: dict[Value, Value] = {phi.result: incoming(phi, block) for phi in following.phis}
-    return [values.get(arg, arg) for arg in following.stmts[0].args]
 
 
 def _jump_back(fn: Function, tail: TailCall, start: Block, total: Var | None) -> None:
