@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from isalab import checking, confinement, editing, manager, profiles, runtime, targets
+from isalab.backtrace import InlinedCalls
 from isalab.binary import link, read_elf
-from isalab.cfront.inlined import Inlining
 from isalab.compilation import Compilation, collector_paused
 from isalab.compiler import Settings, with_source_line
 from isalab.diagnostics import CompileError, InputError
@@ -142,7 +142,7 @@ def link_program(code: Compilation, report: runtime.Report = lambda step: None) 
             executable = link(objects, library, target.dialect, seed, order)
     except CompileError as error:
         raise with_source_line(error, code.sources) from None
-    executable.uninline = Inlining(code.functions, code.sources)
+    executable.uninline = InlinedCalls(code.functions, code.sources)
     seconds = code.seconds + time.perf_counter() - started
     return EditableProgram(target, executable, code.sources, code, seconds)
 

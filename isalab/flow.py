@@ -3,7 +3,7 @@
 Nothing here recurses, since generated C can nest deeper than Python's stack.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, Self, TypeVar
 
@@ -48,6 +48,7 @@ class Dominators(Generic[B]):
 
     def __init__(self, entry: B) -> None:
         self.order = reverse_postorder(entry)
+        self.rank = {block: index for index, block in enumerate(self.order)}
         self.predecessors = predecessors(self.order)
         self.parent = self._immediate_dominators()  # the entry is its own parent
         self.children: dict[B, list[B]] = {block: [] for block in self.order}
@@ -61,6 +62,14 @@ class Dominators(Generic[B]):
     def dominates(self, above: B, below: B) -> bool:
         return self._entered[above] <= self._entered[below] <= self._left[above]
 
+    def common(self, blocks: Iterable[B]) -> B:
+        """The last block that dominates all of these."""
+        above, *others = blocks
+        for block in others:
+            while not self.dominates(above, block):
+                above = self.parent[above]
+        return above
+
     def walk(self) -> Iterator[tuple[B, bool]]:
         """Visit the tree depth first: (block, True) going down, (block, False) coming back."""
         stack = [(self.order[0], True)]
@@ -72,8 +81,7 @@ class Dominators(Generic[B]):
                 stack.extend((child, True) for child in reversed(self.children[block]))
 
     def _immediate_dominators(self) -> dict[B, B]:
-        rank = {block: index for index, block in enumerate(self.order)}
-        parent = {0: 0}
+        rank, parent = self.rank, {0: 0}
 
         def meet(a: int, b: int) -> int:
             while a != b:
@@ -111,7 +119,7 @@ class Loops(Generic[B]):
     def __init__(self, dominators: Dominators[B]) -> None:
         self.innermost: dict[B, Loop[B]] = {}
         self._loops: list[Loop[B]] = []
-        rank = {block: index for index, block in enumerate(dominators.order)}
+        rank = dominators.rank
         for header in dominators.order:
             latches = [
                 p for p in dominators.predecessors[header] if dominators.dominates(header, p)

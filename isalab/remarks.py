@@ -1,7 +1,7 @@
 """What passes tell the user: each says when it acts, and when it declines and why."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from html import escape
 from typing import Literal, NamedTuple
 
@@ -59,6 +59,10 @@ class Remarks:
     pass_name: str = ""
     function: str = ""
     made: list[Remark] = field(default_factory=list)
+
+    def under(self, switch: str) -> "Remarks":
+        """For remarks about a switch that acts within the current pass."""
+        return replace(self, pass_name=switch)
 
     def applied(self, origin: Origin, message: str) -> None:
         self.made.append(Remark(self.pass_name, self.function, origin, "applied", message))

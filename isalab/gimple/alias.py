@@ -44,12 +44,13 @@ STRICT_ALIASING = declare(
 )
 
 Root = Slot | str | Var | None  # a slot, a global's name, a parameter, or unknown
+Extent = tuple[object, ...]
 _ANYTHING = Effects()
 NO_EFFECTS = Effects(reads=False, writes=False, may_not_return=False)
 
 
 class Place(NamedTuple):
-    """`size` bytes at start + index * scale + offset. Equal places are the same bytes."""
+    """`size` bytes at start + index * scale + offset."""
 
     start: object  # a pointer, or the slot or the name of an object
     index_value: Value | None
@@ -59,6 +60,15 @@ class Place(NamedTuple):
     root: Root
     alias_class: str
     cleared: str = ""  # a load's mark; it holds for the stores above the load in its block
+
+    @property
+    def extent(self) -> Extent:
+        """Its bytes, whatever else is known of them."""
+        return self[:5]
+
+    def has_base_of(self, other: "Place") -> bool:
+        """Whether their addresses differ by their offsets alone."""
+        return self[:3] == other[:3]
 
 
 class Aliases:
@@ -92,7 +102,7 @@ class Aliases:
 
     def overlap(self, a: Place, b: Place) -> bool:
         """Whether they may share a byte, if any variables that they share have one value."""
-        if a[:3] == b[:3]:
+        if a.has_base_of(b):
             return a.offset < b.offset + b.size and b.offset < a.offset + a.size
         if _types_differ(a, b):
             return False

@@ -15,6 +15,8 @@ from isalab.flow import Dominators, Loop, Loops
 from isalab.gimple.ir import (
     Assign,
     Block,
+    Branch,
+    Call,
     Function,
     Goto,
     Load,
@@ -37,7 +39,7 @@ class Flow:
 
     def __init__(self, entry: Block) -> None:
         self.dominators = Dominators(entry)
-        self.order = self.dominators.order
+        self.order, self.rank = self.dominators.order, self.dominators.rank
         self.predecessors = self.dominators.predecessors
         self.dominates = self.dominators.dominates
         self._edges = [(block, list(block.successors)) for block in self.order]
@@ -45,10 +47,6 @@ class Flow:
     @cached_property
     def loops(self) -> Loops[Block]:
         return Loops(self.dominators)
-
-    @cached_property
-    def rank(self) -> dict[Block, int]:
-        return {block: index for index, block in enumerate(self.order)}
 
     @cached_property
     def cycle_entries(self) -> set[Block]:
@@ -123,10 +121,16 @@ def enter_like(target: Block, model: Block, source: Block) -> None:
         add_entry(phi, source, incoming(phi, model))
 
 
-def replace_source(old: Block, new: Block) -> None:
+def share_successors(old: Block, new: Block) -> None:
     """Let the successors of `new`, which ends as `old` did, treat the two alike."""
     for target in dict.fromkeys(new.successors):
         enter_like(target, old, new)
+
+
+def move_tail(block: Block, at: int, rest: Block) -> None:
+    """Move the statements from `at` on to an empty block. The caller then ends the first anew."""
+    block.stmts, rest.stmts = block.stmts[:at], block.stmts[at:]
+    share_successors(block, rest)
 
 
 def redirect(source: Block, old: Block, new: Block) -> None:
@@ -187,6 +191,12 @@ def exits(loop: Loop[Block]) -> list[tuple[Block, Block]]:
     return [(b, to) for b in inside for to in dict.fromkeys(b.successors) if to not in inside]
 
 
+def is_exit_test(block: Block, loop: Loop[Block]) -> bool:
+    """Whether a block ends in a branch that may leave the loop."""
+    last = block.terminator
+    return isinstance(last, Branch) and any(to not in loop.blocks for to in last.targets)
+
+
 def returned_after(block: Block) -> list[Value] | None:
     """What is returned straight after this block, if nothing else happens first."""
     last = block.terminator
@@ -238,7 +248,7 @@ def copy_for_edge(fn: Function, source: Block, block: Block) -> Block:
     note_copy(block, twin)
     twin.phis = [Phi(p.result, [incoming(p, source)], p.origin, [source]) for p in block.phis]
     twin.stmts = [copy_stmt(stmt) for stmt in block.stmts]
-    replace_source(block, twin)
+    share_successors(block, twin)
     redirect(source, block, twin)
     return twin
 
@@ -255,6 +265,10 @@ def definitions(fn: Function) -> dict[Var, Stmt]:
 def homes(fn: Function) -> dict[Value, Block]:
     """The block that assigns each variable."""
     return {s.result: b for b in fn.blocks for s in (*b.phis, *b.stmts) if s.result}
+
+
+def has_call(blocks: Iterable[Block]) -> bool:
+    return any(isinstance(stmt, Call) for block in blocks for stmt in block.stmts)
 
 
 def size(blocks: Iterable[Block]) -> int:

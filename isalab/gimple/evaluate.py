@@ -4,11 +4,11 @@ import math
 import operator
 import struct
 from array import array
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from isalab.gimple.ir import COMPARISONS, SHIFTS, Const
+from isalab.gimple.ir import COMPARISONS, SHIFTS, Const, Value
 from isalab.gimple.types import Type
 
 Operation = Callable[..., Any]  # on Python numbers; raises ArithmeticError where C gives no value
@@ -32,6 +32,14 @@ def evaluate(op: str, result_type: Type, consts: Sequence[Const]) -> Const | Non
     if op == "bitcast" and consts[0].value != consts[0].value:
         return None
     return Const(value, result_type)
+
+
+def evaluate_given(
+    op: str, result_type: Type, args: Sequence[Value], known: Mapping[Value, Value | None]
+) -> Const | None:
+    """As `evaluate`, if each operand is a constant or is `known` to be one."""
+    consts = [value for arg in args if isinstance(value := known.get(arg, arg), Const)]
+    return evaluate(op, result_type, consts) if len(consts) == len(args) else None
 
 
 @cache

@@ -9,13 +9,11 @@ from typing import NamedTuple
 
 from isalab.flow import Loop
 from isalab.gimple.build import Builder, constant, integer, is_power_of_two
-from isalab.gimple.cfg import Flow, definitions, exits, homes, incoming
+from isalab.gimple.cfg import Flow, definitions, exits, has_call, homes, incoming, is_exit_test
 from isalab.gimple.ir import (
     Address,
     Assign,
     Block,
-    Branch,
-    Call,
     Function,
     Load,
     Phi,
@@ -152,9 +150,7 @@ class Evolution:
 
     def _count(self, loop: Loop[Block], ranges: Ranges) -> Count | None:
         latch = loop.latches[0]
-        if not isinstance(latch.terminator, Branch) or all(
-            t in loop.blocks for t in latch.successors
-        ):
+        if not is_exit_test(latch, loop):
             return None
         if not (condition := edge_condition(latch, loop.header)):
             return None
@@ -254,8 +250,7 @@ def _without_odd_factor(count: Count) -> Count:
 
 def runs_to_its_end(loop: Loop[Block]) -> bool:
     """Whether a counted loop has no `break`, and no call that might not return."""
-    has_call = any(isinstance(stmt, Call) for block in loop.blocks for stmt in block.stmts)
-    return not has_call and len(exits(loop)) == 1
+    return not has_call(loop.blocks) and len(exits(loop)) == 1
 
 
 def _is_linear(stmt: Assign) -> bool:

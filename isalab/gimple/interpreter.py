@@ -35,7 +35,7 @@ from isalab.gimple.ir import (
     Var,
 )
 from isalab.gimple.printer import show
-from isalab.gimple.types import Aggregate, Type
+from isalab.gimple.types import Aggregate, Type, round_up
 from isalab.gimple.world import Fault, Number, World
 
 
@@ -61,6 +61,7 @@ class Interpreter:
         self.steps, self.max_steps = 0, max_steps
         self._code: dict[int, tuple[Function, dict[str, int]] | str] = {}  # by address
         self._frames: list[Frame] = []
+        self._asm_outputs: list[Number] = []  # of the latest asm
         self.exported: dict[str, int] = {}
         own = [self._place(unit) for unit in units]
         for unit, symbols in zip(units, own, strict=True):
@@ -218,7 +219,7 @@ class Interpreter:
             world.store(args[0], Type.PTR, frame.unnamed)
         elif name == "va_arg":
             address = world.load(args[0], Type.PTR)
-            world.store(args[0], Type.PTR, address + args[1] + -args[1] % 8)
+            world.store(args[0], Type.PTR, address + round_up(args[1], 8))
             return address
         elif name == "alloca":
             return world.push(args[0], 16)

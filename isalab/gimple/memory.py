@@ -8,7 +8,7 @@ place that has not been seen before.
 import struct
 from typing import NamedTuple
 
-from isalab.gimple.alias import Aliases, Place
+from isalab.gimple.alias import Aliases, Extent, Place
 from isalab.gimple.evaluate import FORMATS
 from isalab.gimple.ir import Blit, Block, Builtin, Call, Const, Global, Stmt, Store, Value
 from isalab.gimple.types import Type
@@ -30,7 +30,7 @@ class Memory:
         self._predecessors = predecessors
         self._writes: dict[Block, list[Stmt]] = {}
         # The last value seen in each place and block, with the number of writes that it follows.
-        self._seen: dict[tuple[object, ...], dict[Block, tuple[int, Value]]] = {}
+        self._seen: dict[Extent, dict[Block, tuple[int, Value]]] = {}
 
     def enter(self, block: Block) -> None:
         self._writes[block] = []
@@ -39,11 +39,11 @@ class Memory:
         self._writes[block].append(stmt)
 
     def holds(self, block: Block, place: Place, value: Value) -> None:
-        self._seen.setdefault(place[:5], {})[block] = len(self._writes[block]), value
+        self._seen.setdefault(place.extent, {})[block] = len(self._writes[block]), value
 
     def search(self, start: Block, place: Place) -> Search:
         """What the place holds now. If `start` itself knows, it is the only block found."""
-        seen = self._seen.get(place[:5])
+        seen = self._seen.get(place.extent)
         if not seen:
             return Search({})
         is_constant = self.aliases.is_constant(place)

@@ -51,7 +51,6 @@ from isalab.gimple.printer import (
     SYMBOL,
     evident_signature,
     operand_type,
-    usual_alias_class,
 )
 from isalab.gimple.types import Aggregate, Signature, Type
 
@@ -163,6 +162,9 @@ class Cursor:
         self.need(";")
         pairs = self.items(self._note, r"\]") if self.take(r"\[") else []
         return dict(pairs)
+
+    def noted_alignment(self) -> int:
+        return self.alignment(int(self.notes().get("align", 1)))
 
     def _note(self) -> tuple[str, str]:
         key = self.need(
@@ -309,7 +311,7 @@ class Body:
         self.line, self.globals = line, globals
         if line.take("slot "):
             name, _, size, _ = line.name(), line.need(r"\["), line.size(), line.need(r"\]")
-            self._declare_slot(name, size, line.alignment(int(line.notes().get("align", 1))))
+            self._declare_slot(name, size, line.noted_alignment())
         elif spelling := line.take(_TYPE):
             line.items(lambda: self._declare(line.name(), _TYPES[spelling]), ";")
         elif line.sees("<bb") or not self.fn.blocks:
@@ -375,11 +377,8 @@ class Body:
         if line.sees("goto "):
             return Goto(None, [], origin, [self._goto()])
         if line.take(r"if \("):
-            a, op, b = (
-                self._operand(),
-                _INFIX[line.need(_OPERATOR, "a comparison")],
-                self._operand(),
-            )
+            a, op = self._operand(), _INFIX[line.need(_OPERATOR, "a comparison")]
+            b = self._operand()
             _, first, _, second = line.need(r"\)"), self._goto(), line.need("else"), self._goto()
             return Branch(None, self._operands(op, Type.I32, [a, b]), origin, [first, second], op)
         if line.take(r"switch \("):
@@ -440,11 +439,8 @@ class Body:
         if not line.take(r"\{\}"):
             _, source, _ = line.need(area, "a source"), self._value(), line.need(r"\]")
             args.append(source)
-        size, align = (
-            int(re.sub(r"\D", "", opening)),
-            line.alignment(int(line.notes().get("align", 1))),
-        )
-        return Blit(None, args, line.origin, size, align, is_volatile)
+        size = int(re.sub(r"\D", "", opening))
+        return Blit(None, args, line.origin, size, line.noted_alignment(), is_volatile)
 
     def _load(self, result: Var, is_volatile: bool) -> Load | None:
         line, start = self.line, self.line.at
@@ -496,7 +492,7 @@ class Body:
         self, place: tuple[list[Value], Access | str], type: Type, is_volatile: bool
     ) -> Access:
         (args, shape), notes = place, self.line.notes()
-        kind = notes.get("alias", usual_alias_class(type))
+        kind = notes.get("alias", type.alias_class)
         cleared = notes.get("cleared", "")
         if isinstance(shape, Access):
             return Access(type, shape.offset, shape.scale, is_volatile, kind, "", cleared)
@@ -517,12 +513,8 @@ class Body:
         return Assign(result, self._operands(op, result.type, operands), line.origin, op)
 
     def _phi_entry(self, type: Type) -> tuple[Value, Block]:
-        value, _, block, _ = (
-            self._value(type),
-            self.line.need(r"\("),
-            self._block(),
-            self.line.need(r"\)"),
-        )
+        value = self._value(type)
+        _, block, _ = self.line.need(r"\("), self._block(), self.line.need(r"\)")
         return value, block
 
     def _expression(self) -> tuple[str, list[Operand]]:

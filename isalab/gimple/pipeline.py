@@ -3,7 +3,7 @@
 from typing import Any
 
 from isalab.gimple.passes.branchless import convert_ifs
-from isalab.gimple.passes.cleanup import clean_up, thread_jumps
+from isalab.gimple.passes.cleanup import clean_up
 from isalab.gimple.passes.dead import remove_dead_code, remove_dead_stores
 from isalab.gimple.passes.divide import divide_by_constants, share_divisions
 from isalab.gimple.passes.hot_calls import inline_hot
@@ -24,6 +24,7 @@ from isalab.gimple.passes.sink import sink
 from isalab.gimple.passes.superblocks import form_superblocks, peel_loops, unroll_superblocks
 from isalab.gimple.passes.symbols import learn_facts, remove_unused
 from isalab.gimple.passes.tables import look_up_switches
+from isalab.gimple.passes.threads import thread_jumps
 from isalab.gimple.passes.unroll import unroll_completely, unroll_loops
 from isalab.gimple.passes.versioning import version_loops
 from isalab.gimple.ssa import into_ssa

@@ -155,11 +155,6 @@ def local_name(local: Var | Slot) -> str:
     return f"{local.name or ('D' if isinstance(local, Slot) else '')}_{local.number}"
 
 
-def usual_alias_class(type: Type) -> str:
-    """The alias class that dumps leave unsaid. In C, characters may overlap anything."""
-    return "" if type.size == 1 else type.spelling.removeprefix("u")
-
-
 def evident_signature(result: Var | None, args: Sequence[Value]) -> Signature:
     """The signature that a call has unless it says otherwise."""
     return Signature(result.type if result else None, tuple(arg.type for arg in args))
@@ -233,7 +228,7 @@ class Printer:
     def _access(self, stmt: Load | Store) -> str:
         access = stmt.access
         place, notes = self._place(stmt)
-        if access.alias_class != usual_alias_class(access.type):
+        if access.alias_class != access.type.alias_class:
             notes.append(f'alias "{access.alias_class}"')
         if access.cleared:
             notes.append(f'cleared "{access.cleared}"')

@@ -33,7 +33,9 @@ FULL: dict[Type, Range] = {
 
 # Two integers are in one of three orders, and a comparison accepts a set of them.
 _LESS, _EQUAL, _GREATER = 1, 2, 4
-ORDERS = {"lt": 1, "eq": 2, "le": 3, "gt": 4, "ne": 5, "ge": 6}
+_ANY_ORDER = _LESS | _EQUAL | _GREATER
+ORDERS = {"lt": _LESS, "eq": _EQUAL, "gt": _GREATER}
+ORDERS |= {"le": _LESS | _EQUAL, "ne": _LESS | _GREATER, "ge": _EQUAL | _GREATER}
 NEGATED = {"eq": "ne", "ne": "eq", "lt": "ge", "ge": "lt", "gt": "le", "le": "gt"}  # integers only
 SWAPPED = {"eq": "eq", "ne": "ne", "lt": "gt", "gt": "lt", "le": "ge", "ge": "le"}
 
@@ -105,7 +107,11 @@ class Ranges:
         """The result of comparing two integers, if it is certain."""
         if a is b:
             return verdict(op, _EQUAL)
-        return verdict(op, orders(self.of(a), self.of(b)) & self._orders.get((a, b), 7))
+        return verdict(op, orders(self.of(a), self.of(b)) & self._known_orders(a, b))
+
+    def _known_orders(self, a: Value, b: Value) -> int:
+        """Those that the branches on the way here leave possible."""
+        return self._orders.get((a, b), _ANY_ORDER)
 
     def walk(self) -> Iterator[Block]:
         """Visit each block after its dominators, with the branches that lead to it assumed."""
@@ -124,7 +130,7 @@ class Ranges:
                     if isinstance(x, Var):
                         undo[-1][0].append((x, self.of(x)))
                         self._ranges[x] = narrowed(self.of(x), test, self.of(y))
-                    undo[-1][1].append(((x, y), before := self._orders.get((x, y), 7)))
+                    undo[-1][1].append(((x, y), before := self._known_orders(x, y)))
                     self._orders[x, y] = before & ORDERS[test]
             yield block
 
@@ -167,7 +173,7 @@ class Ranges:
         least, most = self.of(args[0])
         if len(args) == 2:
             other = self.of(args[1])
-            if op == "sub" and not self._orders.get((args[0], args[1]), 7) & _LESS:
+            if op == "sub" and not self._known_orders(*args) & _LESS:
                 return max(least - other[1], 0), most - other[0]
             if op == "add" and other[0] == other[1] and not type.is_signed:
                 other = (signed_step(other[0], type),) * 2
@@ -184,9 +190,8 @@ class Ranges:
             self._ranges[phi.result] = min(r[0] for r in ranges), max(r[1] for r in ranges)
         elif len(phi.args) == 2:
             entry, latch = sorted(phi.sources, key=self._flow.rank.__getitem__)
-            if self._flow.dominates(block, latch) and (
-                range := self._counter(phi, block, entry, latch)
-            ):
+            is_loop = self._flow.dominates(block, latch)
+            if is_loop and (range := self._counter(phi, block, entry, latch)):
                 self._ranges[phi.result] = range
 
     def _counter(self, phi: Phi, header: Block, entry: Block, latch: Block) -> Range | None:

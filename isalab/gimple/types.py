@@ -3,6 +3,12 @@
 from dataclasses import dataclass
 from enum import Enum
 
+STACK_ALIGN = 16  # in both ABIs
+
+
+def round_up(number: int, multiple: int) -> int:
+    return number + -number % multiple
+
 
 class Type(Enum):
     """A scalar type. Both targets are LP64 and little-endian, so GIMPLE is the same for both."""
@@ -25,6 +31,8 @@ class Type(Enum):
         self.bits = 8 * size
         self.is_signed = kind == "signed"
         self.is_float = kind == "float"
+        # Of a plain access of this type. In C, characters may overlap anything.
+        self.alias_class = "" if size == 1 else spelling.removeprefix("u")
 
     __hash__ = object.__hash__  # Enum's own hash is written in Python, and types are hashed a lot
 

@@ -4,7 +4,7 @@ import struct
 from collections.abc import Callable, Mapping, Sequence
 
 from isalab.gimple.evaluate import FORMATS
-from isalab.gimple.types import Type
+from isalab.gimple.types import Type, round_up
 
 Number = int | float
 FIRST_ADDRESS = 4096  # the page below is left out, to catch null pointers
@@ -34,7 +34,7 @@ class World:
 
     def allocate(self, size: int, align: int) -> int:
         """Zeroed memory that lasts for ever."""
-        address = self.data_end + -self.data_end % align
+        address = round_up(self.data_end, align)
         self.data_end = address + max(size, 1)
         self._check_room()
         return address

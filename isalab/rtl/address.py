@@ -82,7 +82,7 @@ class AddressCheck:
             isa = select.backend.isa
             steps = [Step(depth, expression_text(e), verdict) for depth, e, verdict in self.steps]
             steps += [
-                Step(0, meaning_text(insn, isa), f"emitted: {assembly_text(insn, isa)}")
+                Step(0, meaning_text(insn, isa), f"emitted: {assembly_text(insn)}")
                 for insn in select.out[first:]
             ]
             remark = Remark("address", select.fn.name, select.origin, "missed", self.outcome)

@@ -42,14 +42,10 @@ class Backend(ABC):
     # Arguments fill 8-byte slots by position: slot i is the i-th register of one bank or the other.
     arguments: ClassVar[dict[Bank, list[Reg]]]
     results: ClassVar[dict[Bank, Reg]]
-    temporaries: ClassVar[
-        tuple[Reg, ...]
-    ]  # in the order that the allocator prefers; calls clobber them
+    temporaries: ClassVar[tuple[Reg, ...]]  # in order of preference; calls clobber them
     saved: ClassVar[tuple[Reg, ...]]  # a function that uses one must restore it
     unnamed_floats_bank: ClassVar[Bank]  # where floats after a `...` are passed
-    needs_words: ClassVar[
-        bool
-    ]  # a 32-bit operation is unpredictable unless its inputs are extended
+    needs_words: ClassVar[bool]  # a 32-bit operation is unpredictable on unextended inputs
     idioms: ClassVar[tuple[str, ...]] = ()  # operations that `expand` sees even if a row matches
     # The target's own constraint letters for inline assembly, and what each allows.
     constraints: ClassVar[dict[str, Bank | Reg | range]] = {}

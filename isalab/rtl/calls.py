@@ -7,7 +7,7 @@ position, and the rest are on the stack.
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from isalab.gimple.types import Aggregate, Signature, Type
+from isalab.gimple.types import Aggregate, Signature, Type, round_up
 from isalab.isa.expr import Bank, Expr, Reg, Sym, op
 from isalab.rtl.arithmetic import MODES, extension, memory_code
 from isalab.rtl.backend import Backend
@@ -118,7 +118,7 @@ def in_pseudos(select: Selector, parts: list[Part]) -> list[Part]:
 
 
 def _slots_for(select: Selector, type: Aggregate) -> Sym:
-    return select.fn.new_frame_object("struct", -(-type.size // 8) * 8, 8)
+    return select.fn.new_frame_object("struct", round_up(type.size, 8), 8)
 
 
 def _pass_arguments(select: Selector, args: list[Expr], signature: Signature) -> tuple[Reg, ...]:
@@ -166,7 +166,7 @@ def call(
     `args` says where to put it.
     """
     backend = select.backend
-    is_direct = isinstance(callee, Sym) and not callee.offset and callee.name[0] != "@"
+    is_direct = isinstance(callee, Sym) and not callee.offset and not is_in_frame(callee)
     pointer = None if is_direct else select.reg(callee)
     uses = (*_pass_arguments(select, args, signature), backend.sp)
     if pointer:

@@ -1,6 +1,5 @@
 """Branch target expansion: where a hot path would have to jump, copy what it would jump to."""
 
-from isalab.lineage import note_copy
 from isalab.options import Option, declare
 from isalab.passes import NO_LEVEL, Context, register
 from isalab.rtl.frequency import Frequencies
@@ -89,11 +88,7 @@ def _up_to_taken_branch(
 
 
 def _copy(fn: Function, run: list[Block]) -> list[Block]:
-    twins = [fn.new_block() for _ in run]
-    for block, twin in zip(run, twins, strict=True):
-        note_copy(block, twin)
-        twin.insns = [insn.copy() for insn in block.insns]
-        twin.successors, twin.table, twin.weights = block.successors, block.table, block.weights
+    twins = [fn.copy_block(block) for block in run]
     for twin, original, after in zip(twins, run[1:], twins[1:], strict=False):
         twin.redirect(original, after)
     return twins

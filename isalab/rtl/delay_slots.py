@@ -15,6 +15,7 @@ from isalab.rtl.dependence import may_conflict, offset_of, step_of, touches_memo
 from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.liveness import Liveness
 from isalab.rtl.select import Selector
+from isalab.rtl.speculation import is_slow
 
 FILL = "fill-delay-slots"  # a target that has delay slots declares the switch
 LOOK_BACK, LOOK_AHEAD = 12, 6
@@ -49,11 +50,8 @@ class Filler:
         for block in self.fn.blocks:
             blocks.append(block)
             if rest := self.entered_late.get(block):
-                rest.insns, rest.successors, rest.table = (
-                    block.insns[1:],
-                    block.successors,
-                    block.table,
-                )
+                rest.insns = block.insns[1:]
+                rest.successors, rest.table = block.successors, block.table
                 block.insns, block.successors, block.table = block.insns[:1], [rest], ""
                 blocks.append(rest)
         self.fn.blocks = blocks
@@ -125,7 +123,7 @@ class Filler:
 
 def is_harmless(insn: Insn, live: set[int], fn: Function) -> bool:
     """Whether an insn may also run on a path that it does not belong to, where these are live."""
-    if insn.has_side_effects or insn.row.timing.startswith(("div", "fdiv", "fsqrt")):
+    if insn.has_side_effects or is_slow(insn):
         return False
     if insn.shape.loads and not (insn.memory.object and insn.base is fn.backend.sp):
         return False

@@ -13,12 +13,17 @@ def offset_of(insn: Insn) -> int | None:
     return constants[0] if len(constants) == 1 and len(insn.uses) == registers else None
 
 
+def is_sum(insn: Insn) -> bool:
+    """Whether all that it does is to add two operands."""
+    match insn.row.effects:
+        case [(_, Op("plus", (Hole(), Hole())), 1)]:
+            return True
+    return False
+
+
 def step_of(insn: Insn) -> int | None:
     """How far an insn advances a register in place, if that is all it does."""
-    match insn.row.effects:
-        case [(_, Op("plus", (Hole(), Hole())), 1)] if insn.defs == insn.uses:
-            return offset_of(insn)
-    return None
+    return offset_of(insn) if is_sum(insn) and insn.defs == insn.uses else None
 
 
 def may_conflict(a: Insn, b: Insn, same_base: bool) -> bool:

@@ -5,19 +5,17 @@ on the edges that lead to it. The GIMPLE is only read, so it can be expanded aga
 options.
 """
 
-from dataclasses import replace
 from functools import partial
 
 from isalab.flow import Dominators
 from isalab.gimple import ir as gimple
 from isalab.gimple.alias import STRICT_ALIASING
 from isalab.gimple.cfg import returned_after
-from isalab.gimple.types import Aggregate, Type
+from isalab.gimple.types import STACK_ALIGN, Aggregate, Type, round_up
 from isalab.isa.evaluate import simplify
 from isalab.isa.expr import Bank, Expr, Op, Reg, Sym, op
 from isalab.options import Option, declare, from_level
 from isalab.passes import Context
-from isalab.remarks import Remark
 from isalab.rtl import calls, conditions, indexing, prefetch
 from isalab.rtl.arithmetic import (
     MODES,
@@ -31,7 +29,6 @@ from isalab.rtl.arithmetic import (
 from isalab.rtl.asm import AsmExpansion
 from isalab.rtl.backend import Backend
 from isalab.rtl.combine import combine
-from isalab.rtl.frame import STACK_ALIGN
 from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
 from isalab.rtl.own import REMARKS
 from isalab.rtl.select import Selector
@@ -47,6 +44,7 @@ TAIL_CALLS = declare(
 
 WIDE = Type.I64, Type.U64, Type.PTR
 
+Edge = tuple[gimple.Block, gimple.Block]
 Copies = list[tuple[Reg, Expr]]
 
 
@@ -70,9 +68,7 @@ class _Expansion:
         self.blocks = {block: self.fn.new_block(block.number) for block in source.blocks}
         self.added: dict[gimple.Block, list[Block]] = {block: [] for block in source.blocks}
         self.values: dict[gimple.Var | gimple.Slot, Expr] = {}
-        self.phi_inputs: dict[
-            tuple[gimple.Block, gimple.Block], list[tuple[Reg, gimple.Value]]
-        ] = {}
+        self.phi_inputs: dict[Edge, list[tuple[Reg, gimple.Value]]] = {}
         self.arrivals = Arrivals()
         self.asm_outputs: list[Reg] = []  # of the latest asm
         self.result_address = self.fn.new_pseudo()
@@ -121,7 +117,7 @@ class _Expansion:
         for slot in self.source.slots:
             size, align, name = slot.size, slot.align, slot.name or "temporary"
             if slot in self.source.params:  # it is filled from whole registers
-                size, align = -(-size // 8) * 8, max(align, 8)
+                size, align = round_up(size, 8), max(align, 8)
             spare = align if align > STACK_ALIGN else 0
             place: Expr = self.fn.new_frame_object(name, size + spare, min(align, STACK_ALIGN))
             if spare:
@@ -198,11 +194,7 @@ class _Expansion:
                 value = simplify(value, self.fn.backend.isa)
                 self.invariants[var, offset] = self.steps.define(value, "DI")
             message = "an indexed access spares the loop a pointer, and the add that steps it"
-            self.remarks.made.append(
-                Remark(
-                    REMARKS, self.fn.name, next(iter(pointer.accesses)).origin, "applied", message
-                )
-            )
+            self.remarks.under(REMARKS).applied(next(iter(pointer.accesses)).origin, message)
 
     def bound_phis(self, block: gimple.Block) -> None:
         """Outside a loop's header, a phi's value lies within those of its inputs."""
@@ -256,8 +248,7 @@ class _Expansion:
             address = Sym(base.name, base.offset + access.offset)
         name = base.name if isinstance(base, Sym) else ""
         alias_class = access.alias_class if self.options[STRICT_ALIASING.name] else ""
-        cleared = str(access.cleared or "")
-        return address, Memory(name, alias_class, access.is_volatile, cleared=cleared)
+        return address, Memory(name, alias_class, access.is_volatile, cleared=access.cleared)
 
     def load(self, stmt: gimple.Load) -> None:
         var, type = stmt.result, stmt.access.type
@@ -312,7 +303,7 @@ class _Expansion:
             return False
         if returned_after(block) not in ([], [stmt.result]):
             return False
-        backend, remarks = self.fn.backend, replace(self.remarks, pass_name=TAIL_CALLS.name)
+        backend, remarks = self.fn.backend, self.remarks.under(TAIL_CALLS.name)
         if self.source.calls_setjmp:
             why = "a longjmp may come back to this function's frame"
         elif self.source.slots or self.fn.has_alloca or self.source.signature.named is not None:
@@ -350,7 +341,7 @@ class _Expansion:
                     backend.va_start(select, va_list, slots)
                 case "va_arg", [va_list, int(size), is_float]:
                     bank: Bank = "float" if is_float else "int"
-                    backend.va_arg(select, dest, va_list, -(-size // 8) * 8, bank)
+                    backend.va_arg(select, dest, va_list, round_up(size, 8), bank)
                 case "alloca", [size]:
                     rounded = op("and", op("plus", size, STACK_ALIGN - 1), -STACK_ALIGN)
                     select.set(backend.sp, op("minus", backend.sp, simplify(rounded, backend.isa)))

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from isalab.diagnostics import CompileError, Diagnostic
 from isalab.flow import reverse_postorder
+from isalab.gimple.types import STACK_ALIGN, round_up
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym, op
 from isalab.passes import Context, register
@@ -17,7 +18,6 @@ from isalab.rtl.pairs import group_saves, move_pair
 from isalab.rtl.select import Selector
 from isalab.rtl.shrink_wrap import prologue_block, shrink_wrap
 
-STACK_ALIGN = 16
 LARGEST_FRAME = 1 << 30
 
 
@@ -25,10 +25,6 @@ class _Save(NamedTuple):
     regs: tuple[Reg, ...]  # one, or a pair
     slot: str
     offset: int
-
-
-def _round_up(value: int, multiple: int) -> int:
-    return -(-value // multiple) * multiple
 
 
 @register("frame", level=None)
@@ -59,13 +55,13 @@ def lay_out_frame(fn: Function, context: Context) -> None:
 
 
 def _offsets(fn: Function, first: set[str]) -> dict[str, int]:
-    end = _round_up(fn.outgoing_size, STACK_ALIGN)
+    end = round_up(fn.outgoing_size, STACK_ALIGN)
     offsets = {ABOVE_OUTGOING: end}
     for name in sorted(fn.frame, key=lambda name: (name not in first, fn.frame[name].size)):
         size, align = fn.frame[name]
-        offsets[name] = _round_up(end, align)
+        offsets[name] = round_up(end, align)
         end = offsets[name] + size
-    offsets[INCOMING] = _round_up(end, STACK_ALIGN) + fn.varargs_size
+    offsets[INCOMING] = round_up(end, STACK_ALIGN) + fn.varargs_size
     if end > LARGEST_FRAME:
         message = f"the variables of '{fn.name}' take {end} bytes, over the limit of 1 GiB"
         raise CompileError(Diagnostic(fn.origin, "error", message))

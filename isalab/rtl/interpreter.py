@@ -13,7 +13,8 @@ from typing import Literal, NamedTuple
 
 from isalab.diagnostics import CompileError, Diagnostic
 from isalab.gimple import ir as gimple
-from isalab.gimple.types import Type
+from isalab.gimple.build import UNSIGNED
+from isalab.gimple.types import STACK_ALIGN, Type, round_up
 from isalab.gimple.world import Fault, World
 from isalab.isa.evaluate import State, execute, instantiate, signed
 from isalab.isa.expr import GOTO, SYSCALL, TRAP, TRAP_CAUSES, Effect, Expr, Reg, Sym
@@ -21,21 +22,20 @@ from isalab.isa.table import InstructionSet, Row
 from isalab.listing import Line
 from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.delay_slots import delay_slots
-from isalab.rtl.frame import STACK_ALIGN, lay_out_frame
+from isalab.rtl.frame import lay_out_frame
 from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Block, Function, Insn, Pseudo, is_in_frame
 from isalab.rtl.layout import add_jumps
 from isalab.rtl.printer import insn_text
 
 # A block stands for a jump to it.
 Step = Insn | Block | Literal["enter", "leave", "resume", "nop", "end"]
-_UNSIGNED = {1: Type.U8, 2: Type.U16, 4: Type.U32, 8: Type.U64}
 
 
 def _unit(address: int, size: int) -> Type:
     """What an access moves. One of 16 bytes moves its low half, and another effect the rest."""
     if size == 16 and address % 16:
         raise Fault(f"misaligned access of 16 bytes at {address:#x}")
-    return _UNSIGNED[min(size, 8)]
+    return UNSIGNED[min(size, 8)]
 
 
 class Routine:
@@ -86,7 +86,7 @@ class Routine:
 
     @property
     def _size(self) -> int:
-        return 8 * -(-len(self.steps) // 2)
+        return round_up(4 * len(self.steps), 8)
 
     def load(self, address: int, world: World) -> None:
         self.address = address
@@ -120,7 +120,7 @@ def _frame_offsets(fn: Function) -> dict[str, int]:
     offsets, end = {}, 0
     for name, size in [*areas, ("", fn.varargs_size), (INCOMING, 0)]:
         offsets[name] = end
-        end += size + -size % STACK_ALIGN
+        end += round_up(size, STACK_ALIGN)
     return offsets
 
 

@@ -15,7 +15,7 @@ from isalab.diagnostics import NOWHERE, Origin
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import FIRST_PSEUDO, GOTO, MEMORY_SIZES, Expr, Hole, Op, Reg, Sym
 from isalab.isa.table import Row
-from isalab.lineage import UNCOPIED, Lineage
+from isalab.lineage import UNCOPIED, Lineage, note_copy
 
 if TYPE_CHECKING:
     from isalab.rtl.backend import Backend
@@ -315,6 +315,14 @@ class Function:
         if not number:
             number = self.last_block_number = self.last_block_number + 1
         return Block(f".L{self.name}_{number}")
+
+    def copy_block(self, block: Block) -> Block:
+        """A new block that does the same, and goes to the same places."""
+        twin = self.new_block()
+        note_copy(block, twin)
+        twin.insns = [insn.copy() for insn in block.insns]
+        twin.successors, twin.table, twin.weights = block.successors, block.table, block.weights
+        return twin
 
     def new_frame_object(self, name: str, size: int, align: int) -> Sym:
         name = f"@{name}.{len(self.frame)}"

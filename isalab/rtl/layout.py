@@ -41,7 +41,7 @@ def reorder_blocks(fn: Function, context: Context) -> None:
     skip_empty_blocks(fn)
     _copy_before_branching(fn)
     frequencies = Frequencies(fn, use_profile=False)  # that is for -fplace
-    position = {block: index for index, block in enumerate(frequencies.dominators.order)}
+    position = frequencies.dominators.rank
     chains = block_chains(frequencies.dominators.order, fall_through_gains(frequencies))
 
     def rank(chain: list[Block]) -> tuple[bool, int]:

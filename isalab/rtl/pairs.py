@@ -4,7 +4,6 @@ The two must be of one bank, and their place a multiple of 16 bytes from the sta
 is aligned to that itself. The rows are found by what they move.
 """
 
-from dataclasses import replace
 from functools import cache
 
 from isalab.isa.expr import Bank, Hole, Reg
@@ -44,7 +43,7 @@ def group_saves(fn: Function, regs: list[Reg], context: Context) -> list[tuple[R
     pairs = [pair for bank in banks for pair in zip(bank[::2], bank[1::2], strict=False)]
     if not pairs or not context.options.get(SWITCH):
         return singly
-    remarks = replace(context.remarks, pass_name=SWITCH)
+    remarks = context.remarks.under(SWITCH)
     if why := _obstacle(fn, len(pairs)):
         remarks.missed(fn.origin, f"{len(regs)} registers are saved one by one: {why}")
         return singly

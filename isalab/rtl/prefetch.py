@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from isalab.flow import Dominators, Loop, Loops
 from isalab.isa.evaluate import signed
-from isalab.isa.expr import Expr, Hole, Op, Reg, Sym, op
+from isalab.isa.expr import Expr, Reg, Sym, op
 from isalab.options import Options
 from isalab.passes import Context, Pass
-from isalab.rtl.dependence import offset_of, touches_memory
+from isalab.rtl.dependence import is_sum, offset_of, touches_memory
 from isalab.rtl.ir import Block, Function, Insn, Pseudo
 from isalab.rtl.select import Selector
 
@@ -62,12 +62,12 @@ class _Values:
 
     def result_of(self, insn: Insn) -> tuple[Expr, int]:
         offset = 0
-        while insn.is_move or (_is_sum(insn) and offset_of(insn) is not None):
+        while insn.is_move or (is_sum(insn) and offset_of(insn) is not None):
             source, offset = insn.uses[0], offset + (offset_of(insn) or 0)
             if not (setter := self._only_setter(source)):
                 return source, offset
             insn = setter
-        for symbol in insn.operands.values() if _is_sum(insn) else ():
+        for symbol in insn.operands.values() if is_sum(insn) else ():
             if isinstance(symbol, Sym):
                 return Sym(symbol.name), symbol.offset + offset
         return insn.defs[0], offset
@@ -88,7 +88,7 @@ class _Values:
         if root is pointer:
             return offset
         sums = self.set_in(root, loop) if isinstance(root, Reg) and not offset else []
-        if len(sums) == 1 and _is_sum(sums[0]) and pointer in sums[0].uses:
+        if len(sums) == 1 and is_sum(sums[0]) and pointer in sums[0].uses:
             others = [reg for reg in sums[0].uses if not self.set_in(reg, loop)]
             return others[0] if others else 0
         return 0
@@ -104,13 +104,6 @@ class _Values:
                 if array is not pointer and pointer in sides and array in sides:
                     return abs(sides[array] - first)
         return None
-
-
-def _is_sum(insn: Insn) -> bool:
-    match insn.row.effects:
-        case [(_, Op("plus", (Hole(), Hole())), 1)]:
-            return True
-    return False
 
 
 def _streams(loop: Loop[Block], values: _Values, dominators: Dominators[Block]) -> Iterator[Stream]:
@@ -154,8 +147,7 @@ def _prefetch_loops(fn: Function, context: Context) -> None:
     if not loops:
         return
     values, distance = _Values(fn), int(context.options[DISTANCE])
-    outer = {loop.parent for loop in loops}
-    for loop in (each for each in loops if each not in outer):
+    for loop in (each for each in loops if not each.children):
         room = MOST_REQUESTS
         for stream in list(_streams(loop, values, dominators)):
             origin = stream.accesses[0].origin

@@ -18,7 +18,7 @@ from isalab.isa.table import InstructionSet, Row
 from isalab.isa.table import Operand as Field
 from isalab.listing import Line
 from isalab.rtl.asm_row import AsmRow
-from isalab.rtl.ir import Block, Function, Insn, Linkage, Memory, Operand, Pseudo
+from isalab.rtl.ir import Block, Function, Insn, Linkage, Memory, Operand, Pseudo, is_in_frame
 
 _GCC_NAMES = {
     "mem8": "mem:QI", "mem16": "mem:HI", "mem32": "mem:SI", "mem64": "mem:DI", "memf32": "mem:SF",
@@ -46,9 +46,8 @@ def expression_text(expr: Expr) -> str:
     if isinstance(expr, Reg):
         return f"(reg {expr.name})" if expr.number >= 0 else expr.name
     if isinstance(expr, Sym):
-        return (
-            f"({'frame_offset' if expr.name[0] == '@' else expr.part or 'symbol_ref'} {_sum(expr)})"
-        )
+        kind = "frame_offset" if is_in_frame(expr) else expr.part or "symbol_ref"
+        return f"({kind} {_sum(expr)})"
     return f"({expr.name})" if isinstance(expr, Hole) else f"(const_int {expr})"
 
 
@@ -58,13 +57,11 @@ def _sum(symbol: Sym) -> str:
 
 def effects_of(insn: Insn, isa: InstructionSet) -> list[Effect]:
     """What an insn does, with its own address left open."""
-    operands: dict[str, Expr] = {**insn.operands}
-    for name, value in insn.operands.items():
+    for value in insn.operands.values():
         if isinstance(value, Sym) and value.part == "high":
             # The row shifts the field into place, and `high` already stands for the shifted value.
             return [Effect(insn.defs[0], op("plus", insn.uses[0], value) if insn.uses else value)]
-        operands[name] = value
-    return instantiate(insn.row.effects, operands, Hole("pc"), isa)  # type: ignore[arg-type]
+    return instantiate(insn.row.effects, {**insn.operands}, Hole("pc"), isa)  # type: ignore[arg-type]
 
 
 def _effect_text(effect: Effect) -> str:

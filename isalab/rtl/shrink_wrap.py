@@ -31,11 +31,10 @@ def _first_to_need_frame(fn: Function) -> tuple[Block, list[Block]] | None:
         return None
     if needy[0] is fn.blocks[0]:
         return needy[0], []
-    dominators, start = Dominators(fn.blocks[0]), needy[0]
-    loops = Loops(dominators)
-    for block in needy:
-        while not dominators.dominates(start, block) or loops.depth(start):
-            start = dominators.parent[start]
+    dominators = Dominators(fn.blocks[0])
+    start, loops = dominators.common(needy), Loops(dominators)
+    while loops.depth(start):
+        start = dominators.parent[start]
     after = reverse_postorder(start)
     if any(start in block.successors for block in after):  # a cycle that is no natural loop
         return fn.blocks[0], []
@@ -60,12 +59,10 @@ def shrink_wrap(fn: Function, context: Context) -> None:
     if start is fn.blocks[0] or not start.insns:
         return
     origin = start.insns[0].origin
-    if sum(len(block.insns) for block in shared) > MOST_INSNS_COPIED or any(
-        b.table for b in shared
-    ):
-        context.remarks.missed(
-            origin, "the frame is set up on entry: the paths share too much code"
-        )
+    is_too_long = sum(len(block.insns) for block in shared) > MOST_INSNS_COPIED
+    if is_too_long or any(block.table for block in shared):
+        message = "the frame is set up on entry: the paths share too much code"
+        context.remarks.missed(origin, message)
         return
     _unshare(fn, start, shared)
     _split_ranges(fn, start)
@@ -87,10 +84,7 @@ def _can_return_without_frame(fn: Function) -> bool:
 def _unshare(fn: Function, start: Block, shared: list[Block]) -> None:
     """Give the path with the frame its own copy of the way out."""
     own = [block for block in reverse_postorder(start) if block not in shared]
-    twins = {block: fn.new_block() for block in shared}
-    for block, twin in twins.items():
-        twin.insns, twin.successors = [insn.copy() for insn in block.insns], block.successors
-        twin.weights = block.weights
+    twins = {block: fn.copy_block(block) for block in shared}
     for block in [*own, *twins.values()]:
         block.set_successors([twins.get(each, each) for each in block.successors])
     fn.blocks += twins.values()

@@ -26,14 +26,14 @@ def superblocks(fn: Function) -> list[list[Block]]:
     return runs
 
 
+def is_slow(insn: Insn) -> bool:
+    """A division or a root takes too long to be done just in case."""
+    return insn.row.timing.startswith(("div", "fdiv", "fsqrt"))
+
+
 def may_run_early(insn: Insn, needed_elsewhere: set[int], fn: Function) -> bool:
     """Whether an insn does no harm on a side exit, where these registers are live."""
-    if (
-        insn.has_side_effects
-        or insn.is_move
-        or "div" in insn.row.timing
-        or "sqrt" in insn.row.timing
-    ):
+    if insn.has_side_effects or insn.is_move or is_slow(insn):
         return False
     if insn.shape.loads and not _cannot_fault(insn, fn):
         return False

@@ -60,7 +60,7 @@ def test_a_volatile_is_read_even_if_its_value_is_not_used():
 
 def test_setjmp_keeps_variables_in_memory():
     text = "#include <setjmp.h>\njmp_buf b; int f(int x) { int y = x; setjmp(b); return y; }"
-    assert translate(text).unit.functions["f"].inlining == "never"
+    assert translate(text).unit.functions["f"].calls_setjmp
     assert [load.access.is_volatile for load in lowered(text, ir.Load)] == [True, True]
 
 

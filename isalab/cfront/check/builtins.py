@@ -14,7 +14,7 @@ from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import assigned, convert, is_lvalue, not_lvalue
 from isalab.cfront.errors import fail, refuse
 from isalab.cfront.parse.syntax import Node
-from isalab.cfront.tree import Constant, Deref, Evaluate, Expr, Held, Intrinsic, Let
+from isalab.cfront.tree import Constant, Deref, Evaluate, Expr, Intrinsic
 from isalab.cfront.types import CType, Floating, Function, Integer, Pointer
 from isalab.diagnostics import Origin
 
@@ -53,12 +53,7 @@ class _Site:
         return operators.binary(self.cx, op, left, right, self.origin)
 
     def let(self, value: Expr, body: Callable[[Expr], Expr]) -> Expr:
-        """Compute a value once, for a body that uses it several times."""
-        if isinstance(value, Constant):
-            return body(value)
-        held = Held(value.type.plain, value.origin)
-        result = body(held)
-        return Let(result.type, self.origin, held, value, result)
+        return operators.let(value, self.origin, body)
 
 
 def call(cx: Context, full_name: str, nodes: list[Node], origin: Origin) -> Expr:

@@ -18,8 +18,6 @@ from isalab.cfront.tree import (
     Deref,
     Evaluate,
     Expr,
-    Held,
-    Let,
     Member,
     Name,
     Sequence,
@@ -160,11 +158,9 @@ def _conditional(cx: Context, node: Node) -> Expr:
         second = _value_if(cx, _may_be(test, False), node.iffalse)
         return operators.conditional(cx, test, first, second, node.coord)
     first, second = promote(value(cx, node.cond)), value(cx, node.iffalse)  # GNU's `a ?: b`
-    if isinstance(first, Constant):
-        return operators.conditional(cx, truth(first), first, second, node.coord)
-    held = Held(first.type.plain, first.origin)
-    choice = operators.conditional(cx, truth(held), held, second, node.coord)
-    return Let(choice.type, node.coord, held, first, choice)
+    return operators.let(
+        first, node.coord, lambda x: operators.conditional(cx, truth(x), x, second, node.coord)
+    )
 
 
 def _comma(cx: Context, node: Node) -> Expr:

@@ -1,6 +1,7 @@
 """The typing rules of C's operators. Operands come here already checked and decayed."""
 
 import operator
+from collections.abc import Callable
 from typing import NoReturn
 
 from isalab.cfront import types
@@ -20,6 +21,7 @@ from isalab.cfront.check.conversions import (
     truth,
 )
 from isalab.cfront.errors import fail, note
+from isalab.cfront.signs import COMPARISONS, INTEGER_ONLY, OPERATIONS
 from isalab.cfront.tree import (
     Assignment,
     Conditional,
@@ -48,10 +50,7 @@ from isalab.cfront.types import (
 )
 from isalab.diagnostics import Origin
 
-_ARITHMETIC = {"+": "add", "-": "sub", "*": "mul", "/": "div"}
 _EXACT = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-_INTEGER = {"%": "rem", "&": "and", "|": "or", "^": "xor", "<<": "shl", ">>": "shr"}
-_COMPARISONS = {"==": "eq", "!=": "ne", "<": "lt", "<=": "le", ">": "gt", ">=": "ge"}
 
 
 def unary(op: str, operand: Expr, origin: Origin) -> Expr:
@@ -88,12 +87,12 @@ def binary(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Exp
     if isinstance(a, Vector) or isinstance(b, Vector):
         return vectors.binary(cx, op, left, right, origin)
     if isinstance(a, Arithmetic) and isinstance(b, Arithmetic):
-        if op not in _INTEGER or (isinstance(a, Integer) and isinstance(b, Integer)):
+        if op not in INTEGER_ONLY or (isinstance(a, Integer) and isinstance(b, Integer)):
             return _arithmetic(cx, op, promote(left), promote(right), origin)
-    elif op in _COMPARISONS:
+    elif op in COMPARISONS:
         return _compare_pointers(cx, op, left, right, origin)
     elif op in ("+", "-") and isinstance(a, Pointer) and isinstance(b, Integer):
-        return step(_ARITHMETIC[op], left, right, origin)
+        return step(OPERATIONS[op], left, right, origin)
     elif op == "+" and isinstance(a, Integer) and isinstance(b, Pointer):
         return step("add", right, left, origin)
     elif (
@@ -117,7 +116,7 @@ def _logical(op: str, left: Expr, right: Expr, origin: Origin) -> Expr:
 
 
 def _arithmetic(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Expr:
-    name = _ARITHMETIC.get(op) or _INTEGER.get(op) or _COMPARISONS[op]
+    name = OPERATIONS[op]
     if op in ("<<", ">>"):
         type = left.type.plain
         is_wild = isinstance(right, Constant) and not 0 <= right.value < 8 * type.size
@@ -130,7 +129,7 @@ def _arithmetic(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -
     if op in ("/", "%") and isinstance(type, Integer) and is_null(right) and not cx.in_dead_code:
         cx.warnings.add(origin, "division by zero")
     operands = [convert(left, type), convert(right, type)]
-    result = operation(name, types.INT if op in _COMPARISONS else type, operands, origin)
+    result = operation(name, types.INT if op in COMPARISONS else type, operands, origin)
     if isinstance(result, Constant) and op in _EXACT and not cx.in_dead_code:
         exact = _EXACT[op](*(each.value for each in operands if isinstance(each, Constant)))
         if isinstance(type, Integer) and type.scalar.is_signed and exact != result.value:
@@ -148,7 +147,7 @@ def _compare_pointers(cx: Context, op: str, left: Expr, right: Expr, origin: Ori
     elif not is_null(right if isinstance(a, Pointer) else left):
         cx.warnings.add(origin, f"comparing a pointer with an integer: '{a}' and '{b}'")
     operands = [convert(operand, types.VOID_POINTER) for operand in (left, right)]
-    return operation(_COMPARISONS[op], types.INT, operands, origin)
+    return operation(COMPARISONS[op], types.INT, operands, origin)
 
 
 def _stride(pointer: Expr, origin: Origin) -> Expr:
@@ -180,6 +179,15 @@ def _difference(left: Expr, right: Expr, origin: Origin) -> Expr:
         return operation("div", LONG, [distance, stride], origin)
     shift = int(stride.value).bit_length() - 1  # the division is exact, so a shift will do
     return operation("shr", LONG, [distance, integer(shift, origin)], origin) if shift else distance
+
+
+def let(value: Expr, origin: Origin, body: Callable[[Expr], Expr]) -> Expr:
+    """Compute a value once, for a body that uses it several times."""
+    if isinstance(value, Constant):
+        return body(value)
+    held = Held(value.type.plain, value.origin)
+    result = body(held)
+    return Let(result.type, origin, held, value, result)
 
 
 def conditional(cx: Context, condition: Expr, first: Expr, second: Expr, origin: Origin) -> Expr:

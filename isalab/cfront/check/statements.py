@@ -110,10 +110,8 @@ def _loop(cx: Context, node: Node) -> list[Stmt]:
 def _declares_only_locals(declaration: Declaration) -> bool:
     has_function = any(each.parameters is not None for each in declaration.declarators)
     has_tag = any(map(_defines_a_name, declaration.specifiers.types))
-    return not (has_function or has_tag) and {*declaration.specifiers.storage} <= {
-        "register",
-        "auto",
-    }
+    is_automatic = {*declaration.specifiers.storage} <= {"register", "auto"}
+    return is_automatic and not (has_function or has_tag)
 
 
 def _defines_a_name(specifier: Node) -> bool:

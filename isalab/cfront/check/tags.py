@@ -13,6 +13,7 @@ from isalab.cfront.parse.syntax import Attributes, Declaration, Declarator, Node
 from isalab.cfront.tree import Symbol
 from isalab.cfront.types import Array, Bits, CType, Enum, Field, Function, Integer, Record
 from isalab.diagnostics import Origin
+from isalab.gimple.types import round_up
 
 
 class _Member(NamedTuple):
@@ -109,10 +110,6 @@ def _width(cx: Context, declarator: Declarator, type: CType) -> int:
     return width
 
 
-def _round_up(number: int, multiple: int) -> int:
-    return -(-number // multiple) * multiple
-
-
 def _lay_out(record: Record, members: list[_Member], cap: int, asked_align: int) -> None:
     """Place each member. `cap`, from `#pragma pack`, limits alignments unless it is 0."""
     layout = record.layout
@@ -125,20 +122,20 @@ def _lay_out(record: Record, members: list[_Member], cap: int, asked_align: int)
         align = min(align, cap or align)
         start = 0 if record.is_union else end
         if width is None:
-            start = _round_up(start, 8 * align)
+            start = round_up(start, 8 * align)
         elif width == 0:
-            start = _round_up(start, 8 * max(type.align, member.asked_align))
+            start = round_up(start, 8 * max(type.align, member.asked_align))
         else:
-            start = _round_up(start, 8 * min(member.asked_align, align) or 1)
+            start = round_up(start, 8 * min(member.asked_align, align) or 1)
             straddles = start % (8 * type.align) + width > 8 * type.size
             if straddles and not member.is_packed and not cap:
-                start = _round_up(start, 8 * type.align)
+                start = round_up(start, 8 * type.align)
         end = max(end, start + (8 * type.size if width is None else width))
         if width is None:
             _add(record, Field(member.name, type, start // 8, align), member.origin)
         elif member.name:
             _add(record, Field(member.name, type, 0, align, Bits(start, width)), member.origin)
-    layout.size = _round_up(end, 8 * layout.align) // 8
+    layout.size = round_up(end, 8 * layout.align) // 8
     layout.is_complete = True
 
 

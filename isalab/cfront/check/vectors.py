@@ -3,8 +3,6 @@
 A header may offer an instruction instead, by declaring a function such as `__vector_add16`.
 """
 
-from collections.abc import Callable
-
 from isalab.cfront import types
 from isalab.cfront.check import calls, expressions, operators
 from isalab.cfront.check.constants import integer
@@ -12,7 +10,8 @@ from isalab.cfront.check.context import Context
 from isalab.cfront.check.conversions import assigned, convert, is_lvalue
 from isalab.cfront.errors import fail, refuse
 from isalab.cfront.parse.syntax import Attributes
-from isalab.cfront.tree import Constant, Deref, Expr, Held, Let, Operation
+from isalab.cfront.signs import COMPARISONS
+from isalab.cfront.tree import Constant, Deref, Expr, Operation
 from isalab.cfront.types import ULONG, CType, Integer, Pointer, Vector
 from isalab.diagnostics import Origin
 
@@ -108,7 +107,11 @@ def binary(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Exp
     if op in _BITWISE:
         bits = operators.binary(cx, op, as_type(left, ULONG), as_type(right, ULONG), origin)
         return as_type(bits, type)
-    return _let(left, lambda x: _let(right, lambda y: _by_lanes(cx, op, x, y, origin)))
+
+    def given_left(x: Expr) -> Expr:
+        return operators.let(right, right.origin, lambda y: _by_lanes(cx, op, x, y, origin))
+
+    return operators.let(left, left.origin, given_left)
 
 
 def _by_lanes(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> Expr:
@@ -120,7 +123,7 @@ def _by_lanes(cx: Context, op: str, left: Expr, right: Expr, origin: Origin) -> 
         if op in ("+", "-", "*", "<<"):  # they wrap, where an int would overflow
             x = convert(x, ULONG)
         results.append(operators.binary(cx, op, x, y, origin))
-    if op in ("==", "!=", "<", "<=", ">", ">="):
+    if op in COMPARISONS:
         results = [operators.unary("-", result, origin) for result in results]
         type = types.vector_of(_SIGNED[type.of.size])
     return build(cx, results, type, origin)
@@ -130,12 +133,5 @@ def _whole(cx: Context, value: Expr, type: Vector) -> Expr:
     """A scalar operand stands for the vector that has it in every lane."""
     if isinstance(value.type, Vector):
         return value
-    return _let(value, lambda x: build(cx, [x] * type.length, type, value.origin))
-
-
-def _let(value: Expr, body: Callable[[Expr], Expr]) -> Expr:
-    if isinstance(value, Constant):
-        return body(value)
-    held = Held(value.type.plain, value.origin)
-    result = body(held)
-    return Let(result.type, value.origin, held, value, result)
+    origin = value.origin
+    return operators.let(value, origin, lambda x: build(cx, [x] * type.length, type, origin))

@@ -1,46 +1,17 @@
 """Evaluates the expression of an `#if`, in which every integer is 64 bits wide."""
 
-import operator
-from collections.abc import Callable
 from typing import NamedTuple
 
 from isalab.cfront import literals
 from isalab.cfront.cpp.tokens import Token
 from isalab.cfront.errors import Warnings, fail
+from isalab.cfront.signs import COMPARISONS, OPERATIONS, PRECEDENCE
+from isalab.gimple.evaluate import operation
 from isalab.gimple.types import Type
-
-_LEVELS = ("||", "&&", "|", "^", "&", "== !=", "< > <= >=", "<< >>", "+ -", "* / %")
-PRECEDENCE = {op: level for level, ops in enumerate(_LEVELS, 1) for op in ops.split()}
-
-
-def _quotient(a: int, b: int) -> int:
-    return abs(a) // abs(b) * (1 if (a < 0) == (b < 0) else -1)
 
 
 def _shift_left(a: int, count: int) -> int:
     return a << min(count, 64) if count >= 0 else a >> min(-count, 64)
-
-
-_COMPARISONS: dict[str, Callable[[int, int], bool]] = {
-    "==": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    ">": operator.gt,
-    "<=": operator.le,
-    ">=": operator.ge,
-    "&&": lambda a, b: bool(a and b),
-    "||": lambda a, b: bool(a or b),
-}
-_ARITHMETIC: dict[str, Callable[[int, int], int]] = {
-    "|": operator.or_,
-    "^": operator.xor,
-    "&": operator.and_,
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": _quotient,
-    "%": lambda a, b: a - b * _quotient(a, b),
-}
 
 
 class _Number(NamedTuple):
@@ -130,8 +101,8 @@ def _apply(op: str, left: _Number, right: _Number) -> _Number:
     if op in ("<<", ">>"):
         count = right.value if op == "<<" else -right.value
         return _Number(left.type.wrap(_shift_left(left.value, count)), left.type)
+    if op in ("&&", "||"):
+        return _Number(int((all if op == "&&" else any)((left.value, right.value))))
     type = _common(left, right)
-    a, b = type.wrap(left.value), type.wrap(right.value)
-    if op in _COMPARISONS:
-        return _Number(int(_COMPARISONS[op](a, b)))
-    return _Number(type.wrap(_ARITHMETIC[op](a, b)), type)
+    value = operation(OPERATIONS[op], type, type)(type.wrap(left.value), type.wrap(right.value))
+    return _Number(value, Type.I64 if op in COMPARISONS else type)

@@ -6,6 +6,7 @@ from isalab.cfront.lower.expressions import ExpressionLowerer
 from isalab.cfront.types import scalar_of
 from isalab.diagnostics import Origin
 from isalab.gimple import ir
+from isalab.gimple.build import SIGNED
 from isalab.gimple.types import Type
 
 
@@ -47,9 +48,8 @@ def _register_type(type: Type, text: ir.AsmText, number: int) -> Type:
 def _as_type(out: ExpressionLowerer, value: ir.Value, type: Type, origin: Origin) -> ir.Value:
     """The value with the same low bits."""
     if value.type.is_float and not type.is_float:
-        bits = Type.I64 if value.type.size == 8 else Type.I32
-        value = out.assign("bitcast", bits, [value], origin)
+        value = out.assign("bitcast", SIGNED[value.type.size], [value], origin)
     elif type.is_float and not value.type.is_float:
-        value = out.convert(value, Type.I64 if type.size == 8 else Type.I32, origin)
+        value = out.convert(value, SIGNED[type.size], origin)
         value = out.assign("bitcast", type, [value], origin)
     return out.convert(value, type, origin)

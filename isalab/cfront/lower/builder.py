@@ -3,11 +3,10 @@
 from isalab.cfront import tree
 from isalab.cfront.types import CType, Record, Scalar, Void, scalar_of
 from isalab.diagnostics import Origin
+from isalab.flow import reverse_postorder
 from isalab.gimple import ir
 from isalab.gimple.evaluate import evaluate
 from isalab.gimple.types import Aggregate, Type
-
-STACK_ALIGN = 16
 
 
 def storage_align(type: CType, asked: int = 0) -> int:
@@ -106,11 +105,7 @@ class Builder:
 
     def finish(self) -> None:
         """Drop what cannot be reached, and number the other blocks in order."""
-        reached, pending = {self.entry}, [self.entry]
-        while pending:
-            new = set(pending.pop().successors) - reached
-            reached |= new
-            pending += new
+        reached = set(reverse_postorder(self.entry))
         self.function.blocks = [block for block in self.function.blocks if block in reached]
         for number, block in enumerate(self.function.blocks, 2):
             block.number = self.function.last_block_number = number

@@ -10,13 +10,13 @@ from abc import ABC, abstractmethod
 from isalab.cfront import tree
 from isalab.cfront.check.conversions import is_truth_value
 from isalab.cfront.lower import memory
-from isalab.cfront.lower.builder import STACK_ALIGN, Builder, passed_as, returned_as, storage_align
+from isalab.cfront.lower.builder import Builder, passed_as, returned_as, storage_align
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.tree import Expr, Symbol
 from isalab.cfront.types import CType, Function, Pointer, Record, Scalar, Void, scalar_of, similar
 from isalab.diagnostics import Origin
 from isalab.gimple import ir
-from isalab.gimple.types import Signature, Type
+from isalab.gimple.types import STACK_ALIGN, Signature, Type
 
 
 class ExpressionLowerer(Builder, ABC):

@@ -10,10 +10,8 @@ from isalab.cfront.lower.builder import Builder
 from isalab.cfront.types import Bits
 from isalab.diagnostics import Origin
 from isalab.gimple import ir
-from isalab.gimple.printer import usual_alias_class
+from isalab.gimple.build import SIGNED, UNSIGNED
 from isalab.gimple.types import Type
-
-_UNITS = {1: Type.U8, 2: Type.U16, 4: Type.U32, 8: Type.U64}
 
 
 @dataclass(slots=True)
@@ -42,7 +40,7 @@ class Place:
         return [self.base] if self.index is None else [self.base, self.index]
 
     def access(self, type: Type) -> ir.Access:
-        alias_class = "" if self.may_alias else usual_alias_class(type)
+        alias_class = "" if self.may_alias else type.alias_class
         return ir.Access(type, self.offset, self.scale, self.is_volatile, alias_class, self.member)
 
 
@@ -111,7 +109,7 @@ def as_stored(out: Builder, place: Place, value: ir.Value, origin: Origin) -> ir
     """What reading a place would give after storing this: a bit-field keeps only its low bits."""
     if place.bits is None:
         return value
-    wide = out.convert(value, _UNITS[max(4, value.type.size)], origin)
+    wide = out.convert(value, UNSIGNED[max(4, value.type.size)], origin)
     return out.convert(_extend(out, wide, place.bits.width, value.type, origin), value.type, origin)
 
 
@@ -123,26 +121,23 @@ def _extend(out: Builder, bits: ir.Value, width: int, type: Type, origin: Origin
         return out.with_constant("and", bits, (1 << width) - 1, origin)
     spare = bits.type.bits - width
     top = out.with_constant("shl", bits, spare, origin)
-    signed = out.convert(top, Type.I64 if bits.type.size == 8 else Type.I32, origin)
+    signed = out.convert(top, SIGNED[bits.type.size], origin)
     return out.with_constant("shr", signed, spare, origin)
 
 
 def _units(place: Place, type: Type) -> tuple[int, Type, list[tuple[Place, Type, int]]]:
     """A value's width, a type to work in, and its units, each with its position in the value."""
     start, width = place.bits or (0, type.bits)
-    sizes = [size for size in _UNITS if size <= place.align]
+    sizes = [size for size in UNSIGNED if size <= place.align]
     last = start + width - 1
     # The smallest unit that holds all of it; failing that, several of the largest.
     size = next((n for n in sizes if start // (8 * n) == last // (8 * n)), sizes[-1])
     if place.bits is None:
         size = min(size, type.size)
     offsets = range(start // (8 * size) * size, last // 8 + 1, size)
+    whole = replace(place, may_alias=True)
     units = [
-        (
-            replace(place.moved(at), may_alias=True, member=place.member),
-            _UNITS[size],
-            8 * at - start,
-        )
+        (replace(whole.moved(at), member=place.member), UNSIGNED[size], 8 * at - start)
         for at in offsets
     ]
-    return width, _UNITS[max(4, size, type.size)], units
+    return width, UNSIGNED[max(4, size, type.size)], units

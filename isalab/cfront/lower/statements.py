@@ -1,18 +1,18 @@
 """Lowers statements to blocks and jumps. Loops test at the top; a later pass rotates them."""
 
 from isalab.cfront import tree
+from isalab.cfront.check.contents import set_contents
 from isalab.cfront.check.context import Context
-from isalab.cfront.check.initialisers import set_contents
 from isalab.cfront.lower import memory
 from isalab.cfront.lower.asm import lower_asm
-from isalab.cfront.lower.builder import STACK_ALIGN
 from isalab.cfront.lower.expressions import ExpressionLowerer
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.tree import Expr, Piece, Symbol
 from isalab.cfront.types import Scalar
 from isalab.diagnostics import Origin
 from isalab.gimple import ir
-from isalab.gimple.types import Type
+from isalab.gimple.build import UNSIGNED
+from isalab.gimple.types import STACK_ALIGN, Type
 
 _MOST_STORES = 16  # a longer initialiser of constants is copied from read-only data
 _WIDEST_RANGE = 256  # a wider `case a ... b` is tested for, instead of being listed
@@ -101,7 +101,7 @@ class Lowerer(ExpressionLowerer):
         self.start(self.block_at(switch.end), switch.origin)
 
     def _test_range(self, value: ir.Value, case: tree.Case) -> None:
-        unsigned = self.convert(value, Type.U64 if value.type.size == 8 else Type.U32, case.origin)
+        unsigned = self.convert(value, UNSIGNED[value.type.size], case.origin)
         distance = self.with_constant("sub", unsigned, case.low, case.origin)
         span, rest = ir.Const(case.high - case.low, distance.type), self.function.new_block()
         targets = [self.block_at(case.label), rest]

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from isalab.cfront import types
 from isalab.cfront.check.context import Context
 from isalab.cfront.lower import memory
-from isalab.cfront.lower.builder import STACK_ALIGN, passed_as, returned_as, storage_align
+from isalab.cfront.lower.builder import passed_as, returned_as, storage_align
 from isalab.cfront.lower.memory import Place
 from isalab.cfront.lower.statements import Lowerer
 from isalab.cfront.tree import Definition, Symbol
 from isalab.gimple import ir
-from isalab.gimple.types import Signature, Type
+from isalab.gimple.types import STACK_ALIGN, Signature, Type
 
 
 def lower_unit(name: str, cx: Context) -> ir.Unit:

@@ -2,7 +2,6 @@
 
 from pycparser import c_ast
 
-from isalab.cfront.cpp.conditions import PRECEDENCE
 from isalab.cfront.parse.reader import Reader
 from isalab.cfront.parse.syntax import (
     LabelAddress,
@@ -12,6 +11,7 @@ from isalab.cfront.parse.syntax import (
     Strings,
     TypeName,
 )
+from isalab.cfront.signs import PRECEDENCE
 from isalab.diagnostics import Origin
 
 _ASSIGNMENTS = {"=", "*=", "/=", "%=", "+=", "-=", "<<=", ">>=", "&=", "^=", "|="}

@@ -48,21 +48,8 @@ def convert_ifs(fn: Function, context: Context) -> None:
         if not all(isinstance(stmt, Assign) and not may_trap(stmt) for stmt in stmts):
             continue
         differing = [p for p in join.phis if incoming(p, ways[0]) != incoming(p, ways[1])]
-        cost = sum(map(_cost, stmts)) + len(differing)
-        rarer = min(test.weights) / sum(test.weights) if any(test.weights) else None
-        if not test.args[0].type.is_float and any(p.result.type.is_float for p in differing):
-            message = "this stays a branch: it chooses between floats by a test of integers"
-            context.remarks.missed(test.origin, message)
-        elif rarer is not None and rarer < PREDICTABLE and cost > 1:
-            message = f"this stays a branch: it goes one way {1 - rarer:.0%} of the time"
-            context.remarks.missed(test.origin, message)
-        elif cost > (MAX_COST_IF_EVEN if rarer and rarer > EVEN else MAX_COST):
-            context.remarks.missed(test.origin, "this stays a branch: its arms are too long")
-        elif (loop := flow.loops.innermost.get(block)) and _feeds_its_load(
-            test, differing, loop, made_by
-        ):
-            message = "this stays a branch: the next trip's load would have to wait for the choice"
-            context.remarks.missed(test.origin, message)
+        if why := _obstacle(test, stmts, differing, flow.loops.innermost.get(block), made_by):
+            context.remarks.missed(test.origin, f"this stays a branch: {why}")
         else:
             context.remarks.applied(test.origin, "this branch is now a conditional move")
             block.stmts[-1:-1] = stmts
@@ -73,6 +60,27 @@ def convert_ifs(fn: Function, context: Context) -> None:
 
 def _is_arm(block: Block, preds: Predecessors) -> bool:
     return len(preds[block]) == 1 and not block.phis and isinstance(block.terminator, Goto)
+
+
+def _obstacle(
+    test: Branch,
+    arms: list[Stmt],
+    differing: list[Phi],
+    loop: Loop[Block] | None,
+    made_by: dict[Var, Stmt],
+) -> str:
+    """Why the branch is likely to be quicker than a choice; empty if it is not."""
+    cost = sum(map(_cost, arms)) + len(differing)
+    rarer = min(test.weights) / sum(test.weights) if any(test.weights) else None
+    if not test.args[0].type.is_float and any(phi.result.type.is_float for phi in differing):
+        return "it chooses between floats by a test of integers"
+    if rarer is not None and rarer < PREDICTABLE and cost > 1:
+        return f"it goes one way {1 - rarer:.0%} of the time"
+    if cost > (MAX_COST_IF_EVEN if rarer and rarer > EVEN else MAX_COST):
+        return "its arms are too long"
+    if loop and _feeds_its_load(test, differing, loop, made_by):
+        return "the next trip's load would have to wait for the choice"
+    return ""
 
 
 def _cost(stmt: Stmt) -> int:

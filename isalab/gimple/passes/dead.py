@@ -120,4 +120,4 @@ def _dead_stores(
 
 
 def _covers(big: Place, small: Place) -> bool:
-    return big[:3] == small[:3] and big.offset <= small.offset <= big.offset + big.size - small.size
+    return big.has_base_of(small) and 0 <= small.offset - big.offset <= big.size - small.size

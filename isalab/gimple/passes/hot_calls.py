@@ -3,7 +3,7 @@
 from copy import copy
 
 from isalab.gimple.calls import callee_name
-from isalab.gimple.cfg import replace_source, size, tidy
+from isalab.gimple.cfg import move_tail, size, tidy
 from isalab.gimple.heat import Budget, Heat, growth_option
 from isalab.gimple.ir import Address, Block, Branch, Call, Function, Goto, Phi, Unit, Value
 from isalab.gimple.passes.inline import MAX_FRAME, expand_calls, hand_over, obstacle_to
@@ -117,10 +117,9 @@ def _test_for(
 ) -> None:
     at, origin, result = block.stmts.index(call), call.origin, call.result
     direct, indirect, after = fn.new_block(), fn.new_block(), fn.new_block()
-    after.stmts = block.stmts[at + 1 :]
-    replace_source(block, after)
+    move_tail(block, at + 1, after)
     test = Branch(None, [call.args[0], callee], origin, [direct, indirect], "eq", weights=weights)
-    block.stmts[at:] = [test]
+    block.stmts[at] = test
     results: list[Value] = []
     for way, address in (direct, callee), (indirect, call.args[0]):
         own = result and fn.new_var(result.type, result.name)

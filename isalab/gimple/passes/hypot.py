@@ -5,7 +5,7 @@ which of the two computed it. Other lengths, infinities and NaN still go to the 
 """
 
 from isalab.gimple.build import Builder
-from isalab.gimple.cfg import replace_source
+from isalab.gimple.cfg import move_tail
 from isalab.gimple.ir import Block, Branch, Call, Const, Function, Goto, Phi, Value, Var
 from isalab.gimple.types import Signature, Type
 
@@ -23,8 +23,8 @@ def inline_hypot(fn: Function, block: Block, call: Call, result: Var) -> None:
     """Cut the block at the call, which moves to a side road."""
     origin, at = call.origin, block.stmts.index(call)
     library, rest = fn.new_block(), fn.new_block()
-    block.stmts, rest.stmts = block.stmts[:at], block.stmts[at + 1 :]
-    replace_source(block, rest)
+    move_tail(block, at + 1, rest)
+    del block.stmts[at]
     call.result = fn.new_var(result.type)
     library.stmts = [call, Goto(None, [], origin, [rest])]
 

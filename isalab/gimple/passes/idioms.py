@@ -70,11 +70,12 @@ def _replace(
     moves, count = _moves(loop)[::-1], evolution.counts.get(loop)
     store, size = moves[0], moves[0].access.type.size
 
+    name = "memcpy" if len(moves) == 2 else "memset"
+
     def decline(why: str) -> None:
-        name = "memcpy" if len(moves) == 2 else "memset"
         context.remarks.missed(store.origin, f"this is not a `{name}`: {why}")
 
-    if len(moves) == 1 and not evolution.is_invariant(store.args[-1], loop):
+    if name == "memset" and not evolution.is_invariant(store.args[-1], loop):
         return  # it looks like neither
     if not count or not count.is_cheap:
         return decline("its trips cannot be counted first")
@@ -87,15 +88,12 @@ def _replace(
             return decline("it does not go upwards through adjacent elements")
         starts.append(walk.start)
     code, value = Builder(fn, store.origin), store.args[-1]
-    if len(moves) == 2:
+    if name == "memcpy":
         if aliases.may_share_object(*[aliases.root(move.args[0]) for move in moves]):
             return decline("the arrays may overlap")
-        name, second = "memcpy", evolution.compute(starts[1], Type.PTR, code)
+        second = evolution.compute(starts[1], Type.PTR, code)
     elif value == constant(0, value.type) or size == 1:
-        name, second = (
-            "memset",
-            code.convert(value if size == 1 else constant(0, Type.I32), Type.I32),
-        )
+        second = code.convert(value, Type.I32) if size == 1 else constant(0, Type.I32)
     else:
         return decline("elements that are wider than a byte are filled that way only with 0")
     context.remarks.applied(store.origin, f"this loop is now a call of `{name}`")

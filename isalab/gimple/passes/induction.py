@@ -12,13 +12,21 @@ from typing import NamedTuple
 
 from isalab.flow import Loop
 from isalab.gimple.build import UNSIGNED, Builder, integer, is_power_of_two
-from isalab.gimple.cfg import add_entry, exits, incoming, jump, normalise_loops, size, tidy
+from isalab.gimple.cfg import (
+    add_entry,
+    exits,
+    has_call,
+    incoming,
+    jump,
+    normalise_loops,
+    size,
+    tidy,
+)
 from isalab.gimple.evolution import Count, Evolution, Progression, runs_to_its_end
 from isalab.gimple.ir import (
     Assign,
     Block,
     Branch,
-    Call,
     Function,
     Load,
     Phi,
@@ -143,8 +151,7 @@ class Reducer:
         self.code, self.loop = code, loop
         self.evolution, self.flow = code.evolution, code.evolution.flow
         self.latch, self.preheader = loop.latches[0], self.flow.preheader(loop)
-        has_calls = any(isinstance(s, Call) for block in loop.blocks for s in block.stmts)
-        self.room = MAX_NEW_ACROSS_CALLS if has_calls else MAX_NEW
+        self.room = MAX_NEW_ACROSS_CALLS if has_call(loop.blocks) else MAX_NEW
         self.steppers: dict[object, list[Stepper]] = {}  # by type and shape
         self.walkers: list[Stepper] = []  # those through which memory is reached on every trip
         for phi in loop.header.phis:

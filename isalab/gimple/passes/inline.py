@@ -9,7 +9,7 @@ from functools import cache
 
 from isalab.gimple.build import constant
 from isalab.gimple.calls import CallGraph, callee_name
-from isalab.gimple.cfg import copy_blocks, flow_of, jump, replace_source, size, tidy
+from isalab.gimple.cfg import copy_blocks, flow_of, jump, share_successors, size, tidy
 from isalab.gimple.heat import Frequencies
 from isalab.gimple.ir import (
     Address,
@@ -159,7 +159,7 @@ def expand_calls(caller: Function, first: Block, chosen: dict[Call, Function]) -
             block = _expand(caller, block, stmt, chosen[stmt])
         else:
             block.stmts.append(stmt)
-    replace_source(first, block)
+    share_successors(first, block)
 
 
 def _expand(caller: Function, before: Block, call: Call, callee: Function) -> Block:

@@ -7,7 +7,7 @@ arc of it, and where two arcs meet in one piece, one unsigned comparison tests f
 from typing import NamedTuple
 
 from isalab.gimple.build import UNSIGNED, Builder, constant, integer
-from isalab.gimple.cfg import enter_like, flow_of, incoming, tidy
+from isalab.gimple.cfg import Flow, enter_like, flow_of, incoming, tidy
 from isalab.gimple.ir import Block, Branch, Function, Terminator, Value
 from isalab.gimple.ranges import FULL
 from isalab.gimple.types import Type
@@ -40,37 +40,36 @@ def merge_tests(fn: Function, context: Context) -> None:
     flow = flow_of(fn)
     for block in flow.order:
         first = block.terminator
-        if not isinstance(first, Branch) or not (accepted := _arc(first)):
-            continue
-        value, merged = first.args[0], None
-        for way in 0, 1:
-            # `arc` is the values that go on to `onward`; the rest go `out`.
-            arc, onward, out = (
-                ~accepted if way else accepted,
-                first.targets[way],
-                first.targets[1 - way],
-            )
-            last, passing = block, _weight(first, onward)
-            while len(flow.predecessors[onward]) == 1 and (
-                found := _next_test(value, onward, out, block)
-            ):
-                if not (both := arc & found[0]):
-                    message = "this test stays apart: with the one before, it is not one range"
-                    context.remarks.missed(onward.terminator.origin, message)
-                    break
-                arc, last, onward = both, onward, found[1]
-                passing = min(passing, _weight(last.terminator, onward))
-                merged = arc, onward, out
-            if merged:
-                context.remarks.applied(first.origin, "these tests of one value are done as one")
-                enter_like(onward, last, block)
-                _test_for(fn, block, value, *merged)
-                if first.weights:
-                    counts = {onward: passing, out: sum(first.weights) - passing}
-                    block.terminator.weights = tuple(counts[to] for to in block.successors)
-                break
+        if isinstance(first, Branch) and (accepted := _arc(first)):
+            if_true, if_false = first.targets
+            if not _merge(fn, flow, block, accepted, if_true, if_false, context):
+                _merge(fn, flow, block, ~accepted, if_false, if_true, context)
     if not flow.describes(fn):
         tidy(fn)
+
+
+def _merge(
+    fn: Function, flow: Flow, block: Block, arc: Arc, onward: Block, out: Block, context: Context
+) -> bool:
+    """Take in the tests that the values of `arc` go on to, if the rest go `out` there too."""
+    first, last = block.terminator, block
+    value, passing = first.args[0], _weight(first, onward)
+    while len(flow.predecessors[onward]) == 1 and (found := _next_test(value, onward, out, block)):
+        if not (both := arc & found[0]):
+            message = "this test stays apart: with the one before, it is not one range"
+            context.remarks.missed(onward.terminator.origin, message)
+            break
+        arc, last, onward = both, onward, found[1]
+        passing = min(passing, _weight(last.terminator, onward))
+    if last is block:
+        return False
+    context.remarks.applied(first.origin, "these tests of one value are done as one")
+    enter_like(onward, last, block)
+    _test_for(fn, block, value, arc, onward, out)
+    if first.weights:
+        counts = {onward: passing, out: sum(first.weights) - passing}
+        block.terminator.weights = tuple(counts[to] for to in block.successors)
+    return True
 
 
 def _weight(test: Terminator, target: Block) -> int:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from isalab.flow import Loop
-from isalab.gimple.alias import Aliases, Place, Root, effects
+from isalab.gimple.alias import Aliases, Extent, Place, Root, effects
 from isalab.gimple.build import in_variable, may_trap
 from isalab.gimple.cfg import exits, funnel, homes, normalise_loops, size
 from isalab.gimple.ir import (
@@ -44,9 +44,6 @@ def move_invariants(fn: Function, context: Context) -> None:
         Mover(fn, context).run()
 
 
-Key = tuple[object, ...]  # a place, whatever its alias class
-
-
 class Accesses:
     """A loop's accesses, sorted by object so that a question need not visit them all."""
 
@@ -56,7 +53,7 @@ class Accesses:
         self._by_pointer: dict[Place, Stmt] = {}
         self.all: dict[Place, Stmt] = {}
         self.calls: dict[frozenset[str] | None, Stmt] = {}  # by the globals that they touch
-        self.classes: dict[Key, str] = {}  # what all the accesses of a place agree on
+        self.classes: dict[Extent, str] = {}  # what all the accesses of a place agree on
 
     def add(self, place: Place, stmt: Stmt) -> None:
         for group in (
@@ -65,8 +62,8 @@ class Accesses:
         ):
             if place not in group or not _is_plain_access(stmt):
                 group[place] = stmt
-        if self.classes.setdefault(place[:5], place.alias_class) != place.alias_class:
-            self.classes[place[:5]] = ""
+        if self.classes.setdefault(place.extent, place.alias_class) != place.alias_class:
+            self.classes[place.extent] = ""
 
     def rival(self, place: Place, but_itself: bool = False) -> Stmt | None:
         """A statement that may touch the place, other than by a plain access of just that."""
@@ -78,7 +75,7 @@ class Accesses:
         )
         for group in groups:
             for count, (other, stmt) in enumerate(group.items()):
-                is_excused = but_itself and other[:5] == place[:5] and _is_plain_access(stmt)
+                is_excused = but_itself and other.extent == place.extent and _is_plain_access(stmt)
                 if count > MAX_RIVALS or (not is_excused and self._aliases.overlap(place, other)):
                     return stmt
         return None
@@ -111,11 +108,7 @@ class Mover:
 
     def _certain(self, loop: Loop[Block]) -> dict[Block, Stmt | None]:
         """The blocks that are sure to run, each up to any call in it that may not return."""
-        ends = list(dict.fromkeys([*loop.latches, *(source for source, _ in exits(loop))]))
-        last = ends[0]
-        for end in ends:
-            while not self.flow.dominates(last, end):
-                last = self.flow.dominators.parent[last]
+        last = self.flow.dominators.common([*loop.latches, *(source for source, _ in exits(loop))])
         certain: dict[Block, Stmt | None] = {}
         for block in loop.blocks:
             calls = (s for s in block.stmts if isinstance(s, Call | Builtin))
@@ -178,7 +171,10 @@ class Mover:
         elif isinstance(stmt, Load) and not stmt.access.is_volatile:
             place = self.aliases.place(stmt)
             if not self.aliases.is_constant(place) and (writer := writes.rival(place)):
-                if not isinstance(writer, Store) or self.aliases.place(writer)[:5] != place[:5]:
+                if (
+                    not isinstance(writer, Store)
+                    or self.aliases.place(writer).extent != place.extent
+                ):
                     message = "{} stays in the loop: {} may change what it reads"
                     self.notes.missed(stmt.origin, message, stmt, writer)
                 return False
@@ -212,19 +208,19 @@ class Mover:
         """Load a place before the loop, and store it after, if nothing else there can see it."""
         writes = [(s, block) for block in loop.blocks for s in block.stmts if isinstance(s, Store)]
         sure = {store for store, block in writes if block in certain and not certain[block]}
-        stores: dict[Key, Store] = {}
+        stores: dict[Extent, Store] = {}
         through_pointers, last = Accesses(self.aliases), None
         for store, _ in writes:
             place = self.aliases.place(store)
             if not _is_object(place):
                 through_pointers.add(place._replace(alias_class=""), last := store)
             is_fixed = not store.access.is_volatile and self._is_invariant(store.args[:-1], loop)
-            if is_fixed and (store in sure or place[:5] not in stores):
-                stores[place[:5]] = store
+            if is_fixed and (store in sure or place.extent not in stores):
+                stores[place.extent] = store
         if not stores or len(exits(loop)) > MAX_EXITS:
             return
         accesses = self._accesses(loop, with_reads=True)
-        chosen: dict[Key, Store] = {}
+        chosen: dict[Extent, Store] = {}
         for key, store in stores.items():
             place = self.aliases.place(store)._replace(alias_class=accesses.classes[key])
             rival = accesses.rival(place, but_itself=True)
@@ -244,13 +240,13 @@ class Mover:
         if chosen:
             self._rewrite(loop, chosen, accesses)
 
-    def _rewrite(self, loop: Loop[Block], chosen: dict[Key, Store], accesses: Accesses) -> None:
+    def _rewrite(self, loop: Loop[Block], chosen: dict[Extent, Store], accesses: Accesses) -> None:
         variables = {key: self.fn.new_var(store.access.type) for key, store in chosen.items()}
         self.kept += variables.values()
         for block in loop.blocks:
             for at, stmt in enumerate(block.stmts):
                 if isinstance(stmt, Load | Store) and (
-                    var := variables.get(self.aliases.place(stmt)[:5])
+                    var := variables.get(self.aliases.place(stmt).extent)
                 ):
                     block.stmts[at] = in_variable(stmt, var)
         landings = [funnel(self.fn, [source], target) for source, target in exits(loop)]

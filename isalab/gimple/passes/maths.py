@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from isalab.gimple.build import Builder, constant
 from isalab.gimple.calls import callee_name
-from isalab.gimple.cfg import definitions, replace_source, tidy
+from isalab.gimple.cfg import definitions, move_tail, tidy
 from isalab.gimple.ir import (
     Access,
     Address,
@@ -24,7 +24,6 @@ from isalab.gimple.ir import (
 )
 from isalab.gimple.passes import hypot
 from isalab.gimple.passes.library import expand_library_calls
-from isalab.gimple.printer import usual_alias_class
 from isalab.gimple.types import Signature, Type
 from isalab.options import Option, Options, declare
 from isalab.passes import Context, Pass
@@ -134,13 +133,12 @@ def _set_errno_if_negative(fn: Function, block: Block, call: Call) -> None:
     """Cut the block after the call. The root itself does not wait for the test."""
     origin, x, cut = call.origin, call.args[1], block.stmts.index(call) + 1
     error, rest = fn.new_block(), fn.new_block()
-    rest.stmts = block.stmts[cut:]
-    replace_source(block, rest)
-    access = Access(Type.I32, alias_class=usual_alias_class(Type.I32))
+    move_tail(block, cut, rest)
+    access = Access(Type.I32, alias_class=Type.I32.alias_class)
     store = Store(None, [Address(ERRNO_SYMBOL), constant(EDOM, Type.I32)], origin, access)
     error.stmts = [store, Goto(None, [], origin, [rest])]
     test = Branch(None, [x, constant(0, x.type)], origin, [error, rest], "lt", weights=RARELY)
-    block.stmts[cut:] = [test]
+    block.stmts.append(test)
 
 
 def _compute_in_c(unit: Unit, context: Context) -> None:

@@ -17,6 +17,7 @@ from isalab.passes import Context, register
 ASSOCIATIVE = ("add", "mul", "and", "or", "xor")
 MAX_OPERANDS = 6  # all of which need a register at once
 CONSTANT, INVARIANT, COUNTER, CARRIED = -100, -50, 0, 8  # when such values count as ready
+DELAYS = {"copy": 0, "convert": 0, "mul": 4}  # in cycles; other operations take one
 
 
 @register("reassociate", level=2)
@@ -85,9 +86,7 @@ class Clock:
         if stmt.result:
             start = max(map(self.ready, stmt.args), default=COUNTER)
             if isinstance(stmt, Assign):
-                self.times[stmt.result] = start + {"copy": 0, "convert": 0, "mul": 4}.get(
-                    stmt.op, 1
-                )
+                self.times[stmt.result] = start + DELAYS.get(stmt.op, 1)
             else:
                 self.times[stmt.result] = max(start, COUNTER) + 4
 
@@ -102,7 +101,7 @@ def _regroup(
         (clock.ready(value), at, code.convert(value, type)) for at, value in enumerate(operands)
     ]
     fixed = sum(time < COUNTER for time, _, _ in queue)
-    delay = 4 if last.op == "mul" else 1
+    delay = DELAYS.get(last.op, 1)
     heapify(queue)
     while len(queue) > 1:
         (_, _, a), (time, at, b) = heappop(queue), heappop(queue)

@@ -4,8 +4,8 @@ A trip then takes one branch, not a branch and a jump. And since the body is now
 the loop is entered, later passes may move code from it to just before the loop.
 """
 
-from isalab.gimple.cfg import copy_for_edge, normalise_loops, results
-from isalab.gimple.ir import Branch, Function
+from isalab.gimple.cfg import copy_for_edge, is_exit_test, normalise_loops, results
+from isalab.gimple.ir import Function
 from isalab.gimple.ssa import rename
 from isalab.passes import Context, register
 
@@ -20,7 +20,7 @@ def rotate_loops(fn: Function, context: Context) -> None:
         header, test = loop.header, loop.header.terminator
         if any(target not in loop.blocks for target in loop.latches[0].successors):
             continue  # it is tested at the bottom already
-        if not isinstance(test, Branch) or all(target in loop.blocks for target in test.targets):
+        if not is_exit_test(header, loop):
             context.remarks.missed(test.origin, "this loop does not begin with a test that ends it")
         elif len(header.stmts) > MAX_TEST:
             context.remarks.missed(test.origin, "this loop's test is too long to copy")

@@ -65,10 +65,7 @@ def _best_block(block: Block, users: dict[Block, None], flow: Flow, is_step: boo
     if not users or block in users or len(users) > MAX_USERS:
         return block
     parent, innermost = flow.dominators.parent, flow.loops.innermost
-    best = next(iter(users))
-    for user in users:
-        while not flow.dominates(best, user):
-            best = parent[best]
+    best = flow.dominators.common(users)
     if is_step and innermost.get(best) is innermost.get(block):
         return best
     # Only a block with one way in is sure to run less often, and never in a deeper loop.
@@ -93,10 +90,8 @@ def _step_last(block: Block, step: Assign, old: Var) -> None:
         if stmt.args[:1] != [old]:
             continue
         if isinstance(stmt, Load | Store):
-            stmt.args[0], stmt.access = (
-                new,
-                replace(stmt.access, offset=stmt.access.offset - amount),
-            )
+            stmt.args[0] = new
+            stmt.access = replace(stmt.access, offset=stmt.access.offset - amount)
         elif (
             isinstance(stmt, Branch)
             and stmt.op in ("eq", "ne")

@@ -14,6 +14,7 @@ from isalab.gimple.cfg import (
     copy_for_edge,
     enter_like,
     flow_of,
+    has_call,
     normalise_loops,
     redirect,
     results,
@@ -21,7 +22,7 @@ from isalab.gimple.cfg import (
 )
 from isalab.gimple.evolution import Evolution
 from isalab.gimple.heat import Budget, Heat, growth_option
-from isalab.gimple.ir import Block, Call, Function, Switch, Unit, Var
+from isalab.gimple.ir import Block, Function, Switch, Unit, Var
 from isalab.gimple.passes.unroll import FACTOR, is_unrolled, unroll, unroll_counted
 from isalab.gimple.ssa import rename
 from isalab.passes import NO_LEVEL, Context, register
@@ -147,7 +148,7 @@ def unroll_superblocks(unit: Unit, context: Context) -> None:
         origin, times = loop.header.terminator.origin, int(context.options[FACTOR.name])
         while times > 1 and (times * size(path) > MAX_UNROLLED or again**times < 0.3):
             times //= 2
-        if any(isinstance(stmt, Call) for block in path for stmt in block.stmts):
+        if has_call(path):
             context.remarks.missed(origin, "not unrolled: its call costs more than its branch")
         elif times == 1 or not all(map(_can_copy, path)):
             why = "it is too long" if again**2 >= 0.3 else "no one path round it repeats often"

@@ -17,7 +17,6 @@ from isalab.gimple.ir import (
     Value,
     Var,
 )
-from isalab.gimple.printer import usual_alias_class
 from isalab.gimple.ranges import fits
 from isalab.gimple.types import Type
 from isalab.passes import Context, register
@@ -60,10 +59,8 @@ def _convert(unit: Unit, fn: Function, block: Block, context: Context) -> bool:
         return decline("the values that it chooses are not all integer constants")
     context.remarks.applied(switch.origin, f"this switch is now a look-up among {count} entries")
     type, code = UNSIGNED[max(4, switch.args[0].type.size)], Builder(fn, switch.origin)
-    index, lookup = (
-        code.emit("add", type, code.convert(switch.args[0], type), -first),
-        fn.new_block(),
-    )
+    index = code.emit("add", type, code.convert(switch.args[0], type), -first)
+    lookup = fn.new_block()
     block.stmts[-1] = Branch(
         None, [index, constant(count, type)], code.origin, [lookup, default], "lt"
     )
@@ -98,7 +95,7 @@ def _look_up(unit: Unit, code: Builder, column: tuple[Value, ...], index: Var) -
     unit.globals[name] = Global(
         name, len(data), type.size, code.origin, data, is_readonly=True, is_exported=False
     )
-    access = Access(type, scale=type.size, alias_class=usual_alias_class(type))
+    access = Access(type, scale=type.size, alias_class=type.alias_class)
     entry, args = code.fn.new_var(type), [Address(name), code.convert(index, Type.U64)]
     code.stmts.append(Load(entry, args, code.origin, access))
     return code.convert(entry, wanted)

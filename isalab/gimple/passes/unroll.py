@@ -9,7 +9,9 @@ from isalab.gimple.cfg import (
     copy_blocks,
     enter_like,
     funnel,
+    has_call,
     incoming,
+    is_exit_test,
     jump,
     normalise_loops,
     redirect,
@@ -17,9 +19,9 @@ from isalab.gimple.cfg import (
     size,
 )
 from isalab.gimple.clearance import clear, is_marked
-from isalab.gimple.evaluate import evaluate
+from isalab.gimple.evaluate import evaluate_given
 from isalab.gimple.evolution import Count, Evolution
-from isalab.gimple.ir import Assign, Block, Branch, Call, Const, Function, Phi, Value, Var
+from isalab.gimple.ir import Assign, Block, Branch, Function, Phi, Value, Var
 from isalab.gimple.references import References, reads_and_writes
 from isalab.gimple.ssa import rename
 from isalab.gimple.types import Type
@@ -92,7 +94,7 @@ def _few_trips(loop: Loop[Block], flow: Flow) -> int | None:
     """Find the number of trips by running whatever in the loop depends only on constants."""
     latch, source = loop.latches[0], flow.preheader(loop)
     test = latch.terminator
-    if not isinstance(test, Branch) or all(target in loop.blocks for target in test.targets):
+    if not (isinstance(test, Branch) and is_exit_test(latch, loop)):
         return None
     needed = _leading_to(test, loop)
     known: dict[Value, Value | None] = {}
@@ -100,8 +102,8 @@ def _few_trips(loop: Loop[Block], flow: Flow) -> int | None:
         entering = {phi.result: incoming(phi, source) for phi in loop.header.phis}
         known = {var: known.get(value, value) for var, value in entering.items()}
         for stmt in needed:
-            known[stmt.result] = _evaluate(stmt.op, stmt.result.type, stmt.args, known)
-        if (outcome := _evaluate(test.op, Type.I32, test.args, known)) is None:
+            known[stmt.result] = evaluate_given(stmt.op, stmt.result.type, stmt.args, known)
+        if (outcome := evaluate_given(test.op, Type.I32, test.args, known)) is None:
             return None
         if test.targets[not outcome.value] is not loop.header:
             return trips
@@ -122,13 +124,6 @@ def _leading_to(test: Branch, loop: Loop[Block]) -> list[Assign]:
     return [stmt for var, stmt in stmts.items() if var not in sources]
 
 
-def _evaluate(
-    op: str, type: Type, args: list[Value], known: dict[Value, Value | None]
-) -> Const | None:
-    consts = [value for arg in args if isinstance(value := known.get(arg, arg), Const)]
-    return evaluate(op, type, consts) if len(consts) == len(args) else None
-
-
 @register("unroll-loops", level=3)
 def unroll_loops(fn: Function, context: Context) -> None:
     """Do several trips of a small counted loop for each test."""
@@ -146,7 +141,7 @@ def unroll_loops(fn: Function, context: Context) -> None:
             context.remarks.missed(test.origin, "not unrolled: its trips cannot be counted first")
         elif size(loop.blocks) > MAX_BODY:
             context.remarks.missed(test.origin, "not unrolled: its test is a small part of it")
-        elif any(isinstance(stmt, Call) for block in loop.blocks for stmt in block.stmts):
+        elif has_call(loop.blocks):
             context.remarks.missed(test.origin, "not unrolled: its call costs more than its test")
         else:
             context.remarks.applied(test.origin, f"this loop now does {times} trips for each test")

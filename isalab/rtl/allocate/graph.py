@@ -20,9 +20,7 @@ class Node:
     calls: list[tuple[Insn, float]] = field(default_factory=list)  # with their frequencies
     reads: float = 0  # how often, by the estimate
     writes: float = 0
-    copies: list[tuple[float, int]] = field(
-        default_factory=list
-    )  # what it would like to share with
+    copies: list[tuple[float, int]] = field(default_factory=list)  # how often, and with which
 
     def absorb(self, other: "Node") -> None:
         self.neighbours |= other.neighbours
@@ -51,13 +49,16 @@ class Graph:
         for block in fn.blocks:
             live = {number for number in liveness.on_exit[block] if number >= FIRST_PSEUDO}
             self._scan(block, live, frequency[block])
+        self._complete_edges()
+
+    def _complete_edges(self) -> None:
+        """The scan notes each edge at one end, and takes no account of banks."""
         floats = {number for number, node in self.nodes.items() if node.reg.bank == "float"}
         for number, node in self.nodes.items():
-            if floats:
-                same = (
-                    node.neighbours.intersection if number in floats else node.neighbours.difference
-                )
-                node.neighbours = same(floats)
+            if number in floats:
+                node.neighbours = node.neighbours & floats
+            elif floats:
+                node.neighbours = node.neighbours - floats
             for other in node.neighbours:
                 self.nodes[other].neighbours.add(number)
 

@@ -1,7 +1,6 @@
 """The allocator's outer loop: colour, spill what found no register, and try again."""
 
 from collections.abc import Callable
-from dataclasses import replace
 
 from isalab.diagnostics import InternalError, Origin
 from isalab.isa.expr import Reg
@@ -55,7 +54,7 @@ def allocate_registers(fn: Function, context: Context) -> None:
     if colouring.saved_at_calls:
         regs = [node.reg for node in colouring.saved_at_calls]
         message = "is kept in the frame during calls, and in a register between"
-        _remark(fn, regs, message, replace(context.remarks, pass_name=SPLIT.name).applied)
+        _remark(fn, regs, message, context.remarks.under(SPLIT.name).applied)
         save_around_calls(fn, colouring.saved_at_calls, colouring.registers)
     _note_homes(fn, colouring, merged)
     assigned = {graph.nodes[number].reg: reg for number, reg in colouring.registers.items()}
@@ -67,7 +66,7 @@ def allocate_registers(fn: Function, context: Context) -> None:
 
 
 def _coalesce(fn: Function, graph: Graph, context: Context) -> dict[int, int]:
-    remarks = replace(context.remarks, pass_name=COALESCE.name)
+    remarks = context.remarks.under(COALESCE.name)
     copies = [(move, move.defs[0], move.uses[0]) for _, move in graph.moves]
     merged = graph.coalesce(fn)
     for move, a, b in copies:
@@ -86,7 +85,7 @@ def _tell_cost_of_rule(fn: Function, ruled: Colouring, free: Colouring, context:
         sum(node.reg.bank == "float" for node in (*each.spilled, *each.saved_at_calls))
         for each in (ruled, free)
     )
-    remarks = replace(context.remarks, pass_name=even.SWITCH)
+    remarks = context.remarks.under(even.SWITCH)
     if displaced > anyway:
         fn.spilled_by_rule = displaced - anyway
         message = f"floating spills number {displaced}, against {anyway} with odd ones too"

@@ -14,7 +14,7 @@ from isalab.gimple import ir
 from isalab.gimple.calls import callee_name
 
 
-class Inlining:
+class InlinedCalls:
     def __init__(
         self, functions: Callable[[str], Mapping[str, object]], files: Container[str]
     ) -> None:
