@@ -117,7 +117,9 @@ class _Search:
         )
         problem = f"stopped after {most} instructions" if ran.stopped else str(ran.fault or "")
         is_killed = ran.fault is not None and ran.exit_code == first.exit_code
-        last = Outcome(ran.stdout, ran.stderr, ran.exit_code, "" if is_killed else problem)
+        last = Outcome(
+            ran.stdout, ran.stderr, ran.exit_code, "" if is_killed else problem, unkept=ran.unkept
+        )
         self.outcomes[FINAL] = last
         # A statement can be many insns, and a stage that needs far more is taken to be in a loop.
         limit = 20 * first.steps + (0 if ran.stopped else 4 * ran.instructions) + 100_000

@@ -116,7 +116,8 @@ class _Process(World):
                 exit_code = 128 + killed.signal
             except Fault as fault:
                 problem = str(fault)
-        return Outcome(self.output.getvalue(), self.errors.getvalue(), exit_code, problem, steps())
+        kept = self.output.getvalue(), self.errors.getvalue()
+        return Outcome(*kept, exit_code, problem, steps(), (self.output.unkept, self.errors.unkept))
 
 
 class _WithLongJumps(gimple_interpreter.Interpreter):

@@ -20,24 +20,28 @@ class Outcome:
     exit_code: int | None
     problem: str = field(default="", compare=False)
     steps: int = field(default=0, compare=False)
+    unkept: tuple[bytes, bytes] = (b"", b"")  # as in `sim.Result`
 
 
 def outcome_of(result: "Result") -> Outcome:
     endless = f"it is still running after {result.instructions:,} instructions"
     problem = endless if result.stopped else str(result.fault or "")
-    return Outcome(result.stdout, result.stderr, result.exit_code, problem)
+    return Outcome(result.stdout, result.stderr, result.exit_code, problem, unkept=result.unkept)
 
 
 def differences(old: Outcome, new: Outcome) -> Iterator[str]:
     if new.problem:
         yield f"it no longer finishes: {new.problem}"
         return
-    for stream in "stdout", "stderr":
+    for index, stream in enumerate(["stdout", "stderr"]):
         pairs = zip_longest(*(getattr(each, stream).splitlines(True) for each in (old, new)))
         for number, (was, now) in enumerate(pairs, 1):
             if was != now:
                 yield f"line {number} of {stream} was {_quoted(was)}, and is {_quoted(now)}"
                 break
+        else:
+            if old.unkept[index] != new.unkept[index]:
+                yield f"{stream} differs after its first {len(getattr(old, stream)):,} bytes"
     if old.exit_code != new.exit_code:
         yield f"the exit status was {old.exit_code}, and is {new.exit_code}"
 

@@ -12,6 +12,7 @@ import isalab
 from isalab import sim
 from isalab.binary.executable import Executable, Segment
 from isalab.diagnostics import InputError
+from isalab.outcomes import differences, outcome_of
 from isalab.sim import files, launch
 from isalab.sim.memory import READABLE, WRITABLE, Memory
 from tests.sim.support import TARGETS, assembled, kernel, run
@@ -188,6 +189,8 @@ def test_runs_that_differ_past_the_cut_are_told_apart(monkeypatch):
     assert first.stdout_digest == same.stdout_digest != other.stdout_digest
     assert "different results" in repr(isalab.compare(first, other))
     assert "different results" not in repr(isalab.compare(first, same))
+    found = differences(outcome_of(first), outcome_of(other))
+    assert list(found) == ["stdout differs after its first 100 bytes"]
 
 
 def test_memory_does_not_grow_with_the_run():
