@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.paths import read_source
-from isalab.targets import loongson, sw64  # noqa: F401 (they declare their options)
 
 if TYPE_CHECKING:
     from isalab.binary import Executable
@@ -18,6 +17,10 @@ NAMES = ("sw64", "loongson")
 DEFAULT = NAMES[0]
 
 AnyTarget: TypeAlias = "str | os.PathLike[str] | Mapping[str, Any] | Target"
+
+
+for _name in sorted(NAMES):
+    import_module(f"{__name__}.{_name}")  # which only declares its options; the rest waits for use
 
 
 def load(given: AnyTarget) -> "Target":
