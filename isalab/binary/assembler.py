@@ -19,7 +19,10 @@ from isalab.diagnostics import CompileError, Diagnostic, Origin
 MAX_PASSES = 8
 MAX_KNOWN_LINES = 100_000
 
-_STATEMENT = re.compile(rf"\s*(?:({NAME}|[0-9]+)\s*(?:(:)|=)|([^\s$\"(]+|\S+))\s*")
+# A statement starts with `name:`, `name =`, or the word that is its mnemonic or directive.
+_STATEMENT = re.compile(
+    rf"\s*(?:(?P<name>{NAME}|[0-9]+)\s*(?:(?P<colon>:)|=)|(?P<word>[^\s$\"(]+|\S+))\s*"
+)
 
 Guesses = dict[tuple[Position, str], int | None]  # by statement and operand; None for an address
 
@@ -65,20 +68,21 @@ class _Pass:
         for start, text in statements(line):
             position = 0
             while head := _STATEMENT.match(text, position):
-                self.out.column = start + head.start(3 if head[3] else 1)
-                if head[2]:
-                    self.out.label(head[1])
+                name, is_label, word = head.group("name", "colon", "word")
+                self.out.column = start + head.start("word" if word else "name")
+                if is_label:
+                    self.out.label(name)
                     position = head.end()
                     continue
                 rest = text[head.end() :].rstrip()
-                if head[1]:
-                    self.directives.equate(f"{head[1]},{rest}")
-                elif head[3][0] != ".":
-                    self.instruction(head[3], rest, "" if position or ";" in line else line)
+                if name:
+                    self.directives.equate(f"{name},{rest}")
+                elif word[0] != ".":
+                    self.instruction(word, rest, "" if position or ";" in line else line)
                 else:
-                    if not self.out.has_locs and head[3] in self.directives.emitters:
+                    if not self.out.has_locs and word in self.directives.emitters:
                         self.out.set_origin(0, self.out.line, self.out.column + 1)
-                    self.directives.run(head[3], rest)
+                    self.directives.run(word, rest)
                 break
 
     def constant(self, operand: Symbolic) -> int | None:
@@ -91,6 +95,7 @@ class _Pass:
         return self.guesses.get(key)
 
     def instruction(self, mnemonic: str, operands: str, whole_line: str) -> None:
+        """`whole_line` is empty if the line holds anything else, and so cannot be remembered."""
         out = self.out
         if out.section.size & 3:
             out.align(4, moves_labels=True)
@@ -154,7 +159,7 @@ class _Pass:
         return {key: value for key, value in values.items() if value != self.guesses.get(key)}
 
     def check_equates(self) -> None:
-        for name, position in self.out.checks:
+        for name, position in self.out.equated:
             try:
                 self.out.symbols.resolve(name)
             except (AssemblyError, RecursionError) as fault:

@@ -67,7 +67,7 @@ class Builder:
         self._by_name: dict[str, OpenSection] = {}
         self.section = self.previous = self.open(".text", "text")
         self.fixups: list[Fixup] = []
-        self.checks: list[tuple[str, Position]] = []  # each `.set` name, and where it is set
+        self.equated: list[tuple[str, Position]] = []  # each `.set` name, and where it is set
         self.targets: dict[str | int, int] = {}
         self.files = [name]
         self.line = self.column = 0  # of the statement being assembled

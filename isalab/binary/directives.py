@@ -2,7 +2,6 @@
 
 import math
 import re
-import struct
 from collections.abc import Callable
 from functools import partial
 
@@ -17,7 +16,7 @@ from isalab.binary.syntax import (
     split_list,
 )
 from isalab.diagnostics import did_you_mean
-from isalab.isa.floats import float_bits
+from isalab.isa.floats import double_bits, float_bits
 
 MAX_ALIGNMENT_BITS = 20
 
@@ -195,7 +194,7 @@ class Directives:
         name, value = _arguments(text, 2, 2)
         self.symbols.equate(_name(name), self.expression(value))
         # Reported at the end of the file, if it is circular or never gets a meaning.
-        self.out.checks.append((name, self.out.position))
+        self.out.equated.append((name, self.out.position))
 
     def set(self, text: str) -> None:
         out = self.out
@@ -261,9 +260,10 @@ class Directives:
             except (ValueError, OverflowError):
                 raise AssemblyError("expected a floating-point number", piece) from None
             if math.isnan(value) and self.out.dialect.isa.default_nans:
-                self.out.emit(pack_integer(self.out.dialect.isa.default_nans[size == 8], size))
+                bits = self.out.dialect.isa.default_nans[size == 8]
             else:
-                self.out.emit(struct.pack("<d", value) if size == 8 else _single(value))
+                bits = double_bits(value) if size == 8 else float_bits(value)
+            self.out.emit(pack_integer(bits, size))
 
     def strings(self, ending: bytes, text: str) -> None:
         for piece in split_list(text):
@@ -303,7 +303,3 @@ class Directives:
         section.alignment = max(section.alignment, alignment)
         if -section.size % alignment <= most:
             self.out.align(alignment, self.byte(fill))
-
-
-def _single(value: float) -> bytes:
-    return float_bits(value).to_bytes(4, "little")

@@ -63,9 +63,18 @@ class Executable:
         return sorted((s for s in self.symbols if s.is_function), key=lambda s: s.address)
 
     @cached_property
+    def labels(self) -> dict[int, Symbol]:
+        """By address. Of several names for one, a global function with a short name is taken."""
+        ranked = sorted(self.symbols, key=lambda s: (s.is_function, s.is_global, -len(s.name)))
+        return {symbol.address: symbol for symbol in ranked}
+
+    @cached_property
     def digest(self) -> str:
         """A hash of the code and its place, the same before and after it has been an ELF file."""
         return hashlib.sha256(repr(list(self.words())).encode()).hexdigest()[:16]
+
+    def is_code(self, address: int) -> bool:
+        return any(address in extent for extent in self.code)
 
     def origin_at(self, address: int) -> Origin:
         index = bisect_right(self.lines, address, key=lambda entry: entry[0])

@@ -140,7 +140,7 @@ class _Linker:
     def _got_contents(self) -> bytes:
         data = bytearray()
         for target, addend, number in self.slots:
-            base = self.address(target) if isinstance(target, str) else self.address(*target[::-1])
+            base = self.address(target) if isinstance(target, str) else self.part_address(target)
             in_slot = self.dialect.relocations_by_number[number].in_slot
             assert in_slot
             data += (in_slot(base + addend) & MASK64).to_bytes(8, "little")
@@ -178,14 +178,17 @@ class _Linker:
         parts.sort(key=draws.__getitem__)
         return {part: 4 * (int(draw * 2**53) % (WIDEST_GAP // 4)) for part, draw in draws.items()}
 
+    def part_address(self, part: Part) -> int:
+        return 0 if part[1] == ABSOLUTE else self.addresses[part]
+
     def address(self, target: str | int, index: int = 0) -> int:
         """Of a global name, or of a section of the object with this index."""
         if isinstance(target, int):
-            return 0 if target == ABSOLUTE else self.addresses[index, target]
+            return self.part_address((index, target))
         if target not in self.owners:
             return self.provided.get(target, 0)
-        (owner, section), offset = self.locate(target)
-        return self.address(section, owner) + offset
+        part, offset = self.locate(target)
+        return self.part_address(part) + offset
 
     def relocated(self, part: Part) -> bytes | bytearray:
         file, section = self.objects[part[0]], self.section(part)
@@ -293,7 +296,7 @@ def link(
         raise linker.undefined(ENTRY, None)
     executable = linker.link([linker.locate(ENTRY)[0]])
     executable.entry = linker.address(ENTRY)
-    if not any(executable.entry in extent for extent in executable.code):
+    if not executable.is_code(executable.entry):
         origin = linker.objects[linker.owners[ENTRY]].name
         raise _error(Origin(origin, 0, 0), f"'{ENTRY}' must label an instruction")
     return executable

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from isalab.isa.evaluate import operate, signed
-from isalab.isa.table import InstructionSet
+from isalab.isa.table import PLAIN_INTEGERS
 
 # A constant, a symbol, or an RTL operation on two expressions.
 Expression = int | str | tuple[str, "Expression", "Expression"]
@@ -97,7 +97,6 @@ _OPERATORS = {
 _TOKEN = re.compile(rf"{NAME}|\$?\w+|{_CHARACTER}|<<|>>|\S")
 _SYMBOL = re.compile(rf"{NAME}|[0-9]+[bf]")
 _NUMBER = re.compile(r"0[xX][0-9a-fA-F]+|0[bB][01]+|(0[0-7]*)|[1-9][0-9]*")
-_INTEGERS = InstructionSet("", [], register_names=[])
 _MAX_TOKENS = 400
 
 
@@ -109,7 +108,7 @@ def combine(code: str, a: Expression, b: Expression) -> Expression:
         raise AssemblyError("division by zero")
     if code in ("ashift", "lshiftrt") and b not in range(64):
         raise AssemblyError(f"the shift count {b} is out of range: 0 to 63")
-    return operate(code, (a, b), _INTEGERS)
+    return operate(code, (a, b), PLAIN_INTEGERS)
 
 
 def _atom(token: str) -> Expression:

@@ -14,13 +14,12 @@ from isalab.diagnostics import InputError
 from isalab.invention.code import Code
 from isalab.invention.fusion import describe, meaning_text
 from isalab.invention.pairs import kinds_of, lines_of, places_text
-from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op
+from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op, walk
 from isalab.isa.table import Row
 from isalab.options import Options, Setting
 from isalab.program import Program
 from isalab.rtl import own
 from isalab.rtl.spellings import spellings, why_unselectable
-from isalab.sim.lower import walk
 from isalab.targets.invention.extension import extend
 from isalab.targets.invention.instruction import Instruction
 

@@ -7,12 +7,23 @@ from typing import NamedTuple
 from isalab.diagnostics import InputError
 from isalab.invention.code import Code, Site
 from isalab.isa.evaluate import instantiate, simplify, substitute
-from isalab.isa.expr import COMMUTATIVE, GOTO, MEMORY_SIZES, Bank, Effect, Expr, Hole, Op, Reg, op
+from isalab.isa.expr import (
+    COMMUTATIVE,
+    GOTO,
+    MEMORY_SIZES,
+    Bank,
+    Effect,
+    Expr,
+    Hole,
+    Op,
+    Reg,
+    op,
+    walk,
+)
 from isalab.isa.table import Format
 from isalab.rtl.conditions import COMPARISONS, opposite
-from isalab.rtl.ir import Insn, leaves
+from isalab.rtl.ir import Insn
 from isalab.rtl.spellings import usual
-from isalab.sim.lower import walk
 from isalab.targets.invention.encodings import slots
 from isalab.targets.invention.instruction import Instruction
 from isalab.targets.invention.rows import make_row
@@ -151,7 +162,7 @@ def _names_in(format: Format, banks: list[Bank], has_result: bool) -> list[str] 
 def _fields(fused: Fused, target: Target) -> tuple[list[str], str]:
     """Names for the sources and then the result, and a format that has them."""
     banks = [*fused.sources, *filter(None, [fused.result])]
-    has_offset = OFFSET in [*leaves(fused.dest), *leaves(fused.value)]
+    has_offset = OFFSET in [*walk(fused.dest), *walk(fused.value)]
     for name, format in {} if has_offset else target.formats.items():
         if names := _names_in(format, banks, fused.result is not None):
             return names, name

@@ -133,9 +133,8 @@ def candidates(run: Runnable | Result, top: int = 10, **how: Any) -> Candidates:
     if type(top) is not int or top < 1:
         raise InputError(f"error: top must be a whole number from 1 up, not {top!r}")
     result = run.run(**{"timing": False, **how}) if isinstance(run, Runnable) else run
-    target, profile = targets.load(result.isa.name), result.profile
+    target, counts = targets.load(result.isa.name), result.profile.by_address()
     code = Code(result.executable, result.isa, target.backend_class)
-    counts = dict(zip(profile.addresses.tolist(), profile.counts.tolist(), strict=True))
     kinds = kinds_of(code, counts)
     totals = Counter({kind: sum(counts[s.consumer] for s in it) for kind, it in kinds.items()})
     pairs, names = [], Counter(row.mnemonic for row in result.isa.own_rows)

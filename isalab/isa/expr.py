@@ -4,6 +4,7 @@ Every value is 64 bits wide. A 32-bit operation says so itself, as in `sext32(a 
 is the bits that its register holds. Constants are Python integers in the signed 64-bit range.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
@@ -51,6 +52,14 @@ Expr = int | Reg | Sym | Hole | Op
 
 def op(code: str, *args: Expr) -> Op:
     return Op(code, args)
+
+
+def walk(expr: Expr) -> Iterator[Expr]:
+    """An expression and all its parts, each ahead of its arguments."""
+    yield expr
+    if isinstance(expr, Op):
+        for arg in expr.args:
+            yield from walk(arg)
 
 
 def _codes(arity: int, names: str) -> dict[str, int]:

@@ -214,7 +214,7 @@ class Row:
         """Whether operands that each fit their own field also suit one another."""
         if not self.requires:
             return True
-        return simplify(substitute(self._condition, operands), _NO_MACHINE) == 1
+        return simplify(substitute(self._condition, operands), PLAIN_INTEGERS) == 1
 
     def encode(self, operands: Mapping[str, Reg | int], address: int) -> int:
         if not self.allows(operands):
@@ -233,10 +233,9 @@ class Row:
         operands: dict[str, Reg | int] = {}
         for name, operand in self.operands.items():
             value = operand.decode(word, address)
-            if operand.ones.bit_count() > 1 and word & operand.place(-1) != operand.encode(
-                value, 0
-            ):
-                return None
+            is_repeated = operand.ones.bit_count() > 1
+            if is_repeated and word & operand.place(-1) != operand.encode(value, 0):
+                return None  # its copies disagree
             if operand.counted_from:
                 value -= self.operands[operand.counted_from].decode(word, address)
             operands[name] = self.registers[value] if operand.bank else value
@@ -330,4 +329,4 @@ class InstructionSet:
         return row.template.format(*texts) + suffix
 
 
-_NO_MACHINE = InstructionSet("", [], register_names=[])  # conditions are on plain integers
+PLAIN_INTEGERS = InstructionSet("", [], register_names=[])  # for arithmetic on no machine

@@ -20,9 +20,10 @@ from isalab.isa.expr import (
     Hole,
     Op,
     Reg,
+    walk,
 )
 from isalab.isa.table import InstructionSet, Row
-from isalab.sim.lower import Jump, Lowering, MicroOp, is_constant, is_memory, walk
+from isalab.sim.lower import Jump, Lowering, MicroOp, is_constant, is_memory
 from isalab.sim.microops import (
     INSTRUCTION,
     MAX_ACCESSES,

@@ -5,7 +5,7 @@ so a common instruction is one micro-op. Immediates may still be holes: any subt
 register or a load stays whole, as an operand, for decode.py to evaluate.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -23,6 +23,7 @@ from isalab.isa.expr import (
     Op,
     Reg,
     op,
+    walk,
 )
 from isalab.isa.meaning import parse_condition
 from isalab.sim.microops import READS_SINGLES, WRITES_SINGLE, Kind
@@ -140,13 +141,6 @@ def _rules(wide_floats: bool) -> dict[str, list[tuple[Expr, Kind, list[Expr]]]]:
         given = [parse_condition(part, "abc") for part in operands.split(", ") if part]
         rules.setdefault(pattern.code, []).append((pattern, kind, given or holes))
     return rules
-
-
-def walk(expr: Expr) -> Iterator[Expr]:
-    yield expr
-    if isinstance(expr, Op):
-        for arg in expr.args:
-            yield from walk(arg)
 
 
 def is_memory(expr: Expr) -> bool:

@@ -66,6 +66,10 @@ class Profile:
     def mispredicts(self) -> Ints:
         return self.columns[:, MISPREDICTS]
 
+    def by_address(self) -> dict[int, int]:
+        """How often each instruction ran."""
+        return dict(zip(self.addresses.tolist(), self.counts.tolist(), strict=True))
+
     def total(self) -> Cost:
         return _cost(int(self.counts.sum()), self.columns.sum(axis=0).tolist())
 

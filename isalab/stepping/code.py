@@ -84,17 +84,13 @@ class Code:
         return self.symbols[name]
 
     def is_code(self, address: int) -> bool:
-        return any(address in extent for extent in self.executable.code)
+        return self.executable.is_code(address)
 
     @cached_property
     def _routines(self) -> list[Routine]:
         """Hand-written assembly need not declare functions, so there any label starts one."""
-        # Of several names for one address the last wins: a global function with a short name.
-        ranked = sorted(
-            self.executable.symbols, key=lambda s: (s.is_function, s.is_global, -len(s.name))
-        )
         named = {e.start: Symbol("", e.start, 0, False, False) for e in self.executable.code}
-        named |= {symbol.address: symbol for symbol in ranked if self.is_code(symbol.address)}
+        named |= {at: symbol for at, symbol in self.executable.labels.items() if self.is_code(at)}
         starts, covered = [], 0
         for address, symbol in sorted(named.items()):
             if symbol.is_function or address >= covered:

@@ -77,8 +77,8 @@ def held_in_place(new: Program, old: Program) -> Program:
 
 def executed(result: Result) -> Iterator[tuple[int, str, str, int]]:
     """The address, mnemonic, timing class and count of each instruction that ran."""
-    words, profile = dict(result.executable.words()), result.profile
-    for address, count in zip(profile.addresses.tolist(), profile.counts.tolist(), strict=True):
+    words = dict(result.executable.words())
+    for address, count in result.profile.by_address().items():
         if decoded := result.isa.decode(words[address], address):
             yield address, decoded[0].mnemonic, decoded[0].timing, count
 

@@ -9,14 +9,13 @@ from isalab import targets
 from isalab.binary.executable import Executable, Segment
 from isalab.diagnostics import InputError
 from isalab.isa.evaluate import State, execute, instantiate, signed
-from isalab.isa.expr import GOTO, MEMORY_SIZES, OPERATIONS, SYSCALL, TRAP, TRAP_CAUSES, Op
+from isalab.isa.expr import GOTO, MEMORY_SIZES, OPERATIONS, SYSCALL, TRAP, TRAP_CAUSES, Op, walk
 from isalab.isa.floats import double_bits, float_bits, unpack32
 from isalab.isa.table import Format, InstructionSet, Row
 from isalab.sim.decode import decoder_for
 from isalab.sim.fault import TRAPS
 from isalab.sim.files import Replaying
 from isalab.sim.launch import Launch
-from isalab.sim.lower import walk
 from isalab.sim.process import Process
 from tests.sim.support import TARGETS
 

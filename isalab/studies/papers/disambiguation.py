@@ -130,8 +130,7 @@ def count_checks(job: Job) -> tuple[Result, Mapping[str, Any]]:
 
 def _executed(program: Program, result: Result) -> Iterator[tuple[Insn, int]]:
     """The program's own insns, each with the number of times that it ran."""
-    executable, profile = program.executable, result.profile
-    counts = dict(zip(profile.addresses.tolist(), profile.counts.tolist(), strict=True))
+    executable, counts = program.executable, result.profile.by_address()
     functions = program.functions("final")
     for symbol in executable.functions:
         # Static functions may share a name, so each address must also have the right origin.

@@ -8,13 +8,12 @@ from typing import cast, get_args
 
 from isalab.binary import Dialect
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.isa.expr import GOTO, MEMORY_SIZES, PREFETCH, SYSCALL, Expr, Hole, Op
+from isalab.isa.expr import GOTO, MEMORY_SIZES, PREFETCH, SYSCALL, Expr, Hole, Op, walk
 from isalab.isa.meaning import MeaningError
 from isalab.isa.table import OPERAND_NAME, Format, InstructionSet, Row, Timing
 from isalab.rtl.ir import shape_of
 from isalab.rtl.patterns import bank_of
 from isalab.sim.decode import check_simulable
-from isalab.sim.lower import walk
 from isalab.targets.invention.encodings import Placement
 from isalab.targets.invention.instruction import Instruction
 

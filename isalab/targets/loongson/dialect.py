@@ -165,9 +165,8 @@ def _moves() -> dict[str, Macro]:
     }
     for name in "la", "dla":
         macros[f"{name} rt,address"] = macros[f"{name} rt,address(rs)"] = _load_address
-    for name in *_PLAIN_LOADS, "sb", "sh", "sw", "sd", "lwl", "lwr", "ldl", "ldr":
-        macros[f"{name} rt,address"] = macros[f"{name} rt,address(rs)"] = partial(_access, name)
-    for name in "swl", "swr", "sdl", "sdr", "sc", "scd":
+    unaligned = "lwl", "lwr", "ldl", "ldr", "swl", "swr", "sdl", "sdr"
+    for name in *_PLAIN_LOADS, "sb", "sh", "sw", "sd", *unaligned, "sc", "scd":
         macros[f"{name} rt,address"] = macros[f"{name} rt,address(rs)"] = partial(_access, name)
     for name, other in ("lwc1", "l.s"), ("ldc1", "l.d"), ("swc1", "s.s"), ("sdc1", "s.d"):
         for operands in "ft,address", "ft,address(rs)":

@@ -35,7 +35,7 @@ NAMED_FORMATS = {
 }  # fmt: skip
 
 SPECIAL, REGIMM, COP1, COP1X, SPECIAL2, SPECIAL3 = 0x00, 0x01, 0x11, 0x13, 0x1C, 0x1F
-FORMATS = ("s", 0x10, 32), ("d", 0x11, 64)  # suffix, fmt field, bits
+PRECISIONS = ("s", 0x10, 32), ("d", 0x11, 64)  # suffix, fmt field, bits
 R2 = "mips64r2"
 
 
@@ -316,7 +316,7 @@ def _float_moves() -> Iterator[Row]:
     for true, (on_code, on_register, test) in enumerate([("f", "z", "== 0"), ("t", "n", "!= 0")]):
         rtl = f"rd = rs if cc {test} else rd"
         yield Row(f"mov{on_code} rd,rs,cc", MOVCC(true=true, fn=0x01), "select", rtl)
-        for suffix, fmt, _ in FORMATS:
+        for suffix, fmt, _ in PRECISIONS:
             for syntax, encoding in [
                 (f"mov{on_code}.{suffix} fd,fs,cc", FMOVCC(op=COP1, fmt=fmt, true=true, fn=0x11)),
                 (f"mov{on_register}.{suffix} fd,fs,rt", FLOAT(op=COP1, fmt=fmt, fn=0x12 + true)),
@@ -399,7 +399,7 @@ def _rows() -> Iterator[Row]:
         yield from family()
     yield from _branches()
     yield from _float_moves()
-    for precision in FORMATS:
+    for precision in PRECISIONS:
         yield from _float_arithmetic(*precision)
         yield from _float_compares(*precision)
         yield from _float_conversions(*precision)
