@@ -62,11 +62,19 @@ def training(program: str | Workload, count: int = TRAINING_INPUTS) -> list[Work
     if count < 1:
         raise InputError(f"error: the number of training inputs must be at least 1, not {count}")
     program = by_name(program) if isinstance(program, str) else program
+    if not (runs := training_if_any(program, count)):
+        name = program.name
+        raise InputError(f"error: '{name}' has no training inputs; put some in {name}.training/")
+    return runs
+
+
+def training_if_any(program: Workload, count: int) -> list[Workload]:
+    """The same, but empty for a program that has none."""
+    name = program.name
     if program.training:
         return list(program.training[:count])
-    name, known = program.name, application_names()
-    if name not in known or program.files != by_name(name).files:  # a user's may share the name
-        raise InputError(f"error: '{name}' has no training inputs; put some in {name}.training/")
+    if name not in application_names() or program.files != by_name(name).files:
+        return []  # a user's program may share an application's name
     return [
         Workload(f"{name}-training-{number}", program.files, stdin=inputs.training(name, number))
         for number in range(1, count + 1)
@@ -79,7 +87,11 @@ def from_paths(paths: Iterable[str | os.PathLike[str]]) -> list[Workload]:
     Beside NAME.c, or inside the folder NAME, may lie NAME.args, NAME.stdin, and a folder
     NAME.training with more files of those two kinds.
     """
-    programs = [_from_path(Path(path)) for path in paths]
+    return uniquely_named([_from_path(Path(path)) for path in paths])
+
+
+def uniquely_named(programs: list[Workload]) -> list[Workload]:
+    """Refuses programs whose rows in a table could not be told apart."""
     for name, count in Counter(program.name for program in programs).items():
         if count > 1:
             raise InputError(f"error: {count} programs are named '{name}'; rename all but one")

@@ -8,7 +8,6 @@ import math
 import os
 import threading
 import warnings
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing
 from inspect import signature
@@ -87,18 +86,23 @@ def _check_size(count: int) -> None:
 
 def workloads(programs: AnyProgram | Iterable[AnyProgram] | Mapping[str, str]) -> list[Workload]:
     if isinstance(programs, Mapping):
+        if not all(isinstance(text, str) for text in programs.values()):
+            raise InputError("error: a dict of programs holds C text; give paths in a list")
         return [Workload(name, {f"{name}.c": text}) for name, text in programs.items()]
-    given = [programs] if isinstance(programs, Workload | str | os.PathLike) else programs
-    found = [_workload(each, number) for number, each in enumerate(given, 1)]
-    for name, count in Counter(each.name for each in found).items():
-        if count > 1:  # their rows could not be told apart
-            raise InputError(f"error: {count} programs are named '{name}'; rename all but one")
-    return found
+    given = (
+        [programs] if isinstance(programs, str) or not isinstance(programs, Iterable) else programs
+    )
+    return suite.uniquely_named([_workload(each, n) for n, each in enumerate(given, 1)])
 
 
 def _workload(program: AnyProgram, number: int) -> Workload:
     if isinstance(program, Workload):
         return program
+    if not isinstance(program, str | os.PathLike):
+        raise InputError(
+            "error: a program is compiled anew for each run, so give its C text, its path or its "
+            f"name in the suite, not a {type(program).__name__}"
+        )
     if isinstance(program, str) and not os.path.exists(program):
         if "{" in program:
             return Workload(f"program{number}", {"main.c": program})

@@ -5,9 +5,9 @@ import pytest
 
 import isalab
 from isalab import cache, profiles
-from isalab.studies import expansion
 from isalab.studies.bench import Bench
 from isalab.studies.papers import code_expansion as study
+from isalab.studies.papers import code_expansion_runs as expansion
 from isalab.studies.plan import Plan
 from isalab.studies.points import Point
 from isalab.studies.suite import Workload

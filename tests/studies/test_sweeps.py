@@ -219,3 +219,12 @@ def test_a_cluster_gives_the_local_table_even_if_a_worker_is_killed(cluster, one
     table = isalab.sweep(programs, GRID, cache=False, scheduler=address, progress=kill_midway)
     assert first.wait() == -signal.SIGKILL
     assert table.equals(local)
+
+
+def test_a_compiled_program_is_refused_with_advice():
+    program = isalab.compile("int main(void) { return 0; }")
+    for call in isalab.sweep, isalab.tune, lambda it: isalab.reproduce("post-link", [it]):
+        with pytest.raises(InputError, match="give its C text"):
+            call(program)
+    with pytest.raises(InputError, match="holds C text"):
+        isalab.sweep({"mine": program})

@@ -7,9 +7,8 @@ import numpy as np
 import pandas as pd
 
 from isalab.cache.config import WORD
-from isalab.studies import expansion
 from isalab.studies.bench import Bench
-from isalab.studies.expansion import BLOCKS, BUILDS, CACHE, SIZES
+from isalab.studies.papers.code_expansion_runs import BLOCKS, BUILDS, CACHE, SIZES, inputs, measure
 from isalab.studies.report.claims import NOMINAL, summarise
 from isalab.studies.report.parts import Chart, Results, Table
 
@@ -23,8 +22,8 @@ RATIO, REMOVED = "miss ratio (%)", "misses removed (%)"
 
 
 def run(bench: Bench) -> Results:
-    programs = expansion.inputs(bench)
-    runs, caches = expansion.measure(bench, programs)
+    programs = inputs(bench)
+    runs, caches = measure(bench, programs)
     for name, (wait, width) in REFILLS.items():
         if name != NOMINAL:
             bench.varied["refill time", name] = {"cycles a miss": wait, "bytes a cycle": width}

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from isalab import driver
@@ -16,6 +15,7 @@ from isalab.rtl.ir import Function, Insn
 from isalab.sim import Result
 from isalab.studies import suite
 from isalab.studies.bench import Bench
+from isalab.studies.gains import GAIN, gain_of, geometric_mean
 from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL
 from isalab.studies.report.parts import Chart, Results, Table
@@ -26,7 +26,7 @@ SHARED_PAGE = LOOPS / "shared_page.c"
 QUICK = "rod", "queue", "particles", "unpack"
 METHODS = "distance", "pairwise", "exact", "range"
 NOTICEABLE = 1.0  # per cent
-GAIN, FAST, COST = "gain (%)", "in the fast copy (%)", "instructions a check"
+FAST, COST = "in the fast copy (%)", "instructions a check"
 
 
 class Case(NamedTuple):
@@ -156,27 +156,18 @@ def _checks(counted: pd.DataFrame) -> pd.DataFrame:
     return rows[["program", "method"]].assign(**columns)
 
 
-def _gain(old: Any, new: Any) -> Any:
-    """As the thesis has it: old time over new time, less one."""
-    return 100 * (old.astype(float) / new.astype(float) - 1)
-
-
 def _cycles(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     return runs.pivot_table("cycles", keys, "method", aggfunc="first", sort=False)
 
 
 def _gains(timed: pd.DataFrame) -> pd.DataFrame:
     cycles = _cycles(timed, ["case", "program"])
-    return pd.DataFrame({m: _gain(cycles["off"], cycles[m]) for m in METHODS}).reset_index()
-
-
-def _geometric_mean(gains: "pd.Series[float]") -> float:
-    return float(100 * np.expm1(np.log1p(gains / 100).mean()))
+    return pd.DataFrame({m: gain_of(cycles["off"], cycles[m]) for m in METHODS}).reset_index()
 
 
 def _by_method(checks: pd.DataFrame, gains: pd.DataFrame) -> pd.DataFrame:
     means = checks.groupby("method", sort=False)[[FAST, COST]].mean()
-    return means.join(gains.groupby("case", sort=False)[list(METHODS)].agg(_geometric_mean).T)
+    return means.join(gains.groupby("case", sort=False)[list(METHODS)].agg(geometric_mean).T)
 
 
 def _shared_page_table() -> pd.DataFrame:
@@ -195,7 +186,9 @@ def _evidence(methods: pd.DataFrame, varied: pd.DataFrame) -> pd.DataFrame:
     for condition, cycles in _cycles(varied, [*conditions, "program"]).groupby(
         conditions, sort=False
     ):
-        over_none, over_older = (_gain(cycles[m], cycles["pairwise"]) for m in ("off", "distance"))
+        over_none, over_older = (
+            gain_of(cycles[m], cycles["pairwise"]) for m in ("off", "distance")
+        )
         rows += [
             ("faster-than-older", *condition, (over_older > NOTICEABLE).sum()),
             ("faster-than-none", *condition, (over_none > NOTICEABLE).sum()),
@@ -242,7 +235,7 @@ def _on_gains(gains: pd.DataFrame) -> Iterator[str]:
     for case, rows in gains.groupby("case", sort=False):
         gain = rows.set_index("program")["pairwise"]
         yield (
-            f"On {case}, 'pairwise' gains {_geometric_mean(gain):+z.1f}% over no check: from "
+            f"On {case}, 'pairwise' gains {geometric_mean(gain):+z.1f}% over no check: from "
             f"{gain.min():+z.1f}% ({gain.idxmin()}) to {gain.max():+z.1f}% ({gain.idxmax()})."
         )
 

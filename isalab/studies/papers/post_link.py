@@ -3,21 +3,22 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from isalab.studies import suite
 from isalab.studies.bench import Bench
+from isalab.studies.gains import GAIN, gain_of, geometric_mean
 from isalab.studies.papers.post_link_runs import (
     ALL,
     COMBINATIONS,
     MACHINE,
     MACHINES,
     PASSES,
+    QUICK_TRAINING_RUNS,
     START,
+    TRAINING_RUNS,
     WIDTHS,
     points,
-    training_inputs,
 )
 from isalab.studies.report.claims import NOMINAL, summarise
 from isalab.studies.report.parts import Chart, Results, Table
@@ -25,13 +26,14 @@ from isalab.studies.suite import Workload
 
 QUICK = "calculator", "sat"
 OVERFLOWING = 0.01  # the share of branches out of range at which the two layouts are compared
-GAIN, FAR, UNATTRIBUTED = "gain (%)", "out of range", "not attributable"
+FAR, UNATTRIBUTED = "out of range", "not attributable"
 LUCK = "layout luck (points)"
 
 
 def run(bench: Bench) -> Results:
     programs = bench.programs(QUICK) if bench.own or bench.quick else suite.applications()
-    inputs = {it.name: training_inputs(it, bench.quick) for it in programs}
+    most = QUICK_TRAINING_RUNS if bench.quick else TRAINING_RUNS
+    inputs = {it.name: suite.training_if_any(it, most) for it in programs}
     runs = bench.measure(point for it in programs for point in points(bench, it, inputs[it.name]))
     runs = runs.astype({"cycles": float})
     overall = _overall(runs[(runs["experiment"] == "overall") & (runs["layout"] > 0)], runs)
@@ -57,21 +59,14 @@ def run(bench: Bench) -> Results:
 # The tables.
 
 
-def _gain(old: Any, new: Any) -> Any:
-    return 100 * (old / new - 1)
-
-
-def _mean(gains: "pd.Series[float]") -> float:
-    """Geometric."""
-    return float(100 * np.expm1(np.log1p(gains / 100).mean()))
-
-
 def _overall(shuffled: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """The rewritten program against each shuffled starting point."""
     keys = ["program", "machine", "variation"]
     new = runs[(runs["experiment"] == "overall") & (runs["build"] == ALL)]
     pairs = shuffled.merge(new[[*keys, "cycles"]], on=keys, suffixes=("", " after"))
-    return pairs[[*keys, "layout"]].assign(**{GAIN: _gain(pairs["cycles"], pairs["cycles after"])})
+    return pairs[[*keys, "layout"]].assign(
+        **{GAIN: gain_of(pairs["cycles"], pairs["cycles after"])}
+    )
 
 
 def _with_gains(runs: pd.DataFrame) -> pd.DataFrame:
@@ -79,7 +74,7 @@ def _with_gains(runs: pd.DataFrame) -> pd.DataFrame:
     keys, counts = ["program", "machine", "change"], ["cycles", "instructions", "text_bytes"]
     starts = runs[runs["build"] == START].drop_duplicates(keys)[keys + counts]
     runs = runs[runs["machine"] == MACHINE].merge(starts, on=keys, suffixes=("", " before"))
-    return runs.assign(**{GAIN: _gain(runs["cycles before"], runs["cycles"])})
+    return runs.assign(**{GAIN: gain_of(runs["cycles before"], runs["cycles"])})
 
 
 def _of(runs: pd.DataFrame, experiment: str) -> pd.DataFrame:
@@ -139,7 +134,7 @@ def _what_if(runs: pd.DataFrame) -> pd.DataFrame:
     keys = ["program", "build"]
     as_built = runs[runs["experiment"] == "overall"][[*keys, "cycles"]]
     rows = runs[runs["experiment"] == "what if"].merge(as_built, on=keys, suffixes=("", " built"))
-    gains = _gain(rows["cycles built"], rows["cycles"])
+    gains = gain_of(rows["cycles built"], rows["cycles"])
     return rows[[*keys, "change", "branch_mispredicts"]].assign(**{GAIN: gains})
 
 
@@ -172,7 +167,9 @@ def _shares_removed(runs: pd.DataFrame) -> Iterator[float]:
 
 def _evidence(overall: pd.DataFrame, passes: pd.DataFrame, runs: pd.DataFrame) -> pd.DataFrame:
     """Where a program has one layout only, the programs are the sample that gives an interval."""
-    means = overall.groupby(["machine", "variation", "layout"], sort=False)[GAIN].agg(_mean)
+    means = overall.groupby(["machine", "variation", "layout"], sort=False)[GAIN].agg(
+        geometric_mean
+    )
     samples = {
         "direct-calls": list(passes["direct calls"] - passes["constants"]),
         "overlap": list(passes[list(PASSES)].sum(axis=1) - passes[ALL]),
@@ -252,7 +249,7 @@ def _listed(gains: "pd.Series[float]") -> str:
 
 
 def _means(rows: pd.DataFrame, by: str) -> str:
-    return _listed(rows.groupby(by, sort=False)[GAIN].agg(_mean))
+    return _listed(rows.groupby(by, sort=False)[GAIN].agg(geometric_mean))
 
 
 def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Iterator[str]:
@@ -264,7 +261,7 @@ def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Ite
         )
     programs = tables["programs"]
     yield (
-        f"As linked, the mean gain on {MACHINE} is {_mean(programs[GAIN]):+z.1f}%. Shuffling alone "
+        f"As linked, the mean gain on {MACHINE} is {geometric_mean(programs[GAIN]):+z.1f}%. Shuffling alone "
         f"moves a gain by {programs[LUCK].mean():.1f} points (one standard deviation), so a "
         "smaller difference between two builds below means little."
     )
@@ -273,7 +270,11 @@ def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Ite
             f"For want of training inputs, the profile of {', '.join(untrained)} is of the "
             "measured run itself, which flatters the gain."
         )
-    singles = tables["passes"][list(PASSES)].agg(_mean).sort_values(ascending=False, kind="stable")
+    singles = (
+        tables["passes"][list(PASSES)]
+        .agg(geometric_mean)
+        .sort_values(ascending=False, kind="stable")
+    )
     yield f"The mean gain of each pass alone: {_listed(singles)}."
     examined = ", ".join(tables["layouts"]["program"].unique())
     yield f"On {examined}, combinations gain: {_means(tables['combinations'], 'build')}."

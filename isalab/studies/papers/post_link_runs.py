@@ -6,12 +6,10 @@ from functools import lru_cache
 from typing import Any
 
 from isalab import postlink, profiles
-from isalab.diagnostics import InputError
 from isalab.options import Setting
 from isalab.profiles import ExecutionProfile
 from isalab.program import Program, Runnable
 from isalab.sim import Result
-from isalab.studies import suite
 from isalab.studies.bench import Bench
 from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL
@@ -65,20 +63,15 @@ WHAT_IF: dict[str, dict[str, object]] = {
 CHANGES = {AS_BUILT: {}, SMALL_CACHE: {"l1i.size": "16K", "l1i.ways": 1}, **WHAT_IF}
 
 
-def training_inputs(program: Workload, is_quick: bool) -> list[Workload]:
-    """Empty if it has none. It is then trained on its measuring input, and the report says so."""
-    try:
-        return suite.training(program, QUICK_TRAINING_RUNS if is_quick else TRAINING_RUNS)
-    except InputError:
-        return []
-
-
 def _together(names: Sequence[str]) -> Switches:
     return {switch: value for name in names for switch, value in PASSES[name].items()}
 
 
 def points(bench: Bench, program: Workload, inputs: list[Workload]) -> Iterator[Point]:
-    """Runs of one build are neighbours, so that a worker rewrites it once."""
+    """Runs of one build are neighbours, so that a worker rewrites it once.
+
+    With no training `inputs`, the program is trained on its measuring one, and the report says so.
+    """
 
     def point(
         experiment: str, build: str, switches: Switches, change: str = AS_BUILT, **labels: Any

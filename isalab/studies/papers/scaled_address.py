@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from isalab.sim import Result
 from isalab.studies import padding
 from isalab.studies.bench import Bench
+from isalab.studies.gains import GAIN, gain_of, geometric_mean
 from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL, summarise
 from isalab.studies.report.parts import Chart, Results, Table
@@ -23,7 +23,6 @@ FLOATING_SHARE = 0.05  # of executed instructions, from which a program counts a
 UNALIGNED = 4
 ALIGNMENTS = 16, 128  # a fetch group, and a cache line
 NEGLIGIBLE = 0.01  # per cent: a smaller change is neither a gain nor a loss
-GAIN = "gain (%)"
 PAIR = ["program", "reading"]
 BUILDS = "off", "on"
 
@@ -93,28 +92,19 @@ def hold_in_place(job: Job) -> tuple[Result, Mapping[str, Any]]:
 # The tables.
 
 
-def _gain(old: Any, new: Any) -> Any:
-    """As the paper has it: old time over new time, less one."""
-    return 100 * (old.astype(float) / new.astype(float) - 1)
-
-
 def _by_build(runs: pd.DataFrame, keys: Sequence[str], count: str = "cycles") -> pd.DataFrame:
     return runs.pivot_table(count, list(keys), "build", aggfunc="first", sort=False)
 
 
 def _gains(runs: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     cycles = _by_build(runs, keys)
-    return pd.DataFrame({GAIN: _gain(cycles["off"], cycles["on"])}).reset_index()
+    return pd.DataFrame({GAIN: gain_of(cycles["off"], cycles["on"])}).reset_index()
 
 
 def _means(linked: pd.DataFrame, shuffled: pd.DataFrame) -> pd.DataFrame:
     nominal = _gains(shuffled[shuffled["variation"] == NOMINAL], [*PAIR, "layout"])
     as_linked = _gains(linked, PAIR).rename(columns={GAIN: "as linked"})
     return summarise(nominal, PAIR, GAIN).merge(as_linked)
-
-
-def _geometric_mean(gains: "pd.Series[float]") -> float:
-    return float(100 * np.expm1(np.log1p(gains / 100).mean()))
 
 
 def _usage(linked: pd.DataFrame) -> pd.DataFrame:
@@ -135,7 +125,7 @@ def _evidence(gains: pd.DataFrame, has_stand_ins: bool) -> pd.DataFrame:
         gain = group.set_index("program")[GAIN]
         figures = {"some-lose": (gain < -NEGLIGIBLE).sum(), "losses-small": max(-gain.min(), 0)}
         for kind, some in group.groupby("kind")[GAIN]:
-            figures[f"{kind}-mean"] = _geometric_mean(some)
+            figures[f"{kind}-mean"] = geometric_mean(some)
             figures[f"{kind}-gaining"] = 100 * (some > NEGLIGIBLE).mean()
             if kind == "floating":
                 figures["floating-best"] = some.max()
@@ -149,7 +139,7 @@ def _losses(runs: pd.DataFrame, means: pd.DataFrame) -> pd.DataFrame:
     """Each loss as linked, in two parts that add up to it."""
     runs = runs[(runs["align"] == UNALIGNED) & (runs["layout"] == 0)]
     cycles, misses = (_by_build(runs, PAIR, count) for count in ("cycles", "branch_mispredicts"))
-    total, instructions = (_gain(cycles["off"], cycles[build]) for build in ("on", "held"))
+    total, instructions = (gain_of(cycles["off"], cycles[build]) for build in ("on", "held"))
     over_layouts = means.set_index(PAIR).loc[cycles.index]
     columns = {
         GAIN: total,
@@ -178,7 +168,7 @@ def _aligned(runs: pd.DataFrame) -> pd.DataFrame:
         cycles = _by_build(group, ["align", "layout"])
         for align in UNALIGNED, *ALIGNMENTS:
             these = cycles.xs(align)
-            gains = _gain(these["off"], these["on"])
+            gains = gain_of(these["off"], these["on"])
             price = 100 * (these["on"] / cycles.xs(UNALIGNED)["on"] - 1).drop(0).mean()
             rows.append((*pair, align, gains[0], gains.drop(0).min(), gains.drop(0).max(), price))
     columns = ["alignment", "as linked", "worst layout", "best layout", "cycles added (%)"]
@@ -229,7 +219,7 @@ def _loss_parts(losses: pd.DataFrame, aligned: pd.DataFrame) -> list[Table | Cha
 
 def _on_gains(gains: pd.DataFrame, means: pd.DataFrame) -> Iterator[str]:
     nominal = gains[gains["variation"] == NOMINAL]
-    overall = nominal.groupby(["reading", "layout"], sort=False)[GAIN].agg(_geometric_mean)
+    overall = nominal.groupby(["reading", "layout"], sort=False)[GAIN].agg(geometric_mean)
     for reading, mean, low, high in summarise(overall.reset_index(), ["reading"], GAIN).to_numpy():
         rows = means[means["reading"] == reading]
         best = rows.sort_values(GAIN, kind="stable").iloc[-1]

@@ -58,10 +58,8 @@ class Claim:
             return "not reproduced"
         if self.figure is None:
             return "reproduced"
-        ratio, least = (
-            self.effect(ours.mean) / self.effect(self.figure),
-            1 if self.is_least else 0.5,
-        )
+        ratio = self.effect(ours.mean) / self.effect(self.figure)
+        least = 1 if self.is_least else 0.5
         return "reproduced" if least <= ratio <= 2 else "same direction"
 
 

@@ -9,14 +9,13 @@ from typing import Any
 import pandas as pd
 
 from isalab import targets
+from isalab.studies.gains import GAIN
 from isalab.studies.report.claims import Estimate
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import plain
 from isalab.studies.search.climb import Trial
 from isalab.studies.search.judge import is_real
 from isalab.studies.search.space import FIXES_LAYOUT, Changes, flag, flags
-
-GAIN = "gain (%)"
 
 
 @dataclass(eq=False, repr=False)

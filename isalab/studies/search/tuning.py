@@ -105,10 +105,8 @@ def _inputs(
 ) -> tuple[Workload, list[Workload]]:
     """The measuring input, and the training inputs that differ from it."""
     [measured] = sweeps.workloads([program])
-    trained: list[Workload] = []
     if training is None:
-        with suppress(InputError):  # it has none
-            trained = suite.training(measured, TRAINING_INPUTS)
+        trained = suite.training_if_any(measured, TRAINING_INPUTS)
     elif isinstance(training, bytes | str | Mapping):
         raise InputError("error: training is a list of inputs")
     else:

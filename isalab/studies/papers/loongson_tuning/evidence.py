@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from isalab.studies.gains import GAIN, geometric_mean
 from isalab.studies.papers.loongson_tuning import builds, tables
 from isalab.studies.papers.loongson_tuning.runs import OLD_CORE
-from isalab.studies.papers.loongson_tuning.tables import FEWER, GAIN, SMALLER, geometric_mean
+from isalab.studies.papers.loongson_tuning.tables import FEWER, SMALLER
 from isalab.studies.report.claims import NOMINAL
 
 

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
+from isalab.studies.gains import GAIN
 from isalab.studies.papers.loongson_tuning import builds, tables
 from isalab.studies.papers.loongson_tuning.builds import FROM_SCRATCH, TOGETHER, WHOLE_SYSTEM
 from isalab.studies.papers.loongson_tuning.evidence import TESTS
 from isalab.studies.papers.loongson_tuning.runs import NEW_CORE, OLD_CORE, nominal
-from isalab.studies.papers.loongson_tuning.tables import FEWER, GAIN, NEGLIGIBLE
+from isalab.studies.papers.loongson_tuning.tables import FEWER, NEGLIGIBLE
 from isalab.studies.report.claims import Claim, estimate
 
 

@@ -2,16 +2,16 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from isalab.sim import CAUSES
+from isalab.studies.gains import GAIN, geometric_mean
 from isalab.studies.papers.loongson_tuning.builds import TOGETHER, WHOLE_SYSTEM
 from isalab.studies.papers.loongson_tuning.runs import OLD_CORE, nominal
 from isalab.studies.report.claims import summarise
 from isalab.studies.report.parts import Chart, Table
 
-GAIN, FEWER, SMALLER = "gain (%)", "instructions saved (%)", "code saved (%)"
+FEWER, SMALLER = "instructions saved (%)", "code saved (%)"
 SAVED = "cycles saved (%)"
 NEGLIGIBLE = 0.05  # per cent: a smaller change is neither a gain nor a loss
 CAUSES_DRAWN = 7  # there are eight colours
@@ -27,10 +27,6 @@ def with_gains(pairs: pd.DataFrame) -> pd.DataFrame:
         SMALLER: 100 * (1 - ratio("text_bytes")),
     }
     return pairs.assign(**columns)
-
-
-def geometric_mean(gains: "pd.Series[float]") -> float:
-    return float(100 * np.expm1(np.log1p(gains / 100).mean()))
 
 
 def mean_gains(pairs: pd.DataFrame, by: Sequence[str]) -> pd.DataFrame:

@@ -1,7 +1,6 @@
 """The runs of the code-expansion study: training, the four builds, and their caches."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import product
 from typing import Any
@@ -36,18 +35,13 @@ QUICK, QUICK_INPUTS = ("compress", "lalr"), 3
 def inputs(bench: Bench) -> list[tuple[Workload, list[Workload]]]:
     """Each program on its measuring input, and on its training inputs if it has any."""
     if bench.own:
-        return [(it, _own_training(it, bench.quick)) for it in bench.own]
+        most = QUICK_INPUTS if bench.quick else suite.TRAINING_INPUTS
+        return [(it, suite.training_if_any(it, most)) for it in bench.own]
     if not bench.quick:
         return [(it, suite.training(it)) for it in suite.applications()]
     # A training input is short, and one that is kept out of the profile will do to measure on.
     runs = {name: suite.training(name, QUICK_INPUTS + 1) for name in QUICK}
     return [(replace(some[-1], name=name), some[:-1]) for name, some in runs.items()]
-
-
-def _own_training(program: Workload, quick: bool) -> list[Workload]:
-    with suppress(InputError):
-        return suite.training(program, QUICK_INPUTS if quick else suite.TRAINING_INPUTS)
-    return []
 
 
 def measure(
@@ -114,11 +108,10 @@ def sweep_caches(job: Job) -> tuple[Result, Mapping[str, Any]]:
     for piece in fetches.sequences(result):
         sweep.fetch(piece)
         count += len(piece)
+    on_small_cache = replace(job, machine=job.machine.changed(SMALL_CACHE))
     return result, {
         "executed_bytes": WORD * len(result.profile.addresses),
         "sequences": count,
-        "small_cache_cycles": replace(job, machine=job.machine.changed(SMALL_CACHE))
-        .run(program)
-        .cycles,
+        "small_cache_cycles": on_small_cache.run(program).cycles,
         "caches": sweep.tally,
     }
