@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from isalab.isa.expr import Sym
 from isalab.postlink import rows
-from isalab.postlink.control import nop_of
+from isalab.postlink.edits import direct_jump, nop_of
 from isalab.postlink.layout import Layout, Part
 from isalab.postlink.model import TAIL, Lifted, counted
-from isalab.postlink.opening import direct_jump
 from isalab.rtl.ir import Block, Insn
 from isalab.rtl.layout import opposite_row
 
@@ -29,6 +28,10 @@ class _Site(NamedTuple):
     part: Part
     block: Block
     position: int
+
+    @property
+    def insn(self) -> Insn:
+        return self.block.insns[self.position]
 
 
 class Addresses:
@@ -58,8 +61,13 @@ class Addresses:
         self.branches = [
             Branch(site.part.routine.name, self._place(site), self._distance(site), taken)
             for site in sites
-            if (taken := layout.taken.get(site.block.insns[site.position])) is not None
+            if (taken := layout.taken.get(site.insn)) is not None
         ]
+        self._repair_all(sites)
+
+    def _repair_all(self, sites: list[_Site]) -> None:
+        """A repair adds code, which may put other branches out of reach."""
+        program = self.program
         while far := [site for site in sites if not self._reaches(site, self._distance(site))]:
             for site in far:
                 self._repair(site)
@@ -71,7 +79,7 @@ class Addresses:
     def _assign(self) -> None:
         here, start = 0, self.program.image.code.start
         for part in self.parts:
-            if part.routine.reason:  # it may hold aligned data
+            if part.routine.why_kept:  # it may hold aligned data
                 here += (part.routine.start - start - here) % max(self.alignment, 4)
             part.address = self.offsets[part.name] = here
             for block in part.blocks:
@@ -82,27 +90,21 @@ class Addresses:
     def _place(self, site: _Site) -> int:
         return self.offsets[site.block.label] + 4 * site.position
 
-    def _target(self, site: _Site) -> Sym:
-        insn = site.block.insns[site.position]
-        target = insn.operands[insn.shape.target]
-        assert isinstance(target, Sym)
-        return target
-
     def _distance(self, site: _Site) -> int:
-        target = self._target(site)
+        target = rows.target_of(site.insn)
         return self.offsets[target.name] + target.offset - self._place(site) - 4
 
     def _reaches(self, site: _Site, distance: int) -> bool:
-        insn = site.block.insns[site.position]
+        insn = site.insn
         field = insn.row.operands[insn.shape.target]
         bits = int(self.program.options["offset-bits"])
-        if bits and not site.part.routine.reason and not -(2 << bits) <= distance < 2 << bits:
+        if bits and not site.part.routine.why_kept and not -(2 << bits) <= distance < 2 << bits:
             return not rows.jump_of(insn, self.isa).is_conditional and distance + 4 in field.values
         return field.kind == "j" or distance + 4 in field.values
 
     def _repair(self, site: _Site) -> None:
         part, block, index = site
-        insn, target, fn = block.insns[index], self._target(site), part.routine.fn
+        insn, target, fn = block.insns[index], rows.target_of(site.insn), part.routine.fn
         jump = rows.jump_of(insn, self.isa)
         if not jump.is_conditional:
             longer = direct_jump(fn, target, insn.linkage, insn)
@@ -124,7 +126,7 @@ class Addresses:
                 self.stubs[part, target] = self._stub(part, target)
                 part.blocks = [*part.blocks, self.stubs[part, target]]
             insn.operands[insn.shape.target] = Sym(self.stubs[part, target].label)
-        elif (row := opposite_row(insn.row, self.isa)) and not part.routine.reason:
+        elif (row := opposite_row(insn.row, self.isa)) and not part.routine.why_kept:
             past, after = fn.new_block(), part.blocks.index(block) + 1
             part.blocks[after:after] = [self._stub(part, target), past]
             operands = insn.operands | {insn.shape.target: Sym(past.label)}

@@ -95,14 +95,12 @@ def _doubtful_branches(
     for piece in filter(lambda piece: piece.doubt, pieces):
         for address in piece.extent[::4]:
             decoded = image.target.isa.decode(words[address - image.code.start >> 2], address)
-            for name, to in decoded[1].items() if decoded and address not in marked else ():
-                is_branch = decoded and decoded[0].operands[name].kind == "b"
-                if (
-                    is_branch
-                    and isinstance(to, int)
-                    and to in image.code
-                    and to not in piece.extent
-                ):
+            if not decoded or address in marked:
+                continue
+            row, operands = decoded
+            for name, to in operands.items():
+                is_branch = row.operands[name].kind == "b" and to in image.code
+                if is_branch and isinstance(to, int) and to not in piece.extent:
                     yield range(min(address, to), max(address, to) + 4)
 
 

@@ -6,8 +6,8 @@ from heapq import heappop, heappush
 from isalab.flow import reverse_postorder
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym, op
+from isalab.postlink.edits import tidy
 from isalab.postlink.model import GOT_SLOT, Lifted, Routine, counted
-from isalab.postlink.opening import tidy
 from isalab.postlink.values import State, Value, Values
 from isalab.rtl.ir import Block, Insn
 from isalab.rtl.select import Selector
@@ -40,7 +40,7 @@ def _solve(program: Lifted, values: Values) -> dict[Routine, dict[Block, State]]
     """What holds as each block starts. A routine starts with what all calls of it agree on."""
     unknown = program.address_taken()
     for routine in program.routines.values():
-        if routine.reason:
+        if routine.why_kept:
             unknown.update(other for other, _ in program.mentions(routine))
     lifted = program.lifted()
     entries = {routine: dict(values.always) for routine in lifted if routine in unknown}
@@ -51,7 +51,7 @@ def _solve(program: Lifted, values: Values) -> dict[Routine, dict[Block, State]]
             solved[routine], calls = _solve_routine(routine, entries[routine], values)
             for callee, state in calls:
                 met = _meet(entries.get(callee), state)
-                if not callee.reason and met != entries.get(callee):
+                if not callee.why_kept and met != entries.get(callee):
                     entries[callee], pending[callee] = met, None
     return {routine: solved[routine] for routine in lifted if routine in solved}
 

@@ -10,17 +10,11 @@ from itertools import pairwise
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import Op, Reg, Sym
 from isalab.postlink import rows
+from isalab.postlink.edits import nop_of
 from isalab.postlink.model import RETURN, TAIL, Lifted, Routine
 from isalab.profiles import Tables
 from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.layout import opposite_row
-from isalab.rtl.select import Selector
-
-
-def nop_of(fn: Function) -> Insn:
-    select = Selector(fn, fn.origin)
-    fn.backend.nop(select)
-    return select.out[0]
 
 
 def last_jump(block: Block) -> Insn | None:
@@ -40,17 +34,17 @@ class Recovery:
     def recover(self, routine: Routine, following: Routine | None) -> None:
         insns = routine.fn.blocks[0].insns
         routine.fn.count = self.runs[routine.start,]
-        routine.reason = routine.reason or self._doubt(routine, insns)
-        if not routine.reason:
+        routine.why_kept = routine.why_kept or self._doubt(routine, insns)
+        if not routine.why_kept:
             blocks = self._blocks(routine, insns)
-            routine.reason = self._unexplained_code(blocks)
-        if not routine.reason:
+            routine.why_kept = self._unexplained_code(blocks)
+        if not routine.why_kept:
             routine.fn.blocks = list(blocks.values())
             self._connect(routine, blocks)
         routine.falls_into = following if self._runs_off_end(routine, insns) else None
 
     def _runs_off_end(self, routine: Routine, insns: list[Insn]) -> bool:
-        if not routine.reason:
+        if not routine.why_kept:
             return True  # its blocks tell whether it really does
         for index in reversed(range(len(insns))):
             insn = insns[index]
@@ -129,7 +123,7 @@ class Recovery:
             if insn.shape.jumps:
                 leaders.add(4 * (index + 1 + insn.row.delay_slots))
                 if not insn.linkage:
-                    leaders.add(_target(insn).offset)
+                    leaders.add(rows.target_of(insn).offset)
         blocks = {}
         for start, stop in pairwise(sorted(leaders)):
             block = blocks[start] = routine.fn.new_block()
@@ -138,7 +132,7 @@ class Recovery:
             last, end = last_jump(block), start + 4 * len(block.insns)
             jump = last and rows.jump_of(last, self.isa)
             if last and not last.linkage:
-                block.successors.append(blocks[_target(last).offset])
+                block.successors.append(blocks[rows.target_of(last).offset])
             elif last and routine.landings and self._goes_anywhere(last):
                 block.successors = [blocks[offset] for offset in routine.landings]
                 block.table = f"{routine.name}.table"
@@ -179,9 +173,3 @@ class Recovery:
                     block.weights = [taken, count - taken]
             elif insn.shape.target or insn in self.program.hints:
                 self.direct_sites.add(last)
-
-
-def _target(insn: Insn) -> Sym:
-    target = insn.operands[insn.shape.target]
-    assert isinstance(target, Sym)
-    return target

@@ -6,9 +6,9 @@ from copy import copy
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg
 from isalab.postlink import frames, rows
+from isalab.postlink.edits import tidy
 from isalab.postlink.liveness import update_linkages
 from isalab.postlink.model import Lifted, counted
-from isalab.postlink.opening import tidy
 from isalab.rtl.dead_code import remove_dead_insns
 from isalab.rtl.dependence import step_of
 from isalab.rtl.ir import Block, Function, Insn

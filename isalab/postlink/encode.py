@@ -7,7 +7,7 @@ from isalab.isa.expr import Reg, Sym
 from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
 from isalab.postlink.addresses import Addresses
-from isalab.postlink.control import nop_of
+from isalab.postlink.edits import nop_of
 from isalab.postlink.model import HEAD, NUMBER, Lifted, Routine
 from isalab.rtl.ir import Insn
 

@@ -1,11 +1,11 @@
 """Inlining small callees at hot calls. A callee keeps its registers and its frame."""
 
-from isalab.isa.expr import Sym
+from isalab.isa.expr import Reg, Sym
 from isalab.postlink import rows
+from isalab.postlink.edits import direct_jump, tidy
 from isalab.postlink.frames import frame_accesses, is_saved
 from isalab.postlink.liveness import Changes
 from isalab.postlink.model import CALL, Lifted, Routine, block_counts, size_of
-from isalab.postlink.opening import direct_jump, tidy
 from isalab.rtl.ir import Block, Insn, Memory
 
 HOT = 0.0005  # a call's share of all the instructions that run
@@ -27,7 +27,7 @@ def _callees_first(program: Lifted) -> list[Routine]:
         routine, is_done = stack.pop()
         if is_done:
             order.append(routine)
-        elif routine not in seen and not routine.reason and routine.fn.count:
+        elif routine not in seen and not routine.why_kept and routine.fn.count:
             seen.add(routine)
             stack.append((routine, True))
             stack += [(each, False) for each in map(program.callee, routine.fn.insns()) if each]
@@ -65,8 +65,8 @@ class _Inliner:
 
     def _why_not(self, caller: Routine, callee: Routine, call: Insn) -> str:
         fn, ra = callee.fn, self.program.backend.ra
-        if callee.reason or callee is caller:
-            return "it is kept as it is" if callee.reason else "it calls itself"
+        if callee.why_kept or callee is caller:
+            return "it is kept as it is" if callee.why_kept else "it calls itself"
         if (size := size_of(fn.blocks)) > 4 * self.limit:
             return f"it has {size // 4} instructions, over the limit of {self.limit}"
         if size > self.room:
@@ -75,9 +75,8 @@ class _Inliner:
             return "it has a jump table"
         for insn in fn.insns():
             jump = rows.jump_of(insn, fn.backend.isa) if insn.shape.jumps else None
-            if rows.calls_system(insn.row) or (
-                jump and insn.linkage and not _is_usual(insn, jump, ra)
-            ):
+            is_unusual = jump and insn.linkage and not _is_usual(insn, jump, ra)
+            if is_unusual or rows.calls_system(insn.row):
                 return "it calls the system, or has a convention of its own"
             if ra in insn.uses + insn.defs and not insn.linkage and not is_saved(insn):
                 return "it looks at its return address"
@@ -131,7 +130,7 @@ class _Inliner:
         ]
 
 
-def _is_usual(insn: Insn, jump: rows.Jump, ra: object) -> bool:
+def _is_usual(insn: Insn, jump: rows.Jump, ra: Reg) -> bool:
     is_return = insn.linkage and insn.linkage.kind == "return"
     return jump.through is ra if is_return else jump.through is not ra
 

@@ -65,9 +65,9 @@ def _call_graph(program: Lifted) -> Graph[str]:
     edges: dict[tuple[str, str], float] = defaultdict(float)
     counts = {}
     for name, routine in program.routines.items():
-        runs = {} if routine.reason else block_counts(routine.fn)
+        runs = {} if routine.why_kept else block_counts(routine.fn)
         counts[name] = sum(count * len(block.insns) for block, count in runs.items())
-        counts[name] += routine.instructions_run * bool(routine.reason)
+        counts[name] += routine.instructions_run * bool(routine.why_kept)
         for block, count in runs.items():
             for callee in filter(None, map(program.callee, block.insns)) if count else ():
                 edges[name, callee.name] += count

@@ -43,8 +43,8 @@ def lift(program: Lifted, references: list[Reference], profile: Tables | None) -
     recovery = Recovery(program, profile)
     for routine, following in zip(lifter.routines, [*lifter.routines[1:], None], strict=True):
         recovery.recover(routine, following)
-        if routine.reason:
-            program.missed(routine, f"kept as it is: {routine.reason}")
+        if routine.why_kept:
+            program.missed(routine, f"kept as it is: {routine.why_kept}")
     if profile:
         lifter.count(profile, recovery.direct_sites)
 
@@ -243,4 +243,4 @@ def _note_conventions(routine: Routine) -> None:
 
 
 def _keep(routine: Routine, reason: str) -> None:
-    routine.reason = routine.reason or reason
+    routine.why_kept = routine.why_kept or reason

@@ -6,7 +6,6 @@ linkage of each call and return, where the compiler's own liveness reads them.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
 from functools import cache
 from typing import NamedTuple
 
@@ -84,7 +83,7 @@ class _Solver:
             batch = list(self.pending)
             for routine in batch:
                 del self.pending[routine]
-                needs = self._kept(routine) if routine.reason else self._lifted(routine)
+                needs = self._kept(routine) if routine.why_kept else self._lifted(routine)
                 self._need(routine, needs & REGISTERS)
 
     def _need(self, routine: Routine | None, needs: int) -> None:
@@ -174,27 +173,20 @@ def _steps(routine: Routine, program: Lifted) -> list[tuple[Block, list[_Step]]]
         steps = [_Step(0, 0, "tail", routine.falls_into)] if routine.falls_into else []
         read = written = 0
         for insn in reversed(block.insns):
-            uses, defs = _mask(insn.uses[: len(insn.shape.reads)]), _mask(insn.defs)
+            uses, defs = mask_of(insn.uses[: len(insn.shape.reads)]), mask_of(insn.defs)
             if insn.linkage:
                 step = _Step(uses, defs, insn.linkage.kind, program.callee(insn))
             elif insn.memory.object and is_saved(insn):
                 slot = slots.setdefault(insn.memory.object, 1 << FIRST_PSEUDO + len(slots))
                 step = _Step(slot if defs else uses, defs or slot, "copy")
             else:
-                read = (read if routine.reason else read & ~defs) | uses
+                read = (read if routine.why_kept else read & ~defs) | uses
                 written |= defs
                 continue
             steps += [_Step(read, written), step] if read or written else [step]
             read = written = 0
         blocks.append((block, [*steps, _Step(read, written)]))
     return blocks
-
-
-def _mask(regs: Iterable[Reg]) -> int:
-    mask = 0
-    for reg in regs:
-        mask |= 1 << reg.number
-    return mask
 
 
 @cache

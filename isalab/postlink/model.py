@@ -38,7 +38,7 @@ class Routine:
     start: int  # in the input
     size: int
     fn: Function
-    reason: str = ""  # why it is kept; empty if it is lifted
+    why_kept: str = ""  # as it is, word for word; empty if it is lifted
     landings: list[int] = field(default_factory=list)  # offsets that its jump tables hold
     falls_into: "Routine | None" = None  # if it is kept, and control may run off its end
     preserves: set[Reg] = field(default_factory=set)  # callee-saved registers that it puts back
@@ -88,7 +88,7 @@ class Lifted:
         return self.image.extent.stop + self.shift < (1 << 31) - (1 << 16)
 
     def lifted(self) -> list[Routine]:
-        return [routine for routine in self.routines.values() if not routine.reason]
+        return [routine for routine in self.routines.values() if not routine.why_kept]
 
     def callee(self, insn: Insn) -> Routine | None:
         """What a direct call or tail call goes to."""

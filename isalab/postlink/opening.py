@@ -4,14 +4,13 @@ A slot's instruction moves ahead of its jump. If it overwrites what a branch tes
 ways out instead.
 """
 
-from isalab.flow import predecessors
-from isalab.isa.expr import Reg, Sym
+from isalab.isa.expr import Sym
 from isalab.postlink import rows
-from isalab.postlink.control import last_jump, nop_of
+from isalab.postlink.control import last_jump
+from isalab.postlink.edits import direct_jump, nop_of, tidy
 from isalab.postlink.model import CALL, TAIL, Lifted, Routine
 from isalab.rtl.frequency import Frequencies
-from isalab.rtl.ir import Block, Function, Insn, Linkage
-from isalab.rtl.layout import skip_empty_blocks
+from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.select import Selector
 
 
@@ -23,15 +22,6 @@ def open_program(program: Lifted) -> None:
         tidy(routine.fn)
         if not program.has_profile:
             _estimate(routine.fn)
-
-
-def direct_jump(
-    fn: Function, to: Sym | Reg, linkage: Linkage | None, like: Insn | None = None
-) -> Insn:
-    """The target's jump or call of longest reach."""
-    select = Selector(fn, like.origin if like else fn.origin)
-    fn.backend.jump(select, to, linkage)
-    return select.out[0]
 
 
 def _open(routine: Routine, program: Lifted) -> None:
@@ -70,8 +60,7 @@ def _way_on(block: Block, routine: Routine) -> Block:
 
 def _stub(block: Block, branch: Insn, fn: Function) -> Block:
     """A branch to another routine goes to a block of this one, which jumps there."""
-    stub, target = fn.new_block(), branch.operands[branch.shape.target]
-    assert isinstance(target, Sym)
+    stub, target = fn.new_block(), rows.target_of(branch)
     stub.insns, branch.linkage = [direct_jump(fn, target, TAIL, branch)], None
     block.successors, block.weights = [stub, *block.successors], [0, *block.weights]
     return stub
@@ -117,7 +106,7 @@ def _cut_after_calls_that_never_return(program: Lifted) -> None:
 
     A routine is taken not to return until a path through it is found.
     """
-    returning = {routine for routine in program.routines.values() if routine.reason}
+    returning = {routine for routine in program.routines.values() if routine.why_kept}
     waiting: dict[Routine, list[tuple[Routine, Block]]] = {}
     pending = [(routine, routine.fn.blocks[0]) for routine in program.lifted()]
     passed = set()
@@ -137,25 +126,6 @@ def _cut_after_calls_that_never_return(program: Lifted) -> None:
             pending += waiting.pop(routine, [])
     for _, block in (site for sites in waiting.values() for site in sites):
         block.successors, block.weights = [], []
-
-
-def tidy(fn: Function) -> None:
-    """Drop empty and unreachable blocks, and join each block to one that only it leads to."""
-    totals = {block: sum(block.weights) for block in fn.blocks}
-    skip_empty_blocks(fn)
-    before, joined = predecessors(fn.blocks), set()
-    for block in fn.blocks:
-        if len(block.successors) == 1 and not block.table:
-            block.weights = [totals[block]]
-    for block in fn.blocks:
-        while block not in joined and len(block.successors) == 1 and not block.exit:
-            (only,) = block.successors
-            if len(before[only]) > 1 or only is block:
-                break
-            block.insns += only.insns
-            block.successors, block.weights, block.table = only.successors, only.weights, only.table
-            joined.add(only)
-    fn.blocks = [block for block in fn.blocks if block not in joined]
 
 
 def _estimate(fn: Function) -> None:

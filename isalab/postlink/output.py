@@ -120,6 +120,6 @@ class Writer:
             )
         if not (part := self.parts.get(old.address)):
             return None
-        is_as_it_was = part.routine.reason or not self.program.shift or not old.kind
+        is_as_it_was = part.routine.why_kept or not self.program.shift or not old.kind
         size = old.size if is_as_it_was else size_of(part.blocks)
         return old._replace(address=self.encoder.labels[part.name], size=size)

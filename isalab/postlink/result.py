@@ -15,6 +15,7 @@ from isalab.postlink.layout import FUNCTION_ORDERS, Layout, block_order
 from isalab.postlink.model import Lifted, Routine, size_of
 from isalab.program import Runnable
 from isalab.remarks import RemarkList
+from isalab.rtl.ir import Insn
 from isalab.rtl.printer import insn_text
 
 
@@ -77,7 +78,7 @@ class Optimised(Runnable):
             sizes[part.routine] += size_of(part.blocks)
         return [
             FunctionReport(
-                each.name, each.start, each.size, size, each.instructions_run, each.reason
+                each.name, each.start, each.size, size, each.instructions_run, each.why_kept
             )
             for each, size in sizes.items()
         ]
@@ -94,7 +95,7 @@ class Optimised(Runnable):
             for block in part.blocks if part.routine.name == function else ():
                 lines.append(Line(f"{block.label}:"))
                 for insn in block.insns:
-                    bare = type(insn)(insn.row, insn.operands, insn.origin)
+                    bare = Insn(insn.row, insn.operands, insn.origin)
                     lines.append(Line("  " + insn_text(bare, isa), insn.origin))
         if not lines:
             hint = did_you_mean(function, self._program.routines)

@@ -4,7 +4,7 @@ from functools import cache
 from typing import NamedTuple
 
 from isalab.isa.evaluate import instantiate
-from isalab.isa.expr import GOTO, MEMORY_SIZES, SYSCALL, Expr, Hole, Op, Reg
+from isalab.isa.expr import GOTO, MEMORY_SIZES, SYSCALL, Expr, Hole, Op, Reg, Sym
 from isalab.isa.table import Format, InstructionSet, Row
 from isalab.rtl.ir import Insn, shape_of
 from isalab.rtl.spellings import why_unselectable
@@ -31,6 +31,13 @@ def _jump(row: Row, registers: tuple[tuple[str, Reg], ...], isa: InstructionSet)
     always = [effect.value for effect in effects if effect.dest == GOTO and effect.when == 1]
     link = next((effect.dest for effect in effects if isinstance(effect.dest, Reg)), None)
     return Jump(not always, link, next((to for to in always if isinstance(to, Reg)), None))
+
+
+def target_of(insn: Insn) -> Sym:
+    """Where a direct jump goes."""
+    target = insn.operands[insn.shape.target]
+    assert isinstance(target, Sym)
+    return target
 
 
 class Access(NamedTuple):

@@ -60,7 +60,7 @@ def empty_stale_entries(program: Lifted) -> None:
     for place, symbol in program.frames.items():
         width, routine = _width(image, symbol.part), program.routines.get(symbol.name)
         length = image.read(place + width, width)
-        if not (routine and routine.reason and symbol.offset + length <= routine.size):
+        if not (routine and routine.why_kept and symbol.offset + length <= routine.size):
             start = image.offset_of(place + width, width)
             contents[start : start + width] = bytes(width)
     if index := image.section(".eh_frame_hdr"):  # without it, the unwinder searches the entries
