@@ -3,7 +3,8 @@
 stepper             the moves and the breakpoints
 inspection          all that can be looked at between two moves
 history             checkpoints and replay, which reach any instruction of a run
-process, tape       the simulator's process, made to stop anywhere and to be put back
+process             the simulator's process, made to stop anywhere and to be put back
+memory, tape        its memory and its outside world, which are put back with it
 code                an executable's lines, functions and words
 instruction         one instruction's bit fields, and its meaning with the values put in
 registers           their names in the ABI

@@ -13,7 +13,8 @@ from dataclasses import dataclass
 
 from isalab.sim.launch import Stopped
 from isalab.sim.stepwise import Goal
-from isalab.stepping.process import PAGE, ZERO_PAGE, State, SteppedProcess
+from isalab.stepping.memory import PAGE, ZERO_PAGE
+from isalab.stepping.process import State, SteppedProcess
 
 CHECKPOINT_SECONDS = 0.01
 MAX_CHECKPOINTS = 128

@@ -161,20 +161,20 @@ class Stepper(Inspection):
         if not back:
             return self._move(self._other_lines(enters), back=False)
         with self._moving():
-            # Find the line that ran last, then what ran before it, and go on from there.
-            floor = self._floor()
-            if self._back_to(self._any_line(enters), floor) and not self.is_at_breakpoint:
-                last, lines, others = (
-                    self.position,
-                    self._any_line(enters),
-                    self._other_lines(enters),
-                )
-                if self._back_to(others, floor):
-                    if not others.hits(self.code.word(self.pc), 1, self.process.depth):
-                        return self  # a breakpoint came first
-                    self.history.go_to(self.position + 1)
-                self.history.find_next(lines, last)
+            self._back_a_line(enters)
         return self
+
+    def _back_a_line(self, enters: bool) -> None:
+        """Find the line that ran last, then what ran before it, and go on from there."""
+        floor = self._floor()
+        if not self._back_to(self._any_line(enters), floor) or self.is_at_breakpoint:
+            return
+        last, lines, others = self.position, self._any_line(enters), self._other_lines(enters)
+        if self._back_to(others, floor):
+            if not others.hits(self.code.word(self.pc), 1, self.process.depth):
+                return  # a breakpoint came first
+            self.history.go_to(self.position + 1)
+        self.history.find_next(lines, last)
 
     def _any_line(self, enters: bool) -> Goal:
         return self._goal().add(self.code.steppable, ANY_DEPTH if enters else self.process.depth)
