@@ -5,7 +5,6 @@ differ, a binary search over the stages between finds a pass whose input is righ
 is wrong.
 """
 
-import os
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -21,6 +20,8 @@ from isalab.interpret import Inputs
 from isalab.outcomes import Outcome, differences, reopener
 from isalab.own_passes import PassError
 from isalab.program import Runnable
+from isalab.sim.files import path_list
+from isalab.sim.launch import argument_words
 
 MAX_STEPS = 5_000_000
 FINAL = "final"
@@ -69,8 +70,7 @@ def blame(
     settings = driver.configure(target, opt, **options)
     options["verify"] = True
     checked = driver.configure(target, opt, **options)
-    words = [arg if isinstance(arg, bytes) else os.fsencode(str(arg)) for arg in args]
-    inputs = Inputs(words, reopener(stdin), list(files))
+    inputs = Inputs(argument_words(args), reopener(stdin), path_list(files))
     search = _Search(texts, settings, inputs, progress)
     try:
         progress("compiling, with every pass checked")

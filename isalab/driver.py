@@ -19,6 +19,7 @@ from isalab.paths import read_file, read_source
 from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
 from isalab.sim import Machine, Result
+from isalab.sim.files import path_list
 
 PathName = str | os.PathLike[str]
 Source = PathName | Sequence[PathName] | Mapping[str, str]
@@ -46,7 +47,7 @@ class EditableProgram(Program):
         # A run that changes files cannot be made twice.
         if how.get("writable") or not checking.suspects(self.compilation):
             return super().run(machine, args, stdin, **how)
-        how["files"] = list(how.get("files", ()))
+        how["files"] = path_list(how.get("files", ()))
         return checking.Check(self, link_program, stdin, machine=machine, args=args, **how).run()
 
 
@@ -100,7 +101,7 @@ def configure(
         chosen,
         options=Options(chosen.name, opt, options, [each.switch for each in own]),
         architecture=chosen.architecture(arch),
-        includes=tuple(map(Path, includes)),
+        includes=tuple(path_list(includes)),
         defines=dict(defines or {}),
         profile=profiles.merge(profile) if profile else None,
         passes=own,

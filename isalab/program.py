@@ -16,6 +16,7 @@ from isalab.listing import Listing
 from isalab.options import Options
 from isalab.remarks import RemarkList
 from isalab.sim import Machine, Result
+from isalab.sim.launch import argument_words
 from isalab.targets.target import Target
 
 
@@ -68,7 +69,7 @@ class Runnable:
             self.target.isa,
             self.target.linux,
             chosen if timing else None,
-            args=[arg if isinstance(arg, bytes) else str(arg) for arg in args],
+            args=argument_words(args),
             stdin=stdin.encode() if isinstance(stdin, str) else stdin,
             stdout=stdout,
             stderr=stderr,

@@ -24,9 +24,18 @@ CUT_NOTE = f"only the first {MAX_CAPTURED_BYTES >> 20} MB of the output is kept"
 MAX_OPEN_FILES = 256
 MAX_TRANSFER = 1 << 24  # in one call, so that Stop is heard between calls
 
+Paths = str | os.PathLike[str] | Iterable[str | os.PathLike[str]]
+
 
 def failure(code: int) -> OSError:
     return OSError(code, os.strerror(code))
+
+
+def path_list(given: Paths) -> list[Path]:
+    """One path may stand for a list. Its letters must not: the first would be the root folder."""
+    if isinstance(given, str | os.PathLike):
+        return [Path(given)] if given else []
+    return list(map(Path, given))
 
 
 class Capture(io.BytesIO):
@@ -54,15 +63,15 @@ class Files:
     def __init__(
         self,
         streams: tuple[BinaryIO, BinaryIO, BinaryIO],
-        readable: Iterable[str | Path],
-        writable: Iterable[str | Path],
+        readable: Paths,
+        writable: Paths,
     ) -> None:
         self._streams = streams
         self._open: dict[int, BinaryIO] = dict(enumerate(streams))
         self._folder = Path.cwd()
-        self._writable = [Path(os.path.realpath(path)) for path in writable]
+        self._writable = [Path(os.path.realpath(path)) for path in path_list(writable)]
         self._visible = list(self._writable)
-        for path in map(Path, readable):
+        for path in path_list(readable):
             if not path.exists():
                 raise InputError(f"{path}: error: no such file or folder to hand to the program")
             self._visible.append(_resolve(path))

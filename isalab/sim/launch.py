@@ -1,17 +1,26 @@
 """What it takes to start a run or to repeat one, and how either is watched."""
 
+import os
 import threading
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from isalab.binary.executable import Executable
+from isalab.diagnostics import InputError
 from isalab.isa.linux import LinuxAbi
 from isalab.isa.table import InstructionSet
 from isalab.sim.files import Journal
 
 Progress = Callable[[int], object]  # is given the number of instructions so far
 PROGRESS_SECONDS = 0.1
+
+
+def argument_words(args: Iterable[object]) -> list[bytes]:
+    """A program's arguments, from text, bytes, numbers or paths."""
+    if isinstance(args, str | bytes) or not isinstance(args, Iterable):
+        raise InputError(f"error: args is a list with one item for each argument, not {args!r}")
+    return [os.fsencode(arg if isinstance(arg, bytes) else str(arg)) for arg in args]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,6 @@
 """The moves of a debugger, each of which also goes backwards."""
 
 import operator
-import os
 import signal
 import threading
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
@@ -13,7 +12,8 @@ from isalab import confinement
 from isalab.diagnostics import InputError
 from isalab.paths import read_source
 from isalab.program import Runnable
-from isalab.sim.launch import Launch, Progress, Stopped, Watch
+from isalab.sim.files import path_list
+from isalab.sim.launch import Launch, Progress, Stopped, Watch, argument_words
 from isalab.sim.process import NO_LIMIT
 from isalab.sim.stepwise import ANY_DEPTH, Goal
 from isalab.stepping.code import Line
@@ -46,7 +46,7 @@ class Stepper(Inspection):
             raise InputError(f"error: stepping takes {what}, not a {type(program).__name__}")
         if not isinstance(stdin, bytes | str):
             raise InputError(f"error: stdin must be text or bytes, not a {type(stdin).__name__}")
-        words = [os.fsencode(arg if isinstance(arg, bytes) else str(arg)) for arg in args]
+        words = argument_words(args)
         texts = {**program.sources, **_read_sources(program, sources)}
         target = program.target
         launch = Launch(program.executable, target.isa, target.linux, [b"program", *words], texts)
@@ -270,7 +270,7 @@ def _whole(number: object, what: str) -> int:
 def _read_sources(program: Runnable, paths: Iterable[str | Path]) -> Mapping[str, str]:
     """By the names that the executable's line table has for them."""
     texts: dict[str, str] = {}
-    for path in map(Path, [paths] if isinstance(paths, str | Path) else paths):
+    for path in path_list(paths):
         named = {origin.file for _, origin in program.executable.lines}
         if not (files := [file for file in named if PurePath(file).name == path.name]):
             raise InputError(f"{path}: error: no code in the executable is known to come from it")

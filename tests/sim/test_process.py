@@ -4,7 +4,7 @@ import io
 import os
 import threading
 import tracemalloc
-from functools import cache
+from functools import cache, partial
 
 import pytest
 
@@ -15,6 +15,7 @@ from isalab.diagnostics import InputError
 from isalab.outcomes import differences, outcome_of
 from isalab.sim import files, launch
 from isalab.sim.memory import READABLE, WRITABLE, Memory
+from isalab.stepping import Stepper
 from tests.sim.support import TARGETS, assembled, kernel, run
 
 both_targets = pytest.mark.parametrize("target", TARGETS)
@@ -277,6 +278,26 @@ def test_it_sees_nothing_else(folder, name):
     attempt("remove", name, writable=["given"])
     attempt("rename", "given/inside.txt", name, writable=["given"])
     assert (folder / "given-not.txt").read_text() == "private"
+
+
+def test_one_path_needs_no_list(folder):
+    """Read as a sequence, its first letter would hand over the root folder."""
+    given = str(folder / "given")
+    assert attempt("w", "given-not.txt", writable=given) == ENOENT
+    assert attempt("r", "given-not.txt", writable="") == ENOENT
+    assert attempt("r", "given/inside.txt", files=given) == b"inside"
+    assert attempt("w", "given/new.txt", writable=folder / "given") == 0
+    stepper = Stepper(compiled(FILES), ["w", "given-not.txt"], writable=given)
+    assert stepper.run().exit_code == ENOENT
+    (folder / "given/one.h").write_text("int main(void) { return 1; }")
+    assert isalab.compile('#include "one.h"', includes="given").run().exit_code == 1
+
+
+def test_arguments_are_not_taken_letter_by_letter():
+    program = compiled(FILES)
+    for start in program.run, partial(Stepper, program), partial(isalab.blame, FILES):
+        with pytest.raises(InputError, match="args is a list"):
+            start(args="12")
 
 
 def test_a_loop_of_links_hides_no_way_out(folder):
