@@ -110,3 +110,10 @@ class Options(Mapping[str, Setting]):
 
     def __len__(self) -> int:
         return len(self._values)
+
+
+def flag(name: str, value: Setting) -> str:
+    """As the shell takes it."""
+    if isinstance(value, bool):
+        return f"-f{'' if value else 'no-'}{name}"
+    return f"-f{name}={value}"

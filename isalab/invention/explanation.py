@@ -12,8 +12,9 @@ from isalab.compilation import Compilation
 from isalab.compiler import Settings
 from isalab.diagnostics import InputError
 from isalab.invention.code import Code
-from isalab.invention.fusion import describe, meaning_text
+from isalab.invention.fusion import describe
 from isalab.invention.pairs import kinds_of, lines_of, places_text
+from isalab.invention.wording import meaning_text
 from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op, walk
 from isalab.isa.table import Row
 from isalab.options import Options, Setting
@@ -30,6 +31,10 @@ _SWITCHES: dict[str, tuple[Setting, str]] = {
     "if-conversion": (True, "a choice is otherwise made by a branch"),
     "induction-variables": (False, "the loop otherwise steps a pointer, and needs no index"),
 }
+_SAME_BUT = (
+    ", but a constant may not fit, a store or a branch may have stood between the two, or one "
+    "came later, from the register allocator"
+)
 
 
 @dataclass(frozen=True)
@@ -187,14 +192,9 @@ def _nearest(program: Program, code: Code, tree: Op) -> Iterator[str]:
         if likeness[kind] >= max(LEAST_LIKENESS, *likeness.values()):
             meaning, _ = describe(kind.fused, "fused", program.target)
             lines = lines_of(code, {site.consumer: 1 for site in kinds[kind]})
-            but = ""
+            dest, value, _, _ = kind.fused
+            is_same = likeness[kind] == 1 and _numbers(tree) == _numbers(dest, value)
+            but = _SAME_BUT if is_same else ""
             if not any(map(code.dies, kinds[kind])):
                 but = f", but what `{kind.producer}` gives is needed again"
-            elif likeness[kind] == 1 and _numbers(tree) == _numbers(
-                kind.fused.dest, kind.fused.value
-            ):
-                but = (
-                    ", but a constant may not fit, a store or a branch may have stood between "
-                    "the two, or one came later, from the register allocator"
-                )
             yield f"Nearest is `{meaning}` at {places_text(lines)}{but}."

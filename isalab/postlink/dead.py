@@ -65,31 +65,31 @@ def _fold_offsets(fn: Function) -> int:
     blocks = [block for block in fn.blocks if _may_fold(block, fn.backend.sp)]
     if not blocks:
         return 0
-    liveness, folded = Liveness(fn), 0
-    for block in blocks:
-        pinned = liveness.on_exit[block]  # read by something that has no offset to adjust
-        users: dict[Reg, list[tuple[Insn, str, int]]] = {}
-        for index in reversed(range(len(block.insns))):
-            insn = block.insns[index]
-            step = step_of(insn)
-            if (
-                step
-                and (reg := insn.defs[0]).number not in pinned
-                and reg in fn.backend.allocatable
-            ):
-                moved = [(user, name, offset + step) for user, name, offset in users.get(reg, ())]
-                if moved and all(offset == signed(offset, 16) for _, _, offset in moved):
-                    for user, name, offset in moved:
-                        user.operands[name] = offset
-                    users[reg], folded = moved, folded + 1
-                    del block.insns[index]
-                    continue
-            for reg in insn.overwrites:
-                pinned.discard(reg.number)
-                users.pop(reg, None)
-            read = list(insn.uses)
-            access = rows.access_of(insn.row)
-            if access and isinstance(constant := insn.operands[access.offset], int):
-                users.setdefault(read.pop(), []).append((insn, access.offset, constant))
-            pinned.update([reg.number for reg in read])
+    liveness = Liveness(fn)
+    return sum(_fold_in_block(block, liveness.on_exit[block], fn) for block in blocks)
+
+
+def _fold_in_block(block: Block, pinned: set[int], fn: Function) -> int:
+    """Going backwards, `pinned` are the registers that are read with no offset to adjust."""
+    users: dict[Reg, list[tuple[Insn, str, int]]] = {}  # each with its offset's name and value
+    folded = 0
+    for index in reversed(range(len(block.insns))):
+        insn = block.insns[index]
+        step = step_of(insn)
+        if step and (reg := insn.defs[0]).number not in pinned and reg in fn.backend.allocatable:
+            moved = [(user, name, offset + step) for user, name, offset in users.get(reg, ())]
+            if moved and all(offset == signed(offset, 16) for _, _, offset in moved):
+                for user, name, offset in moved:
+                    user.operands[name] = offset
+                users[reg], folded = moved, folded + 1
+                del block.insns[index]
+                continue
+        for reg in insn.overwrites:
+            pinned.discard(reg.number)
+            users.pop(reg, None)
+        read = list(insn.uses)
+        access = rows.access_of(insn.row)
+        if access and isinstance(constant := insn.operands[access.offset], int):
+            users.setdefault(read.pop(), []).append((insn, access.offset, constant))  # the base
+        pinned.update([reg.number for reg in read])
     return folded

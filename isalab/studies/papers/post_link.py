@@ -260,8 +260,9 @@ def _findings(evidence: pd.DataFrame, tables: Mapping[str, pd.DataFrame]) -> Ite
             f"({low:+z.1f} to {high:+z.1f})."
         )
     programs = tables["programs"]
+    mean = geometric_mean(programs[GAIN])
     yield (
-        f"As linked, the mean gain on {MACHINE} is {geometric_mean(programs[GAIN]):+z.1f}%. Shuffling alone "
+        f"As linked, the mean gain on {MACHINE} is {mean:+z.1f}%. Shuffling alone "
         f"moves a gain by {programs[LUCK].mean():.1f} points (one standard deviation), so a "
         "smaller difference between two builds below means little."
     )

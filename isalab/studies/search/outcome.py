@@ -9,13 +9,14 @@ from typing import Any
 import pandas as pd
 
 from isalab import targets
+from isalab.options import flag
 from isalab.studies.gains import GAIN
 from isalab.studies.report.claims import Estimate
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import plain
 from isalab.studies.search.climb import Trial
 from isalab.studies.search.judge import is_real
-from isalab.studies.search.space import FIXES_LAYOUT, Changes, flag, flags
+from isalab.studies.search.space import FIXES_LAYOUT, Changes, flags
 
 
 @dataclass(eq=False, repr=False)

@@ -6,7 +6,7 @@ from typing import Any
 from isalab import sim
 from isalab.compiler import Settings
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.options import LEVELS, REGISTRY, Option, Setting
+from isalab.options import LEVELS, REGISTRY, Option, Setting, flag
 
 Changes = dict[str, Setting]  # options by name, where they differ from the start
 
@@ -90,12 +90,6 @@ class Space:
             type(value) is int and now.get(name.rpartition("-")[0]) is False
             for name, value in step.items()
         )
-
-
-def flag(name: str, value: Setting) -> str:
-    if isinstance(value, bool):
-        return f"-f{'' if value else 'no-'}{name}"
-    return f"-f{name}={value}"
 
 
 def flags(changes: Changes) -> list[str]:

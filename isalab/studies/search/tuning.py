@@ -16,14 +16,14 @@ from tqdm.auto import tqdm
 
 from isalab import driver, sim, targets
 from isalab.diagnostics import InputError
-from isalab.options import Setting
+from isalab.options import Setting, flag
 from isalab.program import machine_for
 from isalab.studies import suite, sweeps
 from isalab.studies.reproduction import MAX_INSTRUCTIONS
 from isalab.studies.search.climb import Climb
 from isalab.studies.search.judge import Condition, Judge, conditions, is_real
 from isalab.studies.search.outcome import Tuning
-from isalab.studies.search.space import Changes, Space, flag
+from isalab.studies.search.space import Changes, Space
 from isalab.studies.suite import Workload
 from isalab.studies.workers import Stopped
 

@@ -7,12 +7,12 @@ from typing import Any
 
 import pandas as pd
 
+from isalab.options import flag
 from isalab.sim import Result
 from isalab.studies.bench import Bench
 from isalab.studies.papers.loongson_tuning.builds import COMMON, TECHNIQUES, Trial
 from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL
-from isalab.studies.search.space import flag
 
 OLD_CORE, NEW_CORE = "gs464", "gs464e"
 LAYOUTS, NEW_CORE_LAYOUTS = 6, 3
