@@ -5,9 +5,7 @@ from collections import defaultdict
 from isalab.isa.expr import Reg
 from isalab.postlink import rows
 from isalab.rtl.dependence import step_of
-from isalab.rtl.ir import Function, Insn, Memory
-
-SAVED = "@saved"  # no pointer leads to such an object, as the scheduler knows
+from isalab.rtl.ir import SAVED, Function, Insn, Memory
 
 
 def is_saved(insn: Insn) -> bool:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import Reg
-from isalab.rtl.ir import INCOMING, Block, Function, Insn, Pseudo
+from isalab.rtl.ir import INCOMING, SPILL, Block, Function, Insn, Pseudo
 
 
 class Constant(NamedTuple):
@@ -89,7 +89,7 @@ class _Flow:
         self.final = set(fn.insns())
         self.has_spills = any(home.kind != "register" for home in fn.homes.values())
         # Pseudos that were merged have the very same Home.
-        numbers = {name: name.split(".")[1] for name in fn.frame if name.startswith("@spill.")}
+        numbers = {name: name.split(".")[1] for name in fn.frame if name.startswith(SPILL)}
         self.spilled = {
             id(fn.homes[int(number)]): self.distance(name)
             for name, number in numbers.items()
