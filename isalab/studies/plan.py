@@ -9,6 +9,7 @@ import pandas as pd
 
 from isalab import driver, profiles, targets
 from isalab.diagnostics import InputError
+from isalab.own_passes import OwnPass
 from isalab.program import machine_for
 from isalab.sim import Machine
 from isalab.studies.points import COUNTS, Job, Outcome, Point, code_for, digest, simulate
@@ -67,6 +68,8 @@ class Plan:
             if key not in self._profiles:
                 self._profiles[key] = profiles.merge(profile)
             options["profile"] = self._profiles[key]
+        if isinstance(options.get("passes"), OwnPass):  # as from {"passes": [one, other]}
+            options["passes"] = [options["passes"]]
         if "target" in options:
             options["target"] = targets.load(options["target"]).portable
         return options
@@ -82,6 +85,8 @@ class Plan:
     def _reference(self, point: Point) -> int | None:
         options = self._options(point.options)
         if options.get("fp_contract") == "fast":  # which is allowed to change the last bits
+            return None
+        if any(each.changes_result for each in options.get("passes", ())):
             return None
         basis = {name: options[name] for name in DECIDE_OUTPUT if name in options}
         key = self._digest(point), repr(basis)

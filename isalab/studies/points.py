@@ -91,8 +91,8 @@ class Job:
 
     @cached_property
     def key(self) -> str | None:
-        """None for a task from outside the lab: nothing tells when its code has changed."""
-        if not self.task.__module__.startswith("isalab."):
+        """None for a task or a pass from outside the lab: nothing tells when it has changed."""
+        if not self.task.__module__.startswith("isalab.") or self.options.get("passes"):
             return None
         machine = self.machine and {key: p.value for key, p in self.machine.parameters.items()}
         task = self.task.__module__, self.task.__qualname__, self.given
@@ -103,7 +103,10 @@ class Job:
         """Compile the workload with the point's options, and any changes to them."""
         options = {**self.options, **changes}
         profile, files = options.pop("profile", None), tuple(self.workload.files.items())
-        program = _built(files, json.dumps(options, sort_keys=True), profile)
+        if options.get("passes"):  # they may read any global, so nothing is remembered
+            program: Program = driver.compile(dict(files), profile=profile or (), **options)
+        else:
+            program = _built(files, json.dumps(options, sort_keys=True), profile)
         if outside := program.sources.keys() - self.workload.files.keys():
             raise InputError(f"it includes {min(outside)}, which is not among its files")
         return program

@@ -228,3 +228,19 @@ def test_a_compiled_program_is_refused_with_advice():
             call(program)
     with pytest.raises(InputError, match="holds C text"):
         isalab.sweep({"mine": program})
+
+
+def test_a_users_pass_is_run_and_never_cached():
+    @isalab.gimple_pass
+    def idle(fn, context):
+        pass
+
+    @isalab.gimple_pass
+    def broken(fn, context):
+        raise ValueError("it did run")
+
+    with pytest.warns(UserWarning, match="1 of 3 points failed"):
+        table = isalab.sweep(SMALL, {"passes": [[], [idle], broken]})
+    assert table["cycles"][0] == table["cycles"][1]
+    assert "it did run" in table["error"][2]
+    assert runs_made(SMALL, {"passes": [[], [idle]]}) == 1
