@@ -7,7 +7,7 @@ from io import BytesIO
 from itertools import pairwise
 from typing import Any
 
-from isalab.binary import elf_writer as elf
+from isalab.binary import elf
 from isalab.binary.executable import Executable, LineTable, Segment, Symbol
 from isalab.diagnostics import NOWHERE, InputError, Origin
 
@@ -138,7 +138,7 @@ def read_elf(data: bytes, name: str) -> Executable:
             if 0 <= file["e_phoff"] - h["p_offset"] < h["p_filesz"]
         )
         return Executable(
-            machine=elf.HEADER.unpack_from(data)[2],  # pyelftools gives a name instead
+            machine=elf.Header(*elf.HEADER.unpack_from(data)).machine,  # pyelftools gives a name
             entry=file["e_entry"],
             segments=segments,
             code=code,

@@ -2,37 +2,12 @@
 
 import struct
 from bisect import bisect_right
-from typing import NamedTuple
 
+from isalab.binary import elf
 from isalab.binary.dialect import Dialect
+from isalab.binary.elf import Section
 from isalab.binary.executable import Executable, Fixed, LineTable, Segment, Symbol
 from isalab.isa.evaluate import signed
-
-HEADER = struct.Struct("<16sHHIQQQIHHHHHH")
-PROGRAM_HEADER = struct.Struct("<IIQQQQQQ")
-SECTION_HEADER = struct.Struct("<IIQQQQIIQQ")
-SYMBOL = struct.Struct("<IBBHQQ")
-RELOCATION = struct.Struct("<Q8sq")
-
-ET_EXEC, PT_LOAD, PT_GNU_STACK, SHN_ABS = 2, 1, 0x6474E551, 0xFFF1
-PF_X, PF_W, PF_R = 1, 2, 4
-SHT_PROGBITS, SHT_SYMTAB, SHT_STRTAB, SHT_RELA, SHT_NOBITS = 1, 2, 3, 4, 8
-SHF_WRITE, SHF_ALLOC, SHF_EXECINSTR = 1, 2, 4
-STT_NOTYPE, STT_OBJECT, STT_FUNC, STT_SECTION = 0, 1, 2, 3
-EXTENSION = ".isalab.instructions"  # the section that describes a user's own
-
-
-class Section(NamedTuple):
-    name: str
-    type: int
-    offset: int
-    size: int
-    flags: int = 0
-    address: int = 0
-    link: int = 0
-    info: int = 0
-    alignment: int = 1
-    entry_size: int = 0
 
 
 def _string(text: str) -> bytes:
@@ -97,24 +72,30 @@ def _debug_sections(lines: LineTable, code: range) -> dict[str, bytes]:
 
 def _loaded_sections(segment: Segment, offset: int) -> list[Section]:
     name = ".text" if segment.is_executable else ".data" if segment.is_writable else ".rodata"
-    flags = SHF_ALLOC | SHF_WRITE * segment.is_writable | SHF_EXECINSTR * segment.is_executable
+    flags = (
+        elf.SHF_ALLOC
+        | elf.SHF_WRITE * segment.is_writable
+        | elf.SHF_EXECINSTR * segment.is_executable
+    )
     stored = len(segment.data)
     zeros = segment.size - stored
     sections = [
-        Section(name, SHT_PROGBITS, offset, stored, flags, segment.address, alignment=16),
-        Section(".bss", SHT_NOBITS, offset + stored, zeros, flags, segment.address + stored),
+        Section(name, elf.SHT_PROGBITS, offset, stored, flags, segment.address, alignment=16),
+        Section(".bss", elf.SHT_NOBITS, offset + stored, zeros, flags, segment.address + stored),
     ]
     return [section for section in sections if section.size]
 
 
 def _symbol(symbol: Symbol, sections: list[Section], strings: bytearray) -> bytes:
     holders = (i for i, s in enumerate(sections) if 0 <= symbol.address - s.address < s.size)
-    kind = STT_FUNC if symbol.is_function else STT_OBJECT if symbol.size else STT_NOTYPE
+    kind = elf.STT_FUNC if symbol.is_function else elf.STT_OBJECT if symbol.size else elf.STT_NOTYPE
     name, info = add_string(strings, symbol.name), symbol.is_global << 4 | kind
-    return SYMBOL.pack(name, info, 0, next(holders, SHN_ABS), symbol.address, symbol.size)
+    return elf.SYMBOL.pack(name, info, 0, next(holders, elf.SHN_ABS), symbol.address, symbol.size)
 
 
 class File:
+    """An ELF file that grows at its end. Its headers are written last."""
+
     def __init__(self, header_size: int) -> None:
         self.data = bytearray(header_size)
         self.sections = [Section("", 0, 0, 0, alignment=0)]
@@ -128,10 +109,10 @@ class File:
         skew = segment.address % page_size  # a file is mapped by whole pages
         offset = self.append(bytes(skew) + segment.data, page_size) + skew
         self.sections += _loaded_sections(segment, offset)
-        flags = PF_R | PF_W * segment.is_writable | PF_X * segment.is_executable
+        flags = elf.PF_R | elf.PF_W * segment.is_writable | elf.PF_X * segment.is_executable
         place = offset, segment.address, segment.address
-        return PROGRAM_HEADER.pack(
-            PT_LOAD, flags, *place, len(segment.data), segment.size, page_size
+        return elf.PROGRAM_HEADER.pack(
+            elf.PT_LOAD, flags, *place, len(segment.data), segment.size, page_size
         )
 
     def add_section(self, name: str, type: int, data: bytes | bytearray) -> None:
@@ -144,34 +125,38 @@ class File:
 
     def add_symbols(self, entries: list[bytes], strings: bytearray) -> None:
         """The local ones come first."""
-        first_global = sum(SYMBOL.unpack(entry)[1] >> 4 == 0 for entry in entries)
-        self.add_table(".symtab", SHT_SYMTAB, entries, len(self.sections) + 1, first_global)
-        self.add_section(".strtab", SHT_STRTAB, strings)
+        first_global = sum(elf.SYMBOL.unpack(entry)[1] >> 4 == 0 for entry in entries)
+        self.add_table(".symtab", elf.SHT_SYMTAB, entries, len(self.sections) + 1, first_global)
+        self.add_section(".strtab", elf.SHT_STRTAB, strings)
 
     def add_relocations(self, fixed: list[Fixed], dialect: Dialect) -> None:
         """Each names the symbol of a loaded section, which has that section's number."""
-        symbols = next(n for n, section in enumerate(self.sections) if section.type == SHT_SYMTAB)
+        symbols = next(
+            n for n, section in enumerate(self.sections) if section.type == elf.SHT_SYMTAB
+        )
         starts = [section.address for section in self.sections[:symbols]]
         tables: dict[int, list[bytes]] = {}
         for place, number, base, addend in fixed:
             home = 0 if base is None else bisect_right(starts, base) - 1
             info = dialect.relocation_info(home, number)
-            entry = RELOCATION.pack(place, info, signed((base or 0) + addend - starts[home]))
+            entry = elf.RELOCATION.pack(place, info, signed((base or 0) + addend - starts[home]))
             tables.setdefault(bisect_right(starts, place) - 1, []).append(entry)
         for index, entries in tables.items():
-            self.add_table(f".rela{self.sections[index].name}", SHT_RELA, entries, symbols, index)
+            self.add_table(
+                f".rela{self.sections[index].name}", elf.SHT_RELA, entries, symbols, index
+            )
 
     def add_lines(self, lines: LineTable, code: range) -> None:
         for name, data in _debug_sections(lines, code).items():
-            self.add_section(name, SHT_PROGBITS, data)
+            self.add_section(name, elf.SHT_PROGBITS, data)
 
     def add_section_headers(self) -> int:
         """Returns their offset."""
         strings = bytearray()
         names = [add_string(strings, s) for s in [*(s.name for s in self.sections), ".shstrtab"]]
-        self.add_section(".shstrtab", SHT_STRTAB, strings)
+        self.add_section(".shstrtab", elf.SHT_STRTAB, strings)
         headers = [
-            SECTION_HEADER.pack(name, s.type, s.flags, s.address, s.offset, s.size, *s[-4:])
+            elf.SECTION_HEADER.pack(name, s.type, s.flags, s.address, s.offset, s.size, *s[-4:])
             for name, s in zip(names, self.sections, strict=True)
         ]
         return self.append(b"".join(headers), 8)
@@ -180,12 +165,14 @@ class File:
 def write_elf(executable: Executable, dialect: Dialect, emit_relocs: bool = False) -> bytes:
     """`emit_relocs` keeps the linker's relocations in the file, for the post-link optimiser."""
     segment_count = len(executable.segments) + 1
-    file = File(HEADER.size + segment_count * PROGRAM_HEADER.size)
+    file = File(elf.HEADER.size + segment_count * elf.PROGRAM_HEADER.size)
     segments = [file.add_segment(segment, dialect.page_size) for segment in executable.segments]
-    segments.append(PROGRAM_HEADER.pack(PT_GNU_STACK, PF_R | PF_W, 0, 0, 0, 0, 0, 16))
-    strings, entries = bytearray(1), [bytes(SYMBOL.size)]
+    segments.append(
+        elf.PROGRAM_HEADER.pack(elf.PT_GNU_STACK, elf.PF_R | elf.PF_W, 0, 0, 0, 0, 0, 16)
+    )
+    strings, entries = bytearray(1), [bytes(elf.SYMBOL.size)]
     for index, section in enumerate(file.sections[1:] if emit_relocs else (), 1):
-        entries.append(SYMBOL.pack(0, STT_SECTION, 0, index, section.address, 0))
+        entries.append(elf.SYMBOL.pack(0, elf.STT_SECTION, 0, index, section.address, 0))
     for symbol in sorted(executable.symbols, key=lambda symbol: symbol.is_global):
         entries.append(_symbol(symbol, file.sections, strings))
     file.add_symbols(entries, strings)
@@ -194,15 +181,24 @@ def write_elf(executable: Executable, dialect: Dialect, emit_relocs: bool = Fals
     if executable.code:
         file.add_lines(executable.lines, range(executable.code[0].start, executable.code[-1].stop))
     if dialect.extension:
-        file.add_section(EXTENSION, SHT_PROGBITS, dialect.extension.encode())
+        file.add_section(elf.EXTENSION, elf.SHT_PROGBITS, dialect.extension.encode())
     section_headers = file.add_section_headers()
-    header = HEADER.pack(
-        b"\x7fELF\x02\x01\x01",  # 64-bit, little-endian, version 1
-        *(ET_EXEC, executable.machine, 1, executable.entry),
-        *(HEADER.size, section_headers, dialect.flags, HEADER.size),
-        *(PROGRAM_HEADER.size, segment_count),
-        *(SECTION_HEADER.size, len(file.sections), len(file.sections) - 1),
+    header = elf.Header(
+        identity=b"\x7fELF\x02\x01\x01",  # 64-bit, little-endian, version 1
+        type=elf.ET_EXEC,
+        machine=executable.machine,
+        version=1,
+        entry=executable.entry,
+        segments_offset=elf.HEADER.size,
+        sections_offset=section_headers,
+        flags=dialect.flags,
+        size=elf.HEADER.size,
+        segment_entry_size=elf.PROGRAM_HEADER.size,
+        segment_count=segment_count,
+        section_entry_size=elf.SECTION_HEADER.size,
+        section_count=len(file.sections),
+        names_section=len(file.sections) - 1,
     )
-    headers = header + b"".join(segments)
+    headers = elf.HEADER.pack(*header) + b"".join(segments)
     file.data[: len(headers)] = headers
     return bytes(file.data)

@@ -4,9 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from isalab.binary.elf_writer import STT_FUNC, STT_OBJECT
+from isalab.binary.elf import STT_FUNC, STT_OBJECT, Symbol
 from isalab.binary.instructions import encoder_for
-from isalab.postlink.image import Image, Symbol
+from isalab.postlink.image import Image
 from isalab.postlink.model import GP_PARTS
 from isalab.postlink.references import BRANCHES, HINT, Reference
 

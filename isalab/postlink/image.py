@@ -5,39 +5,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from isalab import targets
-from isalab.binary import elf_writer as elf
-from isalab.binary import read_elf
+from isalab.binary import elf, read_elf
+from isalab.binary.elf import Symbol
 from isalab.diagnostics import InputError
-
-SHT_REL, STT_TLS = 9, 6
-
-
-class ProgramHeader(NamedTuple):
-    type: int
-    flags: int
-    offset: int
-    address: int
-    physical_address: int
-    file_size: int
-    size: int
-    alignment: int
-
-
-class Symbol(NamedTuple):
-    name: str
-    info: int
-    other: int
-    section: int
-    address: int
-    size: int
-
-    @property
-    def kind(self) -> int:
-        return self.info & 15
-
-    @property
-    def is_local(self) -> bool:
-        return self.info >> 4 == 0
 
 
 class Kept(NamedTuple):
@@ -54,9 +24,10 @@ class Image:
         self.name, self.data = name, data
         self.executable = read_elf(data, name)
         self.target = targets.for_executable(self.executable, name)
-        self.header = elf.HEADER.unpack_from(data)
+        self.header = header = elf.Header(*elf.HEADER.unpack_from(data))
         try:
-            self.segments = [ProgramHeader(*row) for row in self._table(5, 10, elf.PROGRAM_HEADER)]
+            rows = self._table(header.segments_offset, header.segment_count, elf.PROGRAM_HEADER)
+            self.segments = [elf.ProgramHeader(*row) for row in rows]
             self.sections = self._sections()
             self.symbols = self._symbols()
             self.relocations = list(self._relocations())
@@ -98,19 +69,17 @@ class Image:
         return self.data[section.offset : section.offset + section.size]
 
     def _table(self, start: int, count: int, form: struct.Struct) -> Iterator[tuple[int, ...]]:
-        """The table whose offset and length are these fields of the file's header."""
-        offsets = (self.header[start] + form.size * n for n in range(self.header[count]))
-        return (form.unpack_from(self.data, offset) for offset in offsets)
+        return (form.unpack_from(self.data, start + form.size * n) for n in range(count))
 
     def _string(self, offset: int) -> str:
         return self.data[offset : self.data.index(0, offset)].decode(errors="surrogateescape")
 
     def _sections(self) -> list[elf.Section]:
-        rows = list(self._table(6, 12, elf.SECTION_HEADER))
+        header = self.header
+        rows = list(self._table(header.sections_offset, header.section_count, elf.SECTION_HEADER))
+        names = rows[header.names_section][4] if rows else 0  # that section's offset
         return [
-            elf.Section(
-                self._string(rows[self.header[13]][4] + name), kind, at, size, flags, address, *rest
-            )
+            elf.Section(self._string(names + name), kind, at, size, flags, address, *rest)
             for name, kind, flags, address, at, size, *rest in rows
         ]
 
@@ -138,7 +107,7 @@ class Image:
             is_data = each.flags & elf.SHF_ALLOC and not each.flags & elf.SHF_EXECINSTR
             if is_data and each.size and each.address in self.code:
                 raise self.refusal(f"its section '{each.name}' lies between two sections of code")
-            if is_data and each.type in (SHT_REL, elf.SHT_RELA) and any(self.contents(each)):
+            if is_data and each.type in (elf.SHT_REL, elf.SHT_RELA) and any(self.contents(each)):
                 raise self.refusal(f"it relocates itself as it starts, by '{each.name}'")
         if stub := next((s.name for s in self.symbols if s.name.startswith(".pic.")), None):
             raise self.refusal(

@@ -6,10 +6,11 @@ whole pages, as far as the new code needs.
 
 import hashlib
 
-from isalab.binary import elf_writer as elf
+from isalab.binary import elf
+from isalab.binary.elf import ProgramHeader, Symbol
+from isalab.binary.elf_writer import File, add_string
 from isalab.postlink.addresses import Addresses
 from isalab.postlink.encode import Encoder
-from isalab.postlink.image import ProgramHeader, Symbol
 from isalab.postlink.model import Lifted, size_of
 from isalab.postlink.references import zone_of
 
@@ -22,18 +23,18 @@ class Writer:
         self.program, self.addresses, self.image = program, addresses, program.image
         page = max(1, *(each.alignment for each in self.image.loads))
         self.growth = -((len(self.image.code) - addresses.size) // page) * page
-        if self.image.extent.start + program.shift - self.growth < min(
-            LOWEST_ADDRESS, self.image.extent.start
-        ):
+        old_start = self.image.extent.start
+        if old_start + program.shift - self.growth < min(LOWEST_ADDRESS, old_start):
             raise self.image.refusal("it is linked so low that its code has no room to grow")
         self.encoder = Encoder(program, addresses, program.shift - self.growth)
         self.start = self.image.offset_of(self.image.code.start)
         self.end = self.start + len(self.image.code)
+        self.parts = {p.routine.start: p for p in addresses.parts if p.name == p.routine.name}
 
     def write(self) -> bytes:
         image, contents, code = self.image, self.program.contents, self.encoder.code
         stop = max(each.offset + each.file_size for each in image.loads)
-        file = elf.File(0)
+        file = File(0)
         file.data += contents[: self.start] + code.ljust(len(image.code) + self.growth, b"\0")
         file.data += contents[self.end : stop]
         numbers = self._add_sections(file)
@@ -43,18 +44,25 @@ class Writer:
         )
         if extension := image.target.dialect.extension:
             file.add_section(elf.EXTENSION, elf.SHT_PROGBITS, extension.encode())
-        header = list(image.header)
-        header[4], header[6] = self.encoder.address(self.program.entry), file.add_section_headers()
-        header[12:] = len(file.sections), len(file.sections) - 1
-        elf.HEADER.pack_into(file.data, 0, *header)
-        for index, segment in enumerate(image.segments):
-            place = header[5] + index * elf.PROGRAM_HEADER.size
-            elf.PROGRAM_HEADER.pack_into(file.data, place, *self._segment(segment))
+        self._put_headers(file)
         for note in file.sections:
             if note.name == ".note.gnu.build-id":  # the old one would find the old debug files
                 digest = hashlib.shake_256(file.data).digest(max(note.size - NOTE_HEADER, 0))
                 file.data[note.offset + NOTE_HEADER : note.offset + note.size] = digest
         return bytes(file.data)
+
+    def _put_headers(self, file: File) -> None:
+        sections_offset = file.add_section_headers()
+        header = self.image.header._replace(
+            entry=self.encoder.address(self.program.entry),
+            sections_offset=sections_offset,
+            section_count=len(file.sections),
+            names_section=len(file.sections) - 1,
+        )
+        elf.HEADER.pack_into(file.data, 0, *header)
+        for index, segment in enumerate(self.image.segments):
+            place = header.segments_offset + index * elf.PROGRAM_HEADER.size
+            elf.PROGRAM_HEADER.pack_into(file.data, place, *self._segment(segment))
 
     def _moved(self, address: int, offset: int) -> tuple[int, int]:
         if address >= self.image.code.stop:
@@ -72,7 +80,7 @@ class Writer:
         sizes = old.file_size + more, old.size + more
         return ProgramHeader(old.type, old.flags, offset, address, address, *sizes, old.alignment)
 
-    def _add_sections(self, file: elf.File) -> dict[int, int]:
+    def _add_sections(self, file: File) -> dict[int, int]:
         """The loaded ones, with all code as `.text`. Gives their new numbers by their old."""
         numbers, text = {}, 0
         for index, old in enumerate(self.image.sections):
@@ -90,9 +98,8 @@ class Writer:
             file.sections[index] = section._replace(link=section.link and len(file.sections))
         return numbers
 
-    def _add_symbols(self, file: elf.File, numbers: dict[int, int]) -> None:
+    def _add_symbols(self, file: File, numbers: dict[int, int]) -> None:
         text = next(n for n, section in enumerate(file.sections) if section.name == ".text")
-        self.parts = {p.routine.start: p for p in self.addresses.parts if p.name == p.routine.name}
         symbols = [
             new._replace(section=numbers.get(old.section, old.section))
             for old in self.image.symbols[1:]
@@ -108,16 +115,16 @@ class Writer:
                 )
         strings, entries = bytearray(1), [bytes(elf.SYMBOL.size)]
         for name, *rest in sorted(symbols, key=lambda symbol: not symbol.is_local):
-            entries.append(elf.SYMBOL.pack(elf.add_string(strings, name), *rest))
+            entries.append(elf.SYMBOL.pack(add_string(strings, name), *rest))
         file.add_symbols(entries, strings)
 
     def _symbol(self, old: Symbol) -> Symbol | None:
         """None for a label inside a routine, and for a routine that is gone."""
         zone = zone_of(old, self.image)
+        if zone == "absolute":
+            return old
         if zone != "code":
-            return (
-                old._replace(address=self._moved(old.address, 0)[0]) if zone != "absolute" else old
-            )
+            return old._replace(address=self._moved(old.address, 0)[0])
         if not (part := self.parts.get(old.address)):
             return None
         is_as_it_was = part.routine.why_kept or not self.program.shift or not old.kind

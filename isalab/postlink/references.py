@@ -8,11 +8,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from isalab.binary.dialect import Relocation
-from isalab.binary.elf_writer import SHN_ABS
+from isalab.binary.elf import SHN_ABS, STT_TLS, Symbol
 from isalab.isa.evaluate import signed
 from isalab.isa.floats import MASK64
 from isalab.isa.table import EncodingError
-from isalab.postlink.image import STT_TLS, Image, Kept, Symbol
+from isalab.postlink.image import Image, Kept
 
 # What lies ahead of the code moves as one piece, and so does all that lies after it.
 Zone = Literal["absolute", "head", "code", "data"]

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from isalab import placement
-from isalab.binary.elf_writer import Section
+from isalab.binary.elf import Section
 from isalab.diagnostics import InputError, did_you_mean
 from isalab.listing import Line, Listing
 from isalab.options import Setting

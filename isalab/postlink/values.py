@@ -1,6 +1,6 @@
 """What a register is known to hold, and how an instruction changes that."""
 
-from isalab.binary.elf_writer import SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_NOBITS
+from isalab.binary.elf import SHF_ALLOC, SHF_EXECINSTR, SHF_WRITE, SHT_NOBITS
 from isalab.isa.evaluate import operate, signed
 from isalab.isa.expr import MEMORY_SIZES, Expr, Hole, Op, Reg, Sym
 from isalab.postlink.frames import is_saved

@@ -6,8 +6,8 @@ from io import BytesIO
 
 from elftools.elf.elffile import ELFFile
 
-from isalab.binary import elf_writer as elf
-from isalab.binary.elf_writer import Section
+from isalab.binary import elf
+from isalab.binary.elf import Section
 from isalab.glossary import marked
 from isalab.postlink import Optimised
 from isalab.ui.controls import swatch
