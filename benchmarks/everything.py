@@ -1,6 +1,6 @@
 """Every feature through each interface, cold and warm, with peak memory; the worst gap first.
 
-    python benchmarks/everything.py                      all of it, in about ten minutes
+    python benchmarks/everything.py                      all of it
     python benchmarks/everything.py "shell run" explore  the rows with all the words of any of these
     python benchmarks/everything.py --programs FOLDER    on your own C as well
 

@@ -38,8 +38,8 @@ def click(*selectors):
     return lambda view, n: view.locator(selectors[n % len(selectors)]).first.click()
 
 
-def press(selector, key):
-    return lambda view, n: view.locator(selector).first.press(key)
+def press(selector, *keys):
+    return lambda view, n: view.locator(selector).first.press(keys[n % len(keys)])
 
 
 def keyed(role, name, key, answer=PLOT, uses=1):
@@ -134,7 +134,11 @@ VIEWS = {
     "edit": View(
         "isalab.edit(program, 'ssa')",
         ".isalab-figure",
-        {"a key": Control(press("textarea", "Enter"), ".isalab-results", 1)},
+        {
+            "a mistake, then a change": Control(
+                press("textarea", "?", "Backspace+Enter"), ".isalab-results", 2
+            )
+        },
     ),
     "export a picture": View(
         "display(shown); shown.export('view.png', overwrite=True)",
