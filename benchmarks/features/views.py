@@ -108,7 +108,8 @@ VIEWS = {
         "isalab.caches(result)",
         PLOT,
         keyed("combobox", "size", "ArrowUp", uses=4)
-        | buttons("By owner", "Evictions", "Set map", "Sizes")
+        | buttons("By owner", "Set map", "Sizes")
+        | buttons("Evictions", answer=f"{PLOT}, .widget-html-content")  # words, if there are none
         | buttons("Step", answer=".isalab-step, .widget-html-content:has(.isalab-step)"),
     ),
     "fold": View(
