@@ -45,7 +45,7 @@ class Launch:
 
 
 class Stopped(Exception):
-    """The user stopped a replay before it had its answer."""
+    """The user stopped a replay or a sweep before it had its answer."""
 
 
 class Watch:

@@ -13,6 +13,7 @@ import loky
 from loky.process_executor import ShutdownExecutorError
 
 from isalab.diagnostics import InputError
+from isalab.sim import Stopped
 from isalab.studies.points import Job, Outcome, run_job
 
 BATCH_JOBS = 64
@@ -57,10 +58,6 @@ def _cluster(address: str) -> Iterator[Pool]:
     with client:
         executor = client.get_executor(pure=False)
         yield Pool(lambda: executor, lambda: max(sum(client.nthreads().values()), 1))
-
-
-class Stopped(Exception):
-    """The sweep was stopped. What it had measured is in the cache."""
 
 
 def _run_some(jobs: list[Job], seconds: float) -> list[Outcome]:

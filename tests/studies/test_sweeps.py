@@ -14,6 +14,7 @@ import pytest
 
 import isalab
 from isalab.diagnostics import InputError
+from isalab.sim import Stopped
 from isalab.studies import workers
 from isalab.studies.papers.scaled_address import count_instructions
 from isalab.studies.points import Outcome, Point
@@ -129,7 +130,7 @@ def test_a_stopped_sweep_resumes(one_at_a_time):
         if done == 3:
             stop.set()
 
-    with pytest.raises(workers.Stopped):
+    with pytest.raises(Stopped):
         isalab.sweep(SMALL, grid, progress=stop_early, stop=stop)
     assert runs_made(SMALL, grid) == 31 - len(seen) > 0
     assert isalab.sweep(SMALL, grid).equals(isalab.sweep(SMALL, grid, cache=False))

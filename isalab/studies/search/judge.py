@@ -10,13 +10,12 @@ from dataclasses import dataclass, field
 from itertools import cycle
 from typing import Any, NamedTuple
 
-from isalab.sim import Machine
+from isalab.sim import Machine, Stopped
 from isalab.studies import sweeps
 from isalab.studies.points import Point
 from isalab.studies.report.claims import Estimate, estimate
 from isalab.studies.search.space import Changes
 from isalab.studies.suite import Workload
-from isalab.studies.workers import Stopped
 
 NEGLIGIBLE = 0.1  # per cent
 # An aligned function lies the same way across fetch groups in every layout, and so keeps its luck.

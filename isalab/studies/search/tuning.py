@@ -18,6 +18,7 @@ from isalab import driver, sim, targets
 from isalab.diagnostics import InputError
 from isalab.options import Setting, flag
 from isalab.program import machine_for
+from isalab.sim import Stopped
 from isalab.studies import suite, sweeps
 from isalab.studies.reproduction import MAX_INSTRUCTIONS
 from isalab.studies.search.climb import Climb
@@ -25,7 +26,6 @@ from isalab.studies.search.judge import Condition, Judge, conditions, is_real
 from isalab.studies.search.outcome import Tuning
 from isalab.studies.search.space import Changes, Space
 from isalab.studies.suite import Workload
-from isalab.studies.workers import Stopped
 
 BUDGET, MAX_BUDGET = 100, 100_000
 SEARCH_LAYOUTS, PRUNE_LAYOUTS, CONFIRM_LAYOUTS = range(1, 4), range(4, 14), range(14, 22)
