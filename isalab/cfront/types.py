@@ -108,10 +108,20 @@ class Enum(Integer):
         super().__init__(f"enum {tag}", UINT.scalar, UINT.rank)
         self.underlying = UINT
         self.defined_at: Origin | None = None
+        self._variants = [self]  # GNU C lets `const enum e` be written ahead of the constants
 
     @property
     def is_complete(self) -> bool:
-        return isinstance(self.plain, Enum) and self.plain.defined_at is not None
+        return self.defined_at is not None
+
+    def variant(self) -> CType:
+        self._variants.append(copy(self))
+        return self._variants[-1]
+
+    def define(self, underlying: Integer, origin: Origin) -> None:
+        for each in self._variants:
+            each.underlying, each.scalar, each.rank = underlying, underlying.scalar, underlying.rank
+            each.defined_at = origin
 
 
 class Pointer(Scalar):

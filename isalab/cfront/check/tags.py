@@ -171,9 +171,7 @@ def enum(cx: Context, node: Node) -> CType:
         constant = integer(value, each.coord, _holder([value], _ENUMERATOR_TYPES))
         cx.bind(Symbol(each.name, constant.type, each.coord, "enumerator", constant=constant))
     is_packed = ("packed", None) in node.attributes
-    underlying = _holder(values, _ENUM_TYPES if is_packed else _ENUM_TYPES[4:])
-    type.underlying, type.scalar, type.rank = underlying, underlying.scalar, underlying.rank
-    type.defined_at = node.coord
+    type.define(_holder(values, _ENUM_TYPES if is_packed else _ENUM_TYPES[4:]), node.coord)
     return type
 
 

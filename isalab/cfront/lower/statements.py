@@ -153,6 +153,7 @@ class Lowerer(ExpressionLowerer):
         if is_cleared:
             memory.blit(self, home, None, size, origin)
         values: dict[Expr, ir.Value] = {}  # a range's value is computed once
+        sources: dict[Expr, Place] = {}  # and so is a struct's
         untouched = 0  # the offset from which nothing has been stored yet
         for offset, type, bits, expr in pieces:
             place = home.moved(offset)
@@ -160,7 +161,8 @@ class Lowerer(ExpressionLowerer):
             if expr is None:
                 memory.blit(self, place, None, type.size, origin)
             elif not isinstance(type, Scalar):
-                memory.blit(self, place, self.place(expr), type.size, expr.origin)
+                sources[expr] = sources.get(expr) or self.place(expr)
+                memory.blit(self, place, sources[expr], type.size, expr.origin)
             elif not (is_cleared and offset >= untouched and _is_zero(expr)):
                 values[expr] = values.get(expr) or self.value(expr)
                 memory.store(self, place, values[expr], expr.origin)
