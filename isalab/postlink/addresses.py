@@ -9,7 +9,7 @@ from isalab.postlink.edits import direct_jump, nop_of
 from isalab.postlink.layout import Layout, Part
 from isalab.postlink.model import TAIL, Lifted, counted
 from isalab.rtl.ir import Block, Insn
-from isalab.rtl.layout import opposite_row
+from isalab.rtl.jumps import opposite_row
 
 
 class Branch(NamedTuple):

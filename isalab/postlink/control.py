@@ -14,7 +14,7 @@ from isalab.postlink.edits import nop_of
 from isalab.postlink.model import RETURN, TAIL, Lifted, Routine
 from isalab.profiles import Tables
 from isalab.rtl.ir import Block, Function, Insn
-from isalab.rtl.layout import opposite_row
+from isalab.rtl.jumps import opposite_row
 
 
 def last_jump(block: Block) -> Insn | None:

@@ -10,7 +10,8 @@ from isalab.postlink.liveness import update_linkages
 from isalab.postlink.model import Lifted, Routine, block_counts, counted, size_of
 from isalab.rtl.frequency import Frequencies
 from isalab.rtl.ir import Block, Function, Insn
-from isalab.rtl.layout import connect_blocks, fall_through_gains, skip_empty_blocks
+from isalab.rtl.jumps import connect_blocks
+from isalab.rtl.layout import fall_through_gains, skip_empty_blocks
 
 FUNCTION_ORDERS = {"pettis-hansen": placement.procedure_order, "c3": placement.call_chain_order}
 LARGEST_FOR_EXT_TSP = 2000  # blocks that run; its work grows with the square of this

@@ -24,7 +24,7 @@ from isalab.rtl.asm_row import AsmRow
 from isalab.rtl.delay_slots import delay_slots
 from isalab.rtl.frame import lay_out_frame
 from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Block, Function, Insn, Pseudo, is_in_frame
-from isalab.rtl.layout import add_jumps
+from isalab.rtl.jumps import add_jumps
 from isalab.rtl.printer import insn_text
 
 # A block stands for a jump to it.

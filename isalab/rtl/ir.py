@@ -227,6 +227,10 @@ class Block:
         last = self.insns[-1] if self.insns else None
         return last if last and last.shape.jumps and not last.is_call else None
 
+    @property
+    def is_branch(self) -> bool:
+        return len(self.successors) == 2 and not self.table
+
     def append(self, insns: list[Insn]) -> None:
         """Add insns at the end, but ahead of any exit."""
         end = len(self.insns) - (self.exit is not None)

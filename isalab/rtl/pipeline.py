@@ -11,7 +11,8 @@ from isalab.rtl.delay_slots import delay_slots
 from isalab.rtl.frame import lay_out_frame
 from isalab.rtl.got_calls import got_calls
 from isalab.rtl.ir import Function
-from isalab.rtl.layout import add_jumps, reorder_blocks
+from isalab.rtl.jumps import add_jumps
+from isalab.rtl.layout import reorder_blocks
 from isalab.rtl.place import place
 from isalab.rtl.prefetch import prefetch_loops
 from isalab.rtl.redundancy import common_subexpressions, hoist_insns
