@@ -11,7 +11,7 @@ from isalab.gimple.types import Aggregate, Signature, Type, round_up
 from isalab.isa.expr import Bank, Expr, Reg, Sym, op
 from isalab.rtl.arithmetic import MODES, extension, memory_code
 from isalab.rtl.backend import Backend
-from isalab.rtl.ir import INCOMING, UNKNOWN_MEMORY, Linkage, Memory, is_in_frame
+from isalab.rtl.ir import INCOMING, TEMPORARY, UNKNOWN_MEMORY, Linkage, Memory, is_in_frame
 from isalab.rtl.select import Selector
 from isalab.rtl.structs import MOST_PIECES, Part, pack, piece_size
 
@@ -118,7 +118,7 @@ def in_pseudos(select: Selector, parts: list[Part]) -> list[Part]:
 
 
 def _slots_for(select: Selector, type: Aggregate) -> Sym:
-    return select.fn.new_frame_object("struct", round_up(type.size, 8), 8)
+    return select.fn.new_frame_object(TEMPORARY, round_up(type.size, 8), 8)
 
 
 def _pass_arguments(select: Selector, args: list[Expr], signature: Signature) -> tuple[Reg, ...]:

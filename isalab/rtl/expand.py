@@ -29,7 +29,7 @@ from isalab.rtl.arithmetic import (
 from isalab.rtl.asm import AsmExpansion
 from isalab.rtl.backend import Backend
 from isalab.rtl.combine import combine
-from isalab.rtl.ir import ABOVE_OUTGOING, Block, Function, Memory
+from isalab.rtl.ir import ABOVE_OUTGOING, TEMPORARY, Block, Function, Memory
 from isalab.rtl.own import REMARKS
 from isalab.rtl.select import Selector
 from isalab.rtl.spans import hull, span_of
@@ -115,7 +115,7 @@ class _Expansion:
     def enter(self) -> None:
         """Give each slot its place in the frame, and receive the arguments."""
         for slot in self.source.slots:
-            size, align, name = slot.size, slot.align, slot.name or "temporary"
+            size, align, name = slot.size, slot.align, f"@{slot.name}" if slot.name else TEMPORARY
             if slot in self.source.params:  # it is filled from whole registers
                 size, align = round_up(size, 8), max(align, 8)
             spare = align if align > STACK_ALIGN else 0

@@ -13,7 +13,7 @@ from isalab.gimple.types import STACK_ALIGN, round_up
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym, op
 from isalab.passes import Context, register
-from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, Function, Insn, Memory, is_in_frame
+from isalab.rtl.ir import ABOVE_OUTGOING, INCOMING, SAVED, Function, Insn, Memory, is_in_frame
 from isalab.rtl.pairs import group_saves, move_pair
 from isalab.rtl.select import Selector
 from isalab.rtl.shrink_wrap import prologue_block, shrink_wrap
@@ -33,7 +33,7 @@ def lay_out_frame(fn: Function, context: Context) -> None:
     backend = fn.backend
     written = {reg for insn in fn.insns() for reg in insn.defs} | {fn.frame_base}
     groups = group_saves(fn, [r for r in (backend.ra, *backend.saved) if r in written], context)
-    slots = {regs: fn.new_frame_object("saved", 8 * len(regs), 8 * len(regs)) for regs in groups}
+    slots = {regs: fn.new_frame_object(SAVED, 8 * len(regs), 8 * len(regs)) for regs in groups}
     offsets = _offsets(fn, first={slot.name for regs, slot in slots.items() if len(regs) > 1})
     fn.offsets = offsets
     saves = [_Save(regs, slot.name, offsets[slot.name]) for regs, slot in slots.items()]

@@ -266,8 +266,9 @@ class Usage(NamedTuple):
 
 INCOMING = "@incoming"  # the arguments that the caller left on the stack
 ABOVE_OUTGOING = "@above_outgoing"  # the end of those that this function leaves for its callees
-# How the names of spill slots and of saved registers' slots begin. No pointer leads to either.
-SPILL, SAVED = "@spill", "@saved"
+# A variable's object is `@name.N`. The compiler's own have a second `@`, which no C name can give.
+SPILL, SAVED = "@@spill", "@@saved"  # no pointer leads to either kind
+TEMPORARY = "@@temporary"
 
 
 def is_in_frame(expr: object) -> bool:
@@ -328,8 +329,8 @@ class Function:
         twin.successors, twin.table, twin.weights = block.successors, block.table, block.weights
         return twin
 
-    def new_frame_object(self, name: str, size: int, align: int) -> Sym:
-        name = f"@{name}.{len(self.frame)}"
+    def new_frame_object(self, stem: str, size: int, align: int) -> Sym:
+        name = f"{stem}.{len(self.frame)}"
         self.frame[name] = FrameObject(size, align)
         return Sym(name)
 

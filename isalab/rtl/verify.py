@@ -6,7 +6,7 @@ from isalab.diagnostics import Origin
 from isalab.flow import reverse_postorder
 from isalab.isa.expr import FIRST_PSEUDO, Expr, Reg, Sym
 from isalab.passes import BrokenRule
-from isalab.rtl.ir import Block, Function, Insn, Pseudo, is_in_frame
+from isalab.rtl.ir import INCOMING, SPILL, Block, Function, Insn, Pseudo, is_in_frame
 from isalab.rtl.liveness import Liveness
 from isalab.rtl.patterns import fits
 from isalab.rtl.printer import effects_of, forms, insn_text
@@ -135,6 +135,7 @@ def _span_set_by(
     value = effects_of(insn, fn.backend.isa)[0].value
     if isinstance(value, Reg) and not isinstance(value, Pseudo):
         return special.get(value, OF_MODE[dest.mode])  # else the ABI's promise
-    if insn.memory.object.startswith(("@incoming", "@spill")) or insn.memory.is_constant:
+    memory = insn.memory
+    if memory.object == INCOMING or memory.object.startswith(SPILL) or memory.is_constant:
         return OF_MODE[dest.mode]
     return span_of(value, known)

@@ -2,12 +2,12 @@
 
 from isalab.isa.expr import Reg, Sym
 from isalab.rtl.allocate.graph import Node
-from isalab.rtl.ir import Function, Insn, Memory
+from isalab.rtl.ir import SPILL, Function, Insn, Memory
 from isalab.rtl.select import Selector
 
 
 def _slot_for(fn: Function, reg: Reg) -> Sym:
-    return fn.new_frame_object(f"spill.{reg.name}" if reg.name else "spill", 8, 8)
+    return fn.new_frame_object(f"{SPILL}.{reg.name}" if reg.name else SPILL, 8, 8)
 
 
 def spill(fn: Function, regs: list[Reg]) -> None:
