@@ -10,7 +10,7 @@ from isalab.paths import KERNELS
 
 EACH_KERNEL = sorted(map(str, KERNELS.glob("*.c")))
 SIMULATOR = "simulator.py", "--instructions=20000000", *EACH_KERNEL[::3]
-CACHES = "cache_sweep.py", "--references=500000", *EACH_KERNEL[::8]
+CACHES = "cache_sweep.py", "--references=500000", *EACH_KERNEL[::3]
 COMPILE = "compile_speed.py", "--only"
 
 # A command, what stands just before the ratio in its output, and the ratio's target.
