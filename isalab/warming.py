@@ -11,6 +11,7 @@ from isalab.shelf import Shelf
 
 Report = Callable[[str], None]
 TICK_SECONDS = 1
+IDLE_SECONDS = 10  # then a worker ends, even if this process was killed and cannot tell it to
 _DONE = Shelf("warmed", 1 << 20)
 
 
@@ -19,7 +20,8 @@ def warm(report: Report = lambda step: None) -> None:
     from isalab import targets
 
     started = time.monotonic()
-    with loky.ProcessPoolExecutor(min(loky.cpu_count(), 1 + len(targets.NAMES))) as workers:
+    count = min(loky.cpu_count(), 1 + len(targets.NAMES))
+    with loky.ProcessPoolExecutor(count, timeout=IDLE_SECONDS) as workers:
         parts = {workers.submit(_simulator): "the simulator"}  # first, since it takes longest
         parts |= {workers.submit(_library, name): f"libc for {name}" for name in targets.NAMES}
         try:
