@@ -19,7 +19,7 @@ from programs import CROSS_GCC, find_programs, summary
 
 import isalab
 from isalab import cfront, compiler, driver
-from isalab.compilation import Compilation
+from isalab.compiler.compilation import Compilation
 from isalab.paths import read_source
 
 

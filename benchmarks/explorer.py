@@ -20,8 +20,8 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
+from isalab.lab.warming import warm
 from isalab.paths import KERNELS
-from isalab.warming import warm
 from tests.ui.browser import Lab, chromium, expect, jupyterlab
 
 FILES = [KERNELS / f"{name}.c" for name in ("squares", "quicksort", "matmul", "dijkstra")]

@@ -23,6 +23,7 @@ from programs import CROSS_GCC, QEMU
 
 import isalab
 from isalab import profiles
+from isalab.driver.program import Runnable
 from isalab.postlink import PASSES, optimise
 from isalab.studies import suite
 
@@ -69,7 +70,7 @@ def gain(flags):
                 program = isalab.load(source := gcc(folder, workload.files, "-O2", "-lm"))
             else:
                 source = program = isalab.compile(workload.files, "loongson", got_calls=True)
-            by_address = isalab.program.Runnable(program.target, program.executable, {})
+            by_address = Runnable(program.target, program.executable, {})
             runs = suite.training(workload, flags.training)
             profile = profiles.merge([profile_of(by_address, run.stdin) for run in runs])
             better = optimise(source, profile, tune=MACHINE)

@@ -11,19 +11,19 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from isalab.bisection import blame
-    from isalab.comparison import compare
+    from isalab.compiler.own_passes import gimple_pass, rtl_pass
     from isalab.diagnostics import CompileError, InputError
     from isalab.driver import compile, load
+    from isalab.driver.comparison import compare
+    from isalab.driver.training import record_profile
     from isalab.invention.explanation import explain
     from isalab.invention.pairs import candidates
-    from isalab.own_passes import gimple_pass, rtl_pass
     from isalab.sim import load_machine
     from isalab.studies.reproduction import reproduce
     from isalab.studies.search.tuning import tune
     from isalab.studies.sweeps import sweep
     from isalab.targets.invention.extension import extend, formats
     from isalab.targets.invention.instruction import Instruction
-    from isalab.training import record_profile
     from isalab.ui.alias import AliasView as disambiguate
     from isalab.ui.caches import CacheView as caches
     from isalab.ui.editing import EditView as edit
@@ -70,7 +70,7 @@ _HOMES = {
     "blame": "bisection.blame",
     "caches": "ui.caches.CacheView",
     "candidates": "invention.pairs.candidates",
-    "compare": "comparison.compare",
+    "compare": "driver.comparison.compare",
     "compile": "driver.compile",
     "disambiguate": "ui.alias.AliasView",
     "edit": "ui.editing.EditView",
@@ -78,15 +78,15 @@ _HOMES = {
     "explore": "ui.explorer.explore",
     "extend": "targets.invention.extension.extend",
     "fold": "ui.folding.FoldingView",
-    "gimple_pass": "own_passes.gimple_pass",
+    "gimple_pass": "compiler.own_passes.gimple_pass",
     "formats": "targets.invention.extension.formats",
     "load": "driver.load",
     "load_machine": "sim.load_machine",
     "pipeline": "ui.pipeline.PipelineView",
     "reproduce": "studies.reproduction.reproduce",
-    "record_profile": "training.record_profile",
+    "record_profile": "driver.training.record_profile",
     "rewriting": "ui.postlink.PostlinkView",
-    "rtl_pass": "own_passes.rtl_pass",
+    "rtl_pass": "compiler.own_passes.rtl_pass",
     "step": "ui.stepper.Stepping",
     "sweep": "studies.sweeps.sweep",
     "tune": "studies.search.tuning.tune",

@@ -24,7 +24,7 @@ from numba.core.compiler import CompileResult
 from numba.core.serialize import dumps
 
 from isalab.paths import PACKAGE
-from isalab.shelf import Shelf
+from isalab.storage.shelf import Shelf
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 

@@ -6,7 +6,7 @@ from html import escape
 from typing import Literal, NamedTuple
 
 from isalab.diagnostics import Origin, printable
-from isalab.glossary import FOCUS_STYLE, explained, meaning, term
+from isalab.presentation.glossary import FOCUS_STYLE, explained, meaning, term
 
 
 class Step(NamedTuple):

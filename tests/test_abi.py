@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from isalab import driver
-from isalab.compilation import Compilation
+from isalab.compiler.compilation import Compilation
 from tests.references import cross, qemu
 from tests.rtl.generators import HASHING, call_halves
 from tests.runtime.harness import execute, on_host

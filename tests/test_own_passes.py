@@ -9,12 +9,12 @@ import pytest
 
 import isalab
 from isalab import progress
-from isalab.checking import WrongResult
+from isalab.compiler.own_passes import PassError
+from isalab.driver.checking import WrongResult
 from isalab.gimple import rewrite as gimple
 from isalab.gimple.ir import Address, Assign, Branch, Call, Const, Goto, Return
 from isalab.gimple.types import Signature, Type
 from isalab.options import REGISTRY
-from isalab.own_passes import PassError
 from isalab.rtl import rewrite as rtl
 from isalab.rtl.ir import Insn
 

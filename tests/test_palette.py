@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from matplotlib.colors import to_rgb
 
-from isalab import glossary, palette
+from isalab.presentation import glossary, palette
 from isalab.sim.causes import Cause
 
 # Machado, Oliveira and Fernandes's matrices at full severity, which act on linear RGB.

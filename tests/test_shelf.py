@@ -7,8 +7,9 @@ from contextlib import closing
 
 import pytest
 
-from isalab import jit, runtime, shelf, targets
-from isalab.shelf import Shelf
+from isalab import jit, runtime, targets
+from isalab.storage import shelf
+from isalab.storage.shelf import Shelf
 from isalab.studies import store
 from isalab.studies.points import Outcome
 
@@ -42,7 +43,7 @@ def outputs(processes):
 
 
 READY = "print('ready', flush=True); input()\n"
-SHELF = f"import os, time\nfrom isalab.shelf import Shelf\n{READY}"
+SHELF = f"import os, time\nfrom isalab.storage.shelf import Shelf\n{READY}"
 
 
 def test_of_three_processes_one_makes_an_entry_and_all_get_it():

@@ -3,7 +3,8 @@
 import pytest
 
 import isalab
-from isalab import compiler, driver, manager, progress
+from isalab import compiler, driver, progress
+from isalab.compiler import manager
 from isalab.gimple import printer
 from isalab.paths import KERNELS
 

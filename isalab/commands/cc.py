@@ -9,7 +9,7 @@ from isalab.commands.terminal import check_output, show_progress, show_warnings,
 from isalab.diagnostics import InputError, did_you_mean
 
 if TYPE_CHECKING:
-    from isalab.program import Program
+    from isalab.driver.program import Program
 
 
 def main(parser: ArgumentParser, words: list[str]) -> int:
@@ -58,7 +58,7 @@ def _executable(flags: Namespace) -> bytes:
 
 def _text(flags: Namespace) -> str:
     from isalab import cfront, driver
-    from isalab.compilation import Compilation
+    from isalab.compiler.compilation import Compilation
 
     settings = driver.configure(**compile_keywords(flags))
     files = driver.read_files(flags.files)

@@ -27,9 +27,9 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     if flags.timeout < 1 or flags.workers < 1:
         parser.error("--timeout and --workers must be at least 1")
 
-    from isalab import warming
     from isalab.course.grading import grade, notebooks_in
     from isalab.course.lessons import read_lesson
+    from isalab.lab import warming
 
     lessons = notebooks_in(flags.course)
     paths = list(dict.fromkeys(path for place in flags.places for path in notebooks_in(place)))

@@ -24,7 +24,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     if flags.app and folder:
         parser.error("--app serves the lab's own programs, and takes no DIR")
 
-    from isalab import lab, warming
+    from isalab import lab
+    from isalab.lab import warming
 
     if flags.app:
         from isalab.ui.app import server
@@ -41,7 +42,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
 
 
 def _warm() -> None:
-    from isalab import warming
+    from isalab.lab import warming
 
     print("isalab: preparing the C library and the simulator", file=sys.stderr, flush=True)
     warming.warm(show_progress)

@@ -12,7 +12,7 @@ from isalab.commands.terminal import check_output, show_progress, split_argument
 from isalab.diagnostics import InputError
 
 if TYPE_CHECKING:
-    from isalab.program import Runnable
+    from isalab.driver.program import Runnable
     from isalab.sim import Result
 
 STOPPED = 124  # as `timeout` exits
@@ -72,7 +72,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
 
         cache.write_trace(flags.trace, result.references())
     if flags.profile_out:
-        from isalab.training import record_profile
+        from isalab.driver.training import record_profile
 
         profile = record_profile(
             program, result, progress=lambda count: show_progress(f"{count:,} instructions counted")

@@ -22,7 +22,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     except OSError as error:
         raise InputError(f"{folder}: error: cannot keep caches here: {error.strerror}") from None
 
-    from isalab import warming
+    from isalab.lab import warming
 
     warming.warm(show_progress)
     print(f"isalab: the caches in {folder} are warm", file=sys.stderr)

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 from isalab.diagnostics import InputError
 
 if TYPE_CHECKING:
-    from isalab.program import Program, Runnable
+    from isalab.driver.program import Program, Runnable
     from isalab.sim import Result
 
 MAX_INSTRUCTIONS = 50_000_000  # far above any exercise's need, and about a second's work

@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from difflib import SequenceMatcher
 from html import escape
 
-from isalab.compilation import Compilation
 from isalab.compiler import Settings
+from isalab.compiler.compilation import Compilation
 from isalab.diagnostics import InputError
+from isalab.driver.program import Program
 from isalab.invention.code import Code
 from isalab.invention.fusion import describe
 from isalab.invention.pairs import kinds_of, lines_of, places_text
@@ -18,7 +19,6 @@ from isalab.invention.wording import meaning_text
 from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op, walk
 from isalab.isa.table import Row
 from isalab.options import Options, Setting
-from isalab.program import Program
 from isalab.rtl import own
 from isalab.rtl.spellings import spellings, why_unselectable
 from isalab.targets.invention.extension import extend

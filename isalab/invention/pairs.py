@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 
 from isalab import targets
 from isalab.diagnostics import InputError, printable
+from isalab.driver.program import Runnable
 from isalab.invention.code import Code, Site
 from isalab.invention.fusion import Fused, describe, fuse
-from isalab.program import Runnable
 from isalab.sim import Result
 from isalab.targets.invention.instruction import Instruction
 

@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 
 from isalab import profiles
 from isalab.binary import read_elf, write_elf
-from isalab.compilation import collector_paused
+from isalab.compiler.compilation import collector_paused
 from isalab.diagnostics import InputError
+from isalab.driver.program import Program, machine_for
 from isalab.options import Options, Setting
 from isalab.paths import read_file
 from isalab.postlink import frames, unwind
@@ -27,7 +28,6 @@ from isalab.postlink.references import Reference, find_references
 from isalab.postlink.result import Optimised
 from isalab.postlink.slots import reschedule
 from isalab.profiles import AnyProfile, ExecutionProfile, Tables
-from isalab.program import Program, machine_for
 
 PASSES: list[tuple[str, Callable[[Lifted], None]]] = [
     ("unreachable-code", remove_unreachable),

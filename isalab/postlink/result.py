@@ -7,13 +7,13 @@ from typing import NamedTuple
 from isalab import placement
 from isalab.binary.elf import Section
 from isalab.diagnostics import InputError, did_you_mean
+from isalab.driver.program import Runnable
 from isalab.listing import Line, Listing
 from isalab.options import Setting
 from isalab.placement import Graph, Merge, Placing
 from isalab.postlink.addresses import Addresses, Branch
 from isalab.postlink.layout import FUNCTION_ORDERS, Layout, block_order
 from isalab.postlink.model import Lifted, Routine, size_of
-from isalab.program import Runnable
 from isalab.remarks import RemarkList
 from isalab.rtl.ir import Insn
 from isalab.rtl.printer import insn_text

@@ -14,7 +14,7 @@ from isalab.compiler import Settings, compile_file
 from isalab.options import REGISTRY, Options
 from isalab.paths import PACKAGE, fingerprint, read_source
 from isalab.rtl.assembly import with_locations
-from isalab.shelf import Shelf
+from isalab.storage.shelf import Shelf
 from isalab.targets.target import Target
 
 FOLDER = Path(__file__).parent

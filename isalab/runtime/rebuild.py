@@ -16,7 +16,7 @@ from isalab.paths import PACKAGE, fingerprint
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl.select import CONTRACT
 from isalab.runtime import Report, compile_member, library
-from isalab.shelf import Shelf
+from isalab.storage.shelf import Shelf
 
 REBUILD = declare(
     Option("rebuild-runtime", "Compile the C library too with these options.", (False,) * 4)

@@ -2,7 +2,7 @@
 
 from enum import IntEnum
 
-from isalab import glossary
+from isalab.presentation import glossary
 
 
 class Cause(IntEnum):

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from html import escape
 
-from isalab import glossary
 from isalab.diagnostics import printable
+from isalab.presentation import glossary
 
 # The first is the heading. The first column is text, and the rest are numbers.
 Rows = Sequence[Sequence[str]]

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from isalab.cfront import types
 from isalab.diagnostics import InputError, did_you_mean, printable
+from isalab.driver.program import Runnable
 from isalab.isa import floats
 from isalab.isa.expr import Reg
-from isalab.program import Runnable
 from isalab.sim.fault import Fault
 from isalab.sim.memory import BadAddress
 from isalab.stepping.code import Code

@@ -10,8 +10,8 @@ from typing import Self
 
 from isalab import confinement
 from isalab.diagnostics import InputError
+from isalab.driver.program import Runnable
 from isalab.paths import read_source
-from isalab.program import Runnable
 from isalab.sim.files import path_list
 from isalab.sim.launch import Launch, Progress, Stopped, Watch, argument_words
 from isalab.sim.process import NO_LIMIT

@@ -8,17 +8,17 @@ from functools import cache, cached_property
 from itertools import takewhile
 from typing import NamedTuple
 
-from isalab import cfront, manager
+from isalab import cfront
 from isalab.binary.executable import Symbol
 from isalab.cfront import tree, types
-from isalab.compilation import is_assembly
-from isalab.compiler import Settings, translated
+from isalab.compiler import Settings, manager, translated
+from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.driver.program import Program, Runnable
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
 from isalab.isa.expr import Reg
 from isalab.options import Options
-from isalab.program import Program, Runnable
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.rtl.ir import Insn
 from isalab.stepping import homes

@@ -8,7 +8,7 @@ import pandas as pd
 
 from isalab import targets
 from isalab.diagnostics import InputError
-from isalab.program import machine_for
+from isalab.driver.program import machine_for
 from isalab.sim import Machine
 from isalab.studies import suite, sweeps
 from isalab.studies.points import Point, digest

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from isalab import driver
 from isalab.compiler import compile_file
+from isalab.driver.program import Program
 from isalab.isa.table import InstructionSet
-from isalab.program import Program
 from isalab.sim import Result
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 
 from isalab import driver, profiles, targets
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import InputError
-from isalab.own_passes import OwnPass
-from isalab.program import machine_for
+from isalab.driver.program import machine_for
 from isalab.sim import Machine
 from isalab.studies.points import COUNTS, Job, Outcome, Point, code_for, digest, simulate
 

@@ -10,9 +10,9 @@ from typing import Any
 
 from isalab import driver
 from isalab.diagnostics import InputError
+from isalab.driver.program import Program, Runnable
 from isalab.paths import fingerprint
 from isalab.profiles import ExecutionProfile
-from isalab.program import Program, Runnable
 from isalab.sim import CAUSES, Machine, Result
 from isalab.studies.suite import Workload
 

@@ -13,7 +13,7 @@ from typing import Any
 from filelock import FileLock
 
 from isalab.paths import cache_folder
-from isalab.shelf import report_unkept
+from isalab.storage.shelf import report_unkept
 from isalab.studies.points import Outcome
 
 FILE = "outcomes-1.sqlite"  # the number is the format's

@@ -6,7 +6,7 @@ from typing import Any
 
 import ipywidgets
 
-from isalab.glossary import marked, unmarked
+from isalab.presentation.glossary import marked, unmarked
 
 Pages = Mapping[str, tuple[str, str]]  # by its name in Python: a page's tab, and its caption
 

@@ -21,7 +21,7 @@ from bokeh.plotting import figure
 from bokeh.util.paths import static_path
 from traitlets import Unicode
 
-from isalab.palette import GREY
+from isalab.presentation.palette import GREY
 
 FONT_SIZE = "12px"
 # A canvas cannot read CSS. These stand for the theme's inks, which the page puts in their place.

@@ -15,9 +15,9 @@ from IPython.core.getipython import get_ipython
 from IPython.display import display
 from traitlets import Dict
 
-from isalab import palette
 from isalab.diagnostics import InputError
-from isalab.ui import disk
+from isalab.presentation import palette
+from isalab.storage import disk
 from isalab.ui.export import ExportControl, format_of
 from isalab.ui.work import Work
 

@@ -9,7 +9,8 @@ from tempfile import TemporaryDirectory
 import pytest
 
 import isalab
-from isalab import cfront, driver, manager, targets
+from isalab import cfront, driver, targets
+from isalab.compiler import manager
 from isalab.gimple.parser import parse_unit
 from isalab.gimple.printer import print_unit
 from isalab.rtl.parser import parse

@@ -10,7 +10,9 @@ from pathlib import Path
 
 import pytest
 
-from isalab import cfront, driver, interpret, manager
+from isalab import cfront, driver
+from isalab.bisection import interpret
+from isalab.compiler import manager
 from isalab.gimple import ir as gimple
 from isalab.gimple.types import Signature
 from isalab.passes import Context

@@ -5,7 +5,8 @@ import re
 
 import pytest
 
-from isalab import cfront, driver, manager
+from isalab import cfront, driver
+from isalab.compiler import manager
 from isalab.diagnostics import CompileError
 from isalab.paths import KERNELS
 from isalab.rtl.parser import parse

@@ -6,7 +6,7 @@ import isalab
 from isalab import driver
 from isalab.paths import KERNELS
 from isalab.runtime import rebuild
-from isalab.shelf import Shelf
+from isalab.storage.shelf import Shelf
 from tests.references import qemu
 from tests.runtime.harness import on_host, run_bytes, simulate
 

@@ -12,7 +12,7 @@ import isalab
 from isalab import sim
 from isalab.binary.executable import Executable, Segment
 from isalab.diagnostics import InputError
-from isalab.outcomes import differences, outcome_of
+from isalab.driver.outcomes import differences, outcome_of
 from isalab.sim import files, launch
 from isalab.sim.memory import READABLE, WRITABLE, Memory
 from isalab.stepping import Stepper

@@ -20,7 +20,7 @@ from playwright.sync_api import expect
 from isalab.cli import main
 from tests.ui.browser import PATIENCE, Lab, Server
 
-UNWARMED = "from isalab import warming; warming.warm = id"  # to save time
+UNWARMED = "from isalab.lab import warming; warming.warm = id"  # to save time
 
 
 @contextmanager

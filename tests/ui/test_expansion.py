@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 import isalab
 from isalab import cache, lineage
 from isalab.course.lessons import read_lesson
-from isalab.glossary import term
 from isalab.paths import NOTEBOOKS
+from isalab.presentation.glossary import term
 from isalab.ui.explorer import graph
 from isalab.ui.folding import chart
 

@@ -11,7 +11,7 @@ from PIL import Image
 from playwright.sync_api import expect
 
 import isalab
-from isalab import palette
+from isalab.presentation import palette
 from isalab.ui import theme
 
 SOURCE = """\

@@ -4,7 +4,7 @@ import re
 
 from playwright.sync_api import expect
 
-from isalab.glossary import meaning
+from isalab.presentation.glossary import meaning
 
 CELLS = [
     "import isalab\n"

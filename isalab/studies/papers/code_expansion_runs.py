@@ -11,12 +11,12 @@ from isalab import profiles
 from isalab.cache import Config, sequences
 from isalab.cache.config import WORD
 from isalab.diagnostics import InputError
+from isalab.driver.training import record_profile
 from isalab.sim import Result, fetches
 from isalab.studies import suite
 from isalab.studies.bench import Bench
 from isalab.studies.points import Job, Point
 from isalab.studies.suite import Workload
-from isalab.training import record_profile
 
 TARGET, MACHINE = "loongson", "gs464"
 BUILDS = {

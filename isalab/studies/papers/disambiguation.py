@@ -8,9 +8,9 @@ import pandas as pd
 
 from isalab import driver
 from isalab.diagnostics import Origin
+from isalab.driver.program import Program
 from isalab.gimple.clearance import CHECK
 from isalab.paths import KERNELS
-from isalab.program import Program
 from isalab.rtl.ir import Function, Insn
 from isalab.sim import Result
 from isalab.studies import suite

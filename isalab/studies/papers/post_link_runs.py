@@ -6,15 +6,15 @@ from functools import lru_cache
 from typing import Any
 
 from isalab import postlink, profiles
+from isalab.driver.program import Program, Runnable
+from isalab.driver.training import record_profile
 from isalab.options import Setting
 from isalab.profiles import ExecutionProfile
-from isalab.program import Program, Runnable
 from isalab.sim import Result
 from isalab.studies.bench import Bench
 from isalab.studies.points import Job, Point
 from isalab.studies.report.claims import NOMINAL
 from isalab.studies.suite import Workload
-from isalab.training import record_profile
 
 Switches = dict[str, Setting]
 

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from isalab.palette import PALETTE
+from isalab.presentation.palette import PALETTE
 from isalab.studies.report.parts import Chart
 from isalab.studies.report.text import is_missing, is_number, plain
 

@@ -16,8 +16,8 @@ from tqdm.auto import tqdm
 
 from isalab import driver, sim, targets
 from isalab.diagnostics import InputError
+from isalab.driver.program import machine_for
 from isalab.options import Setting, flag
-from isalab.program import machine_for
 from isalab.sim import Stopped
 from isalab.studies import suite, sweeps
 from isalab.studies.reproduction import MAX_INSTRUCTIONS

@@ -16,7 +16,7 @@ from isalab.alias.ranges import METHODS, PAGE, Access
 from isalab.alias.solver import Solution
 from isalab.diagnostics import InputError
 from isalab.driver import read_files
-from isalab.glossary import meaning
+from isalab.presentation.glossary import meaning
 from isalab.studies.loops import Streams
 from isalab.ui import theme
 from isalab.ui.alias import methods, ring

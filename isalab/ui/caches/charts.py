@@ -12,12 +12,12 @@ import pandas as pd
 from bokeh.layouts import row
 from bokeh.models import FixedTicker, NumeralTickFormatter
 
-from isalab import palette
 from isalab.cache import Config
 from isalab.cache.analysis import MISSES
 from isalab.cache.config import log2, size_text
 from isalab.diagnostics import Origin
-from isalab.glossary import meaning
+from isalab.presentation import palette
+from isalab.presentation.glossary import meaning
 from isalab.ui.caches.report import Report
 from isalab.ui.controls import key, shorten, swatch
 from isalab.ui.plot import (

@@ -5,7 +5,7 @@ from html import escape
 from isalab.cache.model import HIT, OUTCOMES
 from isalab.cache.stepper import Step
 from isalab.cache.trace import KINDS
-from isalab.glossary import term
+from isalab.presentation.glossary import term
 from isalab.ui.caches.charts import MISS_HELP
 from isalab.ui.caches.report import Report
 from isalab.ui.replay import line_at, line_label

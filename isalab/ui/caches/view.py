@@ -20,7 +20,7 @@ from isalab.cache.model import HIT
 from isalab.cache.stepper import Stepper, Stretch, Wanted
 from isalab.cache.trace import Addresses
 from isalab.diagnostics import InputError, Origin
-from isalab.glossary import explained, meaning, term
+from isalab.presentation.glossary import explained, meaning, term
 from isalab.sim import Result
 from isalab.ui import theme
 from isalab.ui.caches import charts

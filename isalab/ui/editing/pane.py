@@ -5,9 +5,9 @@ from typing import Any
 
 from traitlets import Unicode
 
+from isalab.compiler.revision import Revision
 from isalab.diagnostics import NOWHERE, Diagnostic, printable
 from isalab.listing import Listing
-from isalab.revision import Revision
 from isalab.ui.explorer.editor import Editor
 from isalab.ui.explorer.syntax import GRAMMARS
 from isalab.ui.selection import Selection

@@ -1,6 +1,6 @@
 """A run of the edited program, beside the original's."""
 
-from isalab.outcomes import differences, outcome_of
+from isalab.driver.outcomes import differences, outcome_of
 from isalab.sim import Result
 from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.widgets import explained, faint, text

@@ -14,14 +14,14 @@ from typing import Any
 import ipywidgets
 
 from isalab import confinement
-from isalab.checking import WrongResult
+from isalab.compiler.editing import name_for
+from isalab.compiler.revision import Revision
 from isalab.diagnostics import NOWHERE, CompileError, Diagnostic, InputError, did_you_mean
 from isalab.driver import EditableProgram
-from isalab.editing import name_for
+from isalab.driver.checking import WrongResult
+from isalab.driver.outcomes import reopener
+from isalab.driver.program import Runnable, machine_for
 from isalab.listing import Line, Listing
-from isalab.outcomes import reopener
-from isalab.program import Runnable, machine_for
-from isalab.revision import Revision
 from isalab.sim import Result
 from isalab.ui.controls import button, row
 from isalab.ui.editing.pane import StagePane

@@ -9,11 +9,11 @@ from dataclasses import replace
 from typing import Protocol
 
 from isalab import sim
-from isalab.checking import WrongResult
-from isalab.compilation import collector_paused
+from isalab.compiler.compilation import collector_paused
 from isalab.diagnostics import InputError
 from isalab.driver import link_program
-from isalab.training import record_profile
+from isalab.driver.checking import WrongResult
+from isalab.driver.training import record_profile
 from isalab.ui.explorer.trial import Build, Guide, Input, Setup, Trial
 from isalab.ui.work import Abandoned, Job
 

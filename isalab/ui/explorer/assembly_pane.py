@@ -4,9 +4,9 @@ import re
 from collections.abc import Hashable
 
 from isalab import sim
-from isalab.glossary import meaning
 from isalab.isa.table import InstructionSet
 from isalab.listing import Line
+from isalab.presentation.glossary import meaning
 from isalab.ui.explorer import changes, heat
 from isalab.ui.explorer.changes import MarkedLine
 from isalab.ui.explorer.listing_pane import ListingPane

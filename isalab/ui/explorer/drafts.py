@@ -9,7 +9,7 @@ from pathlib import Path
 from traitlets import Unicode
 
 from isalab.diagnostics import InputError
-from isalab.ui import disk
+from isalab.storage import disk
 from isalab.ui.explorer import state
 from isalab.ui.explorer.trial import Setup
 from isalab.ui.explorer.widgets import Drawn, Notice, script

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import ipywidgets
 
 from isalab.diagnostics import NOWHERE
-from isalab.glossary import term
+from isalab.presentation.glossary import term
 from isalab.sim.causes import CAUSE_HELP
 from isalab.ui.explorer.heat import is_instruction
 from isalab.ui.explorer.trial import Trial, describe_earlier

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import ipywidgets
 
-from isalab.compilation import Compilation
 from isalab.compiler import AnyFunction
+from isalab.compiler.compilation import Compilation
 from isalab.diagnostics import Origin
 from isalab.gimple import ir as gimple
 from isalab.ui.explorer.trial import Build, Trial

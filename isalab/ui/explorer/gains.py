@@ -8,8 +8,8 @@ from functools import partial
 import ipywidgets
 
 from isalab.driver import link_program
-from isalab.glossary import marked, term
 from isalab.options import Option, Setting
+from isalab.presentation.glossary import marked, term
 from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table

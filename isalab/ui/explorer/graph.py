@@ -12,7 +12,7 @@ from typing import Any
 
 import ipywidgets
 
-from isalab import lineage, palette
+from isalab import lineage
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import Origin
 from isalab.flow import Dominators, Loop, Loops
@@ -20,6 +20,7 @@ from isalab.gimple import heat as gimple_heat
 from isalab.gimple import ir as gimple
 from isalab.gimple import printer as gimple_printer
 from isalab.listing import Line
+from isalab.presentation import palette
 from isalab.rtl import frequency as rtl_frequency
 from isalab.rtl import ir as rtl
 from isalab.rtl.printer import assembly_text

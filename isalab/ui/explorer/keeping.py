@@ -12,7 +12,7 @@ import ipywidgets
 
 from isalab.diagnostics import InputError
 from isalab.paths import read_file, read_source
-from isalab.ui import disk
+from isalab.storage import disk
 from isalab.ui.controls import button, row
 from isalab.ui.explorer import repeating, state
 from isalab.ui.explorer.transfer import Offer, Transfer, Upload

@@ -6,11 +6,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from isalab import confinement, manager, profiles, sim, targets
+from isalab import confinement, profiles, sim, targets
+from isalab.compiler import manager
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import InputError, Origin, did_you_mean
 from isalab.driver import PathName, Profiles, Source, read_files
 from isalab.options import Setting
-from isalab.own_passes import OwnPass
 from isalab.paths import read_file
 from isalab.ui.app.visit import READABLE
 from isalab.ui.explorer import state as saved

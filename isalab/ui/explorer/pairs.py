@@ -5,8 +5,8 @@ from collections.abc import Callable
 import ipywidgets
 
 from isalab.diagnostics import Origin
-from isalab.glossary import marked
 from isalab.invention.pairs import Pair, candidates, places_text
+from isalab.presentation.glossary import marked
 from isalab.targets.invention.extension import extend
 from isalab.targets.target import Target
 from isalab.ui.explorer.trial import Trial

@@ -5,7 +5,7 @@ from pathlib import PurePath
 import ipywidgets
 
 from isalab.diagnostics import Origin
-from isalab.glossary import meaning, term
+from isalab.presentation.glossary import meaning, term
 from isalab.remarks import Remark
 from isalab.ui.explorer.trial import Build
 from isalab.ui.explorer.widgets import Sheet, explained, faint, offer, prose, shorten, table, text

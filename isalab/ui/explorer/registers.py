@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 from isalab.compiler import AnyFunction
 from isalab.diagnostics import NOWHERE, Origin
-from isalab.glossary import term
 from isalab.isa.expr import FIRST_PSEUDO, Reg
+from isalab.presentation.glossary import term
 from isalab.rtl import ir as rtl
 from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.liveness import Liveness, step_back

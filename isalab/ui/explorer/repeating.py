@@ -7,7 +7,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from isalab import sim
-from isalab.compilation import is_assembly
+from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import InputError
 from isalab.paths import read_source
 from isalab.profiles import ExecutionProfile

@@ -7,8 +7,8 @@ from typing import Any
 
 from traitlets import Int, List
 
-from isalab.glossary import meaning
 from isalab.listing import Listing
+from isalab.presentation.glossary import meaning
 from isalab.ui.explorer import changes
 from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.widgets import DRAWING, Drawn, script

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from isalab import profiles, sim, targets
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import NOWHERE, InputError, Origin
-from isalab.own_passes import OwnPass
 from isalab.paths import MAX_SOURCE_BYTES
 from isalab.sim.machine import Parameter
 from isalab.sim.parameters import FIELDS

@@ -3,7 +3,7 @@
 The browser applies them, so that colour keeps up with typing; they are in JavaScript's dialect.
 """
 
-from isalab.compilation import is_assembly
+from isalab.compiler.compilation import is_assembly
 
 
 def _grammar(**kinds: str) -> str:

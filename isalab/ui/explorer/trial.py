@@ -7,13 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from isalab import confinement, driver, targets
-from isalab.compilation import Compilation
 from isalab.compiler import Settings
+from isalab.compiler.compilation import Compilation
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import InputError
+from isalab.driver.program import Program, machine_for
 from isalab.options import Options, Setting
-from isalab.own_passes import OwnPass
 from isalab.profiles import ExecutionProfile
-from isalab.program import Program, machine_for
 from isalab.sim import Cost, Machine, Result
 from isalab.targets.target import Target
 from isalab.ui.work import Job

@@ -13,12 +13,12 @@ import ipywidgets
 from IPython.display import display
 
 from isalab import sim
-from isalab.checking import WrongResult
 from isalab.diagnostics import NOWHERE, Diagnostic, InputError, Origin
 from isalab.driver import PathName
-from isalab.program import Program
+from isalab.driver.checking import WrongResult
+from isalab.driver.program import Program
+from isalab.storage import disk
 from isalab.targets.target import Target
-from isalab.ui import disk
 from isalab.ui.explorer import repeating
 from isalab.ui.explorer.answering import answer
 from isalab.ui.explorer.assembly_pane import AssemblyPane

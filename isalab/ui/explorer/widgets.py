@@ -13,8 +13,8 @@ import anywidget
 import ipywidgets
 from traitlets import Dict, Unicode
 
-from isalab import glossary
 from isalab.diagnostics import Origin, printable
+from isalab.presentation import glossary
 from isalab.ui.controls import button
 from isalab.ui.controls import shorten as shorten
 from isalab.ui.selection import Selection

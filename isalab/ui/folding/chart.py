@@ -10,10 +10,10 @@ from typing import Any, NamedTuple
 import numpy as np
 from bokeh.models import BasicTicker, NumeralTickFormatter
 
-from isalab import palette
 from isalab.cache import Config
 from isalab.cache.sets import Ints
 from isalab.diagnostics import printable
+from isalab.presentation import palette
 from isalab.sim import Result
 from isalab.ui.controls import shorten
 from isalab.ui.folding.fetched import Blocks

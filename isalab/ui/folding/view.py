@@ -8,11 +8,11 @@ import ipywidgets
 import numpy as np
 from bokeh.layouts import column, row
 
-from isalab import palette
 from isalab.cache import configure
 from isalab.cache.config import parse_size, size_text
 from isalab.diagnostics import InputError
-from isalab.glossary import marked, meaning, term
+from isalab.presentation import palette
+from isalab.presentation.glossary import marked, meaning, term
 from isalab.sim import Result
 from isalab.ui import controls, theme
 from isalab.ui.folding.chart import Cells, Grid, Picture

@@ -7,8 +7,8 @@ end, so a one-cycle stage is one unit wide.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from isalab import palette
 from isalab.diagnostics import Origin
+from isalab.presentation import palette
 from isalab.sim import CAUSES, Result, Window
 from isalab.ui.replay import line_at, line_label
 

@@ -13,7 +13,7 @@ from bokeh.layouts import gridplot
 from bokeh.models import NumeralTickFormatter, Range1d
 from bokeh.models.annotations.arrows import Arrow, NormalHead
 
-from isalab import palette
+from isalab.presentation import palette
 from isalab.ui.controls import shorten
 from isalab.ui.pipeline.diagram import EXECUTE, Diagram
 from isalab.ui.plot import (

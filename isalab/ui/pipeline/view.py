@@ -11,9 +11,10 @@ from typing import Any
 import ipywidgets
 
 from isalab.diagnostics import NOWHERE, InputError, Origin
-from isalab.glossary import meaning
+from isalab.presentation.glossary import meaning
 from isalab.sim import Result
-from isalab.ui import disk, theme
+from isalab.storage import disk
+from isalab.ui import theme
 from isalab.ui.controls import Quiet, button, key, row, shorten, swatch
 from isalab.ui.pipeline import export
 from isalab.ui.pipeline.diagram import STAGES, Diagram

@@ -8,8 +8,8 @@ from elftools.elf.elffile import ELFFile
 
 from isalab.binary import elf
 from isalab.binary.elf import Section
-from isalab.glossary import marked
 from isalab.postlink import Optimised
+from isalab.presentation.glossary import marked
 from isalab.ui.controls import swatch
 from isalab.ui.explorer.widgets import plural, table, text
 from isalab.ui.shapes import CHARACTER_WIDTH, box, svg, words

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from isalab import palette
 from isalab.placement import Graph
+from isalab.presentation import palette
 from isalab.ui.explorer.graph import GRAPHVIZ, load_fonts
 from isalab.ui.explorer.widgets import shorten, text
 

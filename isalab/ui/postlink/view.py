@@ -10,9 +10,9 @@ from pathlib import Path
 import ipywidgets
 
 from isalab.diagnostics import InputError, did_you_mean, printable
-from isalab.glossary import meaning
 from isalab.postlink import Optimised
 from isalab.postlink.options import FEWEST_OFFSET_BITS
+from isalab.presentation.glossary import meaning
 from isalab.ui import theme
 from isalab.ui.controls import button, caption, row, toggles
 from isalab.ui.explorer.widgets import faint, text

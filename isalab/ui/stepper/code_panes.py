@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from isalab.compilation import is_assembly
+from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import printable
 from isalab.stepping import Frame, Stepper
 from isalab.stepping.code import Code, Line

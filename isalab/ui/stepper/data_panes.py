@@ -5,9 +5,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby, islice
 
 from isalab.cfront import types
-from isalab.compilation import is_assembly
+from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import InputError
-from isalab.glossary import explained, marked, term
+from isalab.presentation.glossary import explained, marked, term
 from isalab.sim.memory import BadAddress
 from isalab.stepping import Frame, Stepper
 from isalab.stepping.instruction import Field

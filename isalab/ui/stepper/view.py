@@ -13,8 +13,8 @@ from traitlets import Dict
 
 from isalab import progress
 from isalab.diagnostics import InputError, Origin
-from isalab.glossary import meaning
-from isalab.program import Program
+from isalab.driver.program import Program
+from isalab.presentation.glossary import meaning
 from isalab.stepping import Stepper
 from isalab.stepping.stepper import Breakpoint
 from isalab.ui.explorer.widgets import GLUE, Drawn, text

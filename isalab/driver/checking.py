@@ -11,18 +11,17 @@ from difflib import SequenceMatcher
 from itertools import zip_longest
 from typing import Any, BinaryIO
 
-from isalab import manager
-from isalab.compilation import Compilation
-from isalab.compiler import AnyFunction
+from isalab.compiler import AnyFunction, manager
+from isalab.compiler.compilation import Compilation
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import NOWHERE, InputError, Origin
+from isalab.driver.outcomes import Outcome, differences, outcome_of, reopener
+from isalab.driver.program import Program, Runnable
 from isalab.gimple import ir as gimple
 from isalab.gimple import printer as gimple_printer
 from isalab.listing import Line
 from isalab.options import Options
-from isalab.outcomes import Outcome, differences, outcome_of, reopener
-from isalab.own_passes import OwnPass
 from isalab.passes import Context
-from isalab.program import Program, Runnable
 from isalab.rtl import printer as rtl_printer
 from isalab.sim import Result
 

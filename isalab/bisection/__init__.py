@@ -12,14 +12,16 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from isalab import checking, driver, interpret, manager, targets
-from isalab.compilation import is_assembly
-from isalab.compiler import Settings
+from isalab import driver, targets
+from isalab.bisection import interpret
+from isalab.bisection.interpret import Inputs
+from isalab.compiler import Settings, manager
+from isalab.compiler.compilation import is_assembly
+from isalab.compiler.own_passes import PassError
 from isalab.diagnostics import InputError, InternalError
-from isalab.interpret import Inputs
-from isalab.outcomes import Outcome, differences, reopener
-from isalab.own_passes import PassError
-from isalab.program import Runnable
+from isalab.driver import checking
+from isalab.driver.outcomes import Outcome, differences, reopener
+from isalab.driver.program import Runnable
 from isalab.sim.files import path_list
 from isalab.sim.launch import argument_words
 

@@ -11,10 +11,14 @@ from contextlib import contextmanager
 from dataclasses import replace
 from typing import TypeVar
 
-from isalab import compiler, confinement, manager
+from isalab import confinement
 from isalab.binary import ObjectFile, assemble
-from isalab.compilation import FILE_HEADINGS, Compilation, as_written, is_assembly
-from isalab.compiler import AnyFunction, CompiledFile, Settings
+from isalab.compiler import manager, one_file
+from isalab.compiler.compilation import FILE_HEADINGS, Compilation, as_written, is_assembly
+from isalab.compiler.manager import Record
+from isalab.compiler.one_file import AnyFunction, CompiledFile
+from isalab.compiler.revision import Revision
+from isalab.compiler.settings import Settings
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin
 from isalab.gimple import ir as gimple
 from isalab.gimple.parser import parse_unit
@@ -22,10 +26,8 @@ from isalab.gimple.passes.symbols import learn_facts
 from isalab.gimple.rewrite import settle
 from isalab.gimple.types import Signature
 from isalab.listing import Line, Listing
-from isalab.manager import Record
 from isalab.passes import BrokenRule, Context
 from isalab.remarks import Remarks
-from isalab.revision import Revision
 from isalab.rtl import ir as rtl
 from isalab.rtl import parser as rtl_parser
 from isalab.rtl.rewrite import forget_constants
@@ -183,9 +185,9 @@ class Edited(Compilation):
         if self._edit.language == "rtl":
             options, own = settings.options, settings.passes
             runs = (manager.refine(f, options, Record(False), own, start) for f in self._rtl(name))
-            return [compiler.reaching(stage, run) for run in runs]
+            return [one_file.reaching(stage, run) for run in runs]
         if stage in manager.pipeline("gimple", settings.passes):
-            return compiler.unit_at(stage, self._unit(name), settings, start)
+            return one_file.unit_at(stage, self._unit(name), settings, start)
         return super()._functions_in(name, stage, only)
 
     # GIMPLE
@@ -195,9 +197,9 @@ class Edited(Compilation):
         deque(
             manager.optimise(unit, settings.options, record, settings.passes, self._edit.stage), 0
         )
-        code = compiler.generate_all(unit, compiler.identities(unit), settings, snapshots)
+        code = one_file.generate_all(unit, one_file.identities(unit), settings, snapshots)
         file = old._replace(records=[*old.records, record], unit=unit)
-        return compiler.finished(file, code, settings.backend())
+        return one_file.finished(file, code, settings.backend())
 
     def _unit(self, name: str) -> gimple.Unit:
         unit, origin, options = self._read_unit(name), self._edit.origin, self.settings.options
@@ -234,9 +236,9 @@ class Edited(Compilation):
             source = source or gimple.Function(fn.name, Signature(None, ()))
             fn.usage, record = old.usage.get(fn.name), Record(snapshots)
             run = manager.refine(fn, settings.options, record, settings.passes, self._edit.stage)
-            compiler.reaching("final", run)
-            code[fn.name] = compiler.written_out(replace(source, origin=fn.origin), fn, record)
-        return compiler.finished(old, code, settings.backend())
+            one_file.reaching("final", run)
+            code[fn.name] = one_file.written_out(replace(source, origin=fn.origin), fn, record)
+        return one_file.finished(old, code, settings.backend())
 
     def _rtl(self, name: str) -> list[rtl.Function]:
         edit, backend = self._edit, self.settings.backend()

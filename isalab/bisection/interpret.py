@@ -13,11 +13,12 @@ from functools import cache
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from isalab import cfront, manager, runtime
+from isalab import cfront, runtime
 from isalab.binary import Executable, assemble, link
 from isalab.binary.executable import Segment
 from isalab.binary.shadowing import ALLOCATOR
-from isalab.compiler import Settings, translated
+from isalab.compiler import Settings, manager, translated
+from isalab.driver.outcomes import Outcome
 from isalab.gimple import interpreter as gimple_interpreter
 from isalab.gimple import ir as gimple
 from isalab.gimple.evaluate import FORMATS
@@ -26,7 +27,6 @@ from isalab.gimple.world import Fault, Number, World
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import FIRST_FLOAT, Reg
 from isalab.options import Options
-from isalab.outcomes import Outcome
 from isalab.paths import read_source
 from isalab.rtl import assembly
 from isalab.rtl import interpreter as rtl_interpreter

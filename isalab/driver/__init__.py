@@ -1,4 +1,11 @@
-"""From the user's files to a program: compile or assemble each one, then link them."""
+"""From the user's files to a program: compile or assemble each one, then link them.
+
+program               what comes of it, and runs of that
+ordering, training    the order of functions that follows from a profile, and recording one
+checking, outcomes    holding a run to the one without the user's passes
+backtrace             putting inlined functions back into the call stack of a fault
+comparison            `isalab.compare`
+"""
 
 import os
 import time
@@ -6,17 +13,19 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from isalab import checking, confinement, editing, manager, profiles, runtime, targets
-from isalab.backtrace import InlinedCalls
+from isalab import confinement, profiles, runtime, targets
 from isalab.binary import link, read_elf
-from isalab.compilation import Compilation, collector_paused
-from isalab.compiler import Settings, with_source_line
+from isalab.compiler import Settings, editing, manager
+from isalab.compiler.compilation import Compilation, collector_paused
+from isalab.compiler.one_file import with_source_line
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import CompileError, InputError
+from isalab.driver import checking
+from isalab.driver.backtrace import InlinedCalls
+from isalab.driver.ordering import section_order
+from isalab.driver.program import Program, Runnable
 from isalab.options import Option, Options, Setting, declare
-from isalab.ordering import section_order
-from isalab.own_passes import OwnPass
 from isalab.paths import read_file, read_source
-from isalab.program import Program, Runnable
 from isalab.runtime.rebuild import library_for
 from isalab.sim import Machine, Result
 from isalab.sim.files import path_list

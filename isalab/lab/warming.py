@@ -7,7 +7,7 @@ from concurrent.futures import wait
 import loky
 
 from isalab.paths import fingerprint
-from isalab.shelf import Shelf
+from isalab.storage.shelf import Shelf
 
 Report = Callable[[str], None]
 TICK_SECONDS = 1

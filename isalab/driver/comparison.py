@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from isalab.program import Runnable
+from isalab.driver.program import Runnable
 from isalab.sim import Difference, Result, difference
 
 

@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 from isalab import sim
 from isalab.binary import Executable, write_elf
-from isalab.compilation import Compilation
 from isalab.compiler import AnyFunction
+from isalab.compiler.compilation import Compilation
 from isalab.diagnostics import Diagnostic, InputError
 from isalab.listing import Listing
 from isalab.options import Options

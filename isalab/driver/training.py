@@ -12,12 +12,12 @@ from threading import Event
 import numpy as np
 
 from isalab import driver
-from isalab.compilation import is_assembly
+from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import InputError, Origin
+from isalab.driver.program import Program, Runnable
 from isalab.gimple.feedback import Probes
 from isalab.options import Options
 from isalab.profiles import ExecutionProfile, Table, Tables, tables
-from isalab.program import Program, Runnable
 from isalab.rtl.delay_slots import FILL
 from isalab.rtl.ir import shape_of
 from isalab.sim import Result, replay

@@ -9,22 +9,23 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from isalab import confinement, manager
+from isalab import confinement
 from isalab.binary import ObjectFile, assemble
-from isalab.compiler import (
+from isalab.compiler import manager
+from isalab.compiler.one_file import (
     AnyFunction,
     CompiledFile,
-    Settings,
     compile_file,
     expanded_to,
     translated,
     unit_at,
     with_source_line,
 )
+from isalab.compiler.own_passes import PassError
+from isalab.compiler.settings import Settings
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin, did_you_mean
 from isalab.gimple.ir import Unit
 from isalab.listing import Language, Line, Listing
-from isalab.own_passes import PassError
 from isalab.paths import PACKAGE
 from isalab.remarks import RemarkList
 from isalab.rtl import assembly

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 
 from isalab import progress
+from isalab.compiler.own_passes import OwnPass
 from isalab.diagnostics import InputError, InternalError, did_you_mean
 from isalab.gimple import ir as gimple
 from isalab.gimple import pipeline as gimple_pipeline
@@ -14,7 +15,6 @@ from isalab.gimple import printer as gimple_printer
 from isalab.gimple import verify as gimple_verify
 from isalab.listing import Language, Line, Listing
 from isalab.options import REGISTRY, Option, Options, Setting, declare
-from isalab.own_passes import OwnPass
 from isalab.passes import Context, Pass
 from isalab.remarks import Remark, Remarks
 from isalab.rtl import expand

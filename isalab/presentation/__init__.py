@@ -1,0 +1,1 @@
+"""The words and the colours that views, results and reports all share."""
