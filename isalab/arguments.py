@@ -83,4 +83,5 @@ def parse_compile_flags(words: list[str]) -> dict[str, Any]:
     parser.add_argument("--machine")
     parser.add_argument("--set", action="append", default=[], type=override)
     flags = parser.parse_args(words)
-    return compile_keywords(flags) | {"machine": flags.machine, "set": dict(flags.set) or None}
+    running = {"machine": flags.machine, "set": dict(flags.set)}
+    return compile_keywords(flags) | {name: value for name, value in running.items() if value}

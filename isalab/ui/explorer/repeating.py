@@ -9,11 +9,12 @@ from pathlib import Path
 from isalab import sim
 from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import InputError
+from isalab.options import flag
 from isalab.paths import read_source
 from isalab.profiles import ExecutionProfile
 from isalab.targets.target import Target
 from isalab.ui.explorer.state import State
-from isalab.ui.explorer.trial import Guide, Setup, flag
+from isalab.ui.explorer.trial import Guide, Setup
 
 TARGET_FILE, PROFILE_FILE = "target.toml", "run.profile"
 

@@ -6,10 +6,10 @@ from typing import Any
 import ipywidgets
 
 from isalab.gimple import pipeline as gimple_pipeline
-from isalab.options import Option
+from isalab.options import Option, flag
 from isalab.profiles import GUIDED
 from isalab.rtl import pipeline as rtl_pipeline
-from isalab.ui.explorer.trial import Setup, flag
+from isalab.ui.explorer.trial import Setup
 from isalab.ui.explorer.widgets import text
 
 CHOSEN = "isalab-chosen"

@@ -125,12 +125,6 @@ class Setup:
         )
 
 
-def flag(name: str, value: Setting) -> str:
-    if isinstance(value, bool):
-        return f"-f{name}" if value else f"-fno-{name}"
-    return f"-f{name}={value}"
-
-
 @dataclass(frozen=True)
 class Build:
     """Compiled, but not yet linked: a function can be explored without a `main`."""
