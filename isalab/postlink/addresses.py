@@ -7,7 +7,8 @@ from isalab.isa.expr import Sym
 from isalab.postlink import rows
 from isalab.postlink.edits import direct_jump, nop_of
 from isalab.postlink.layout import Layout, Part
-from isalab.postlink.model import TAIL, Lifted, counted
+from isalab.postlink.model import TAIL, Lifted
+from isalab.presentation.words import counted
 from isalab.rtl.ir import Block, Insn
 from isalab.rtl.jumps import opposite_row
 

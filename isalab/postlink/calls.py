@@ -13,8 +13,9 @@ from isalab.postlink.constants import WORD_LIMIT, build
 from isalab.postlink.dead import sweep
 from isalab.postlink.edits import direct_jump, tidy
 from isalab.postlink.liveness import update_linkages
-from isalab.postlink.model import CALL, GOT_SLOT, TAIL, Lifted, Routine, counted
+from isalab.postlink.model import CALL, GOT_SLOT, TAIL, Lifted, Routine
 from isalab.postlink.values import State, Value, Values
+from isalab.presentation.words import counted
 from isalab.rtl.ir import Block, Insn
 from isalab.rtl.select import Selector
 

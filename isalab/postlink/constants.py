@@ -7,8 +7,9 @@ from isalab.flow import reverse_postorder
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import Reg, Sym, op
 from isalab.postlink.edits import tidy
-from isalab.postlink.model import GOT_SLOT, Lifted, Routine, counted
+from isalab.postlink.model import GOT_SLOT, Lifted, Routine
 from isalab.postlink.values import State, Value, Values
+from isalab.presentation.words import counted
 from isalab.rtl.ir import Block, Insn
 from isalab.rtl.select import Selector
 

@@ -8,7 +8,8 @@ from isalab.isa.expr import Reg
 from isalab.postlink import frames, rows
 from isalab.postlink.edits import tidy
 from isalab.postlink.liveness import update_linkages
-from isalab.postlink.model import Lifted, counted
+from isalab.postlink.model import Lifted
+from isalab.presentation.words import counted
 from isalab.rtl.dead_code import remove_dead_insns
 from isalab.rtl.dependence import step_of
 from isalab.rtl.ir import Block, Function, Insn

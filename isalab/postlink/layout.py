@@ -7,7 +7,8 @@ from isalab import placement
 from isalab.placement import Graph
 from isalab.postlink import slots
 from isalab.postlink.liveness import update_linkages
-from isalab.postlink.model import Lifted, Routine, block_counts, counted, size_of
+from isalab.postlink.model import Lifted, Routine, block_counts, size_of
+from isalab.presentation.words import counted
 from isalab.rtl.frequency import Frequencies
 from isalab.rtl.ir import Block, Function, Insn
 from isalab.rtl.jumps import connect_blocks

@@ -157,8 +157,3 @@ def block_counts(fn: Function) -> dict[Block, float]:
 
 def size_of(blocks: Iterable[Block]) -> int:
     return 4 * sum(len(block.insns) for block in blocks)
-
-
-def counted(number: int, noun: str) -> str:
-    plural = "es" if noun.endswith(("s", "ch")) else "s"
-    return f"{number:,} {noun}{'' if number == 1 else plural}"

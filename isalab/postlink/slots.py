@@ -3,7 +3,8 @@
 from isalab.flow import predecessors
 from isalab.postlink import rows
 from isalab.postlink.edits import nop_of
-from isalab.postlink.model import Lifted, Routine, block_counts, counted
+from isalab.postlink.model import Lifted, Routine, block_counts
+from isalab.presentation.words import counted
 from isalab.remarks import Remarks
 from isalab.rtl.delay_slots import Filler, is_harmless, start_alike
 from isalab.rtl.ir import Block, Function, Insn

@@ -108,7 +108,7 @@ def _operand_text(value: Operand) -> str:
     return str(value)
 
 
-def assembly_text(insn: Insn, isa: InstructionSet | None = None) -> str:
+def assembly_text(insn: Insn) -> str:
     """The row's name and operands, in the order of its syntax."""
     operands = ",".join([_operand_text(value) for value in insn.operands.values()])
     return f"{insn.row.mnemonic} {operands}".rstrip()

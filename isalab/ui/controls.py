@@ -2,11 +2,13 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 import ipywidgets
 
 from isalab.presentation.glossary import marked, unmarked
+from isalab.ui.markup import text
 
 Pages = Mapping[str, tuple[str, str]]  # by its name in Python: a page's tab, and its caption
 
@@ -49,10 +51,6 @@ def swatch(colour: str = "", kind: str = "plain", height: float = 1) -> str:
     return f'<i class="isalab-swatch isalab-{kind}" style="{paint}--height: {height}"></i>'
 
 
-def shorten(text: str, width: int) -> str:
-    return text if len(text) <= width else text[: width - 1] + "…"
-
-
 class Quiet(threading.local):
     """True in a thread while it sets a view's own controls. The user is still heard in another."""
 
@@ -69,3 +67,32 @@ class Quiet(threading.local):
 
     def __bool__(self) -> bool:
         return self.is_on
+
+
+class Notice(ipywidgets.HBox):  # type: ignore[misc]
+    """A line of words, with buttons that answer it. It takes no room while it has none."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.add_class("isalab-controls").add_class("isalab-notice")
+        self.words = ""
+        self._html = ipywidgets.HTML()
+
+    def say(self, words: str = "", *answers: tuple[str, Callable[[], object]]) -> None:
+        """Each answer is a button's label and what it does. Any of them takes the notice away."""
+        self.words, self._html.value = words, f'<span role="status">{text(words)}</span>'
+        buttons = [button(label, label, partial(self._answered, act)) for label, act in answers]
+        self.children = [self._html, *buttons] if words else []
+
+    def _answered(self, action: Callable[[], object]) -> None:
+        self.say()
+        action()
+
+
+def offer(menu: Any, names: list[str], chosen: str) -> None:
+    """Set a menu's names and its choice, which it lists even if it is not among them."""
+    options = tuple(dict.fromkeys([*names, chosen]))
+    with menu.hold_sync():
+        if menu.options != options:
+            menu.options = options
+        menu.value = chosen

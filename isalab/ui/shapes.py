@@ -1,6 +1,6 @@
 """SVG, as text. The `kind` of a shape is its CSS class, less the prefix."""
 
-from isalab.ui.explorer.widgets import text
+from isalab.ui.markup import text
 
 CHARACTER_WIDTH = 7  # pixels, on average
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 from isalab.diagnostics import Origin
 from isalab.listing import Line
-from isalab.ui.explorer.changes import marked, weigh
+from isalab.ui.panes.changes import marked, weigh
 
 
 def lines(words):

@@ -8,7 +8,7 @@ from isalab.alias import ranges
 from isalab.alias.problem import Problem
 from isalab.alias.solver import Solution
 from isalab.alias.typeset import Step
-from isalab.ui.explorer.widgets import explained, table, text
+from isalab.ui.markup import explained, table, text
 
 HELP = {
     "distance": "The older check: the centres of the ranges must be far enough apart",

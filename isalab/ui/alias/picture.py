@@ -4,11 +4,10 @@ The pictures are a few dozen shapes, so each is sent whole. That is quicker than
 """
 
 from collections.abc import Callable
-from pathlib import Path
 
 from traitlets import Unicode
 
-from isalab.ui.explorer.widgets import GLUE, Drawn
+from isalab.ui.drawn import Drawn, script
 
 WIDTH = 520  # of a picture that fills its column
 
@@ -16,10 +15,7 @@ WIDTH = 520  # of a picture that fills its column
 class Picture(Drawn):
     """An <svg> whose `data-shape` is "ring" or "line" reports how far along it was clicked."""
 
-    _esm = "".join(
-        path.read_text(encoding="utf-8")
-        for path in (GLUE / "common.js", Path(__file__).with_suffix(".js"))
-    )
+    _esm = script(__file__)
     css_class = "isalab-picture"
     html = Unicode().tag(sync=True)
 

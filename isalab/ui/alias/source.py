@@ -1,19 +1,15 @@
 """The C loop that the view starts from, and what the compiler finds in it."""
 
 from collections.abc import Callable
-from pathlib import Path
 
 import ipywidgets
 
 from isalab.diagnostics import CompileError, Diagnostic, InputError
 from isalab.studies.loops import FILE, InnermostLoop, Streams, innermost_loops
-from isalab.ui import explorer
 from isalab.ui.alias.fields import MAX_ACCESSES
 from isalab.ui.explorer.source_pane import SourcePane
-from isalab.ui.explorer.widgets import text
+from isalab.ui.markup import text
 from isalab.ui.selection import Selection
-
-EDITOR_CSS = Path(explorer.__file__).with_name("view.css").read_text(encoding="utf-8")
 
 
 class Editor(SourcePane):
@@ -32,9 +28,8 @@ class LoopSource(ipywidgets.VBox):  # type: ignore[misc]
         self.editor.load({FILE: source})
         self.choice = ipywidgets.Dropdown(tooltip="A loop, and a pair of bases in it")
         self.note = ipywidgets.HTML()
-        style = ipywidgets.HTML(f"<style>{EDITOR_CSS}</style>", layout={"display": "none"})
-        super().__init__([style, self.editor, self.choice, self.note])
-        self.add_class("isalab-explorer").add_class("isalab-alias-source")
+        super().__init__([self.editor, self.choice, self.note])
+        self.add_class("isalab-alias-source")
         self._compiled: str | None = None
         self._pairs: list[tuple[InnermostLoop, Streams]] = []
         self._trouble = ""

@@ -18,7 +18,7 @@ from isalab.diagnostics import InputError
 from isalab.driver import read_files
 from isalab.presentation.glossary import meaning
 from isalab.studies.loops import Streams
-from isalab.ui import theme
+from isalab.ui import panes, theme
 from isalab.ui.alias import methods, ring
 from isalab.ui.alias.fields import MAX_ACCESSES, AccessTable, Field
 from isalab.ui.alias.picture import Picture
@@ -27,7 +27,7 @@ from isalab.ui.alias.trips import Trips
 from isalab.ui.controls import caption, key, row, swatch, toggles
 from isalab.ui.work import Job, Work
 
-CSS = Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
+CSS = panes.CSS + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 EXAMPLE = """\
 void scale(float *a, float *b, int n)
 {

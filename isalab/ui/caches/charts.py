@@ -18,8 +18,9 @@ from isalab.cache.config import log2, size_text
 from isalab.diagnostics import Origin
 from isalab.presentation import palette
 from isalab.presentation.glossary import meaning
+from isalab.presentation.words import shorten
 from isalab.ui.caches.report import Report
-from isalab.ui.controls import key, shorten, swatch
+from isalab.ui.controls import key, swatch
 from isalab.ui.plot import (
     HATCHES,
     HATCHING,

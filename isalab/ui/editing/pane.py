@@ -8,8 +8,8 @@ from traitlets import Unicode
 from isalab.compiler.revision import Revision
 from isalab.diagnostics import NOWHERE, Diagnostic, printable
 from isalab.listing import Listing
-from isalab.ui.explorer.editor import Editor
-from isalab.ui.explorer.syntax import GRAMMARS
+from isalab.ui.panes.editor import Editor
+from isalab.ui.panes.syntax import GRAMMARS
 from isalab.ui.selection import Selection
 
 TOKEN = re.compile(r"[\w$.]+|\S")

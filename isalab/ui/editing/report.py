@@ -2,8 +2,7 @@
 
 from isalab.driver.outcomes import differences, outcome_of
 from isalab.sim import Result
-from isalab.ui.explorer.figures import change
-from isalab.ui.explorer.widgets import explained, faint, text
+from isalab.ui.markup import change, explained, faint, text
 
 MAX_SHOWN_BYTES = 20_000
 FIGURES = (

@@ -23,22 +23,24 @@ from isalab.driver.outcomes import reopener
 from isalab.driver.program import Runnable, machine_for
 from isalab.listing import Line, Listing
 from isalab.sim import Result
-from isalab.ui.controls import button, row
+from isalab.ui.controls import Notice, button, row
+from isalab.ui.drawn import DRAWING
 from isalab.ui.editing.pane import StagePane
 from isalab.ui.editing.report import figures_html, output_html
-from isalab.ui.explorer import changes
 from isalab.ui.explorer.assembly_pane import BOOKKEEPING
 from isalab.ui.explorer.drafts import Draft, Files
-from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.repeating import literal
-from isalab.ui.explorer.transfer import Offer, Transfer
 from isalab.ui.explorer.trial import MAX_INSTRUCTIONS, Setup
-from isalab.ui.explorer.widgets import DRAWING, Notice, Sheet
+from isalab.ui.explorer.view import CSS as EXPLORER_CSS
+from isalab.ui.panes import changes
+from isalab.ui.panes.listing import ListingPane
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
+from isalab.ui.transfer import Offer, Transfer
 from isalab.ui.work import Abandoned, Job, Work, failure_html
 
-STYLES = Path(__file__).parents[1] / "explorer" / "view.css", Path(__file__).with_suffix(".css")
+CSS = EXPLORER_CSS + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 COPY_HELP = "The call of program.edit that repeats this edit; a notebook saves only cells"
 LANGUAGES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "assembly"}
 
@@ -118,7 +120,7 @@ class EditView(Panel):
             ipywidgets.HBox([self.editor, self.assembly]).add_class("isalab-panes"),
             self.output,
         ]
-        super().__init__(rows, css="".join(path.read_text(encoding="utf-8") for path in STYLES))
+        super().__init__(rows, css=CSS)
         self.add_class("isalab-explorer").add_class("isalab-editing")
         if program is not None:
             self.show(program, stage, **run)

@@ -2,11 +2,10 @@
 
 opening, view, answering     `explore`, the whole, and the job that answers a change
 trial, controls, examples    what is asked for, and what sets that
-editor, source_pane, listing_pane, assembly_pane, slider, changes, heat, syntax    the three panes
+source_pane, slider, assembly_pane, heat    the three panes, which are built on `ui.panes`
 tabs, pages                  the tabs; their views are in console, switchboard, reasons, graph,
                              registers, edit, figures, gains, layout, pairs and keeping
-state, repeating, drafts, transfer    keeping work
-widgets, glue/               the little that runs in the browser
+state, repeating, drafts     keeping work
 """
 
 from isalab.ui.explorer.opening import explore

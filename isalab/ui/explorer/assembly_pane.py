@@ -7,10 +7,11 @@ from isalab import sim
 from isalab.isa.table import InstructionSet
 from isalab.listing import Line
 from isalab.presentation.glossary import meaning
-from isalab.ui.explorer import changes, heat
-from isalab.ui.explorer.changes import MarkedLine
-from isalab.ui.explorer.listing_pane import ListingPane
+from isalab.ui.explorer import heat
 from isalab.ui.explorer.trial import Build, Trial, describe_earlier
+from isalab.ui.panes import changes
+from isalab.ui.panes.changes import MarkedLine
+from isalab.ui.panes.listing import ListingPane
 from isalab.ui.selection import Selection
 
 # These only instruct the linker. The slider's last stage has them all.

@@ -11,7 +11,7 @@ import ipywidgets
 from isalab.diagnostics import InputError, printable
 from isalab.ui.explorer.controls import Controls
 from isalab.ui.explorer.trial import Trial
-from isalab.ui.explorer.widgets import faint, text
+from isalab.ui.markup import faint, text
 
 MAX_SHOWN = 20_000  # bytes of each stream
 MAX_WARNINGS = 20

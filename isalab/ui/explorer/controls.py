@@ -9,9 +9,10 @@ import ipywidgets
 
 from isalab import sim, targets
 from isalab.options import LEVELS, Option, Setting
+from isalab.presentation.words import shorten
+from isalab.ui.controls import offer
 from isalab.ui.explorer.switchboard import switch_for
 from isalab.ui.explorer.trial import Guide, Setup
-from isalab.ui.explorer.widgets import offer, shorten
 
 MAX_IN_TOOLBAR = 3  # switches
 MAX_TITLE = 28  # characters

@@ -10,9 +10,10 @@ from traitlets import Unicode
 
 from isalab.diagnostics import InputError
 from isalab.storage import disk
+from isalab.ui.controls import Notice
+from isalab.ui.drawn import Drawn, script
 from isalab.ui.explorer import state
 from isalab.ui.explorer.trial import Setup
-from isalab.ui.explorer.widgets import Drawn, Notice, script
 
 Files = Mapping[str, str]
 FOLDER = Path(".ipynb_checkpoints")  # where Jupyter keeps its own spare copies
@@ -21,7 +22,7 @@ FOLDER = Path(".ipynb_checkpoints")  # where Jupyter keeps its own spare copies
 class InBrowser(Drawn):
     """Text that the browser's tab keeps through a reload. `on_found` hears of what it had."""
 
-    _esm = script("spare")
+    _esm = script(__file__)
     css_class = "isalab-hidden"
     key = Unicode().tag(sync=True)
     text = Unicode(None, allow_none=True).tag(sync=True)

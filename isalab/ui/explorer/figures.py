@@ -10,7 +10,8 @@ from isalab.presentation.glossary import term
 from isalab.sim.causes import CAUSE_HELP
 from isalab.ui.explorer.heat import is_instruction
 from isalab.ui.explorer.trial import Trial, describe_earlier
-from isalab.ui.explorer.widgets import Sheet, bar, explained, table, text
+from isalab.ui.markup import bar, change, explained, table, text
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 
 MAX_ROWS = 12
@@ -67,16 +68,6 @@ def figures_html(trial: Trial) -> str:
 
 def not_run_html(reason: str) -> str:
     return f'<p class="isalab-bad">The program has not run: {text(reason)}</p>'
-
-
-def change(before: int, now: int) -> str:
-    """Every figure is better when it is smaller."""
-    if before == now or not before:
-        return "(same)" if before == now else ""
-    percent = 100 * (now - before) / before
-    amount = f"{percent:+,.1f}%" if abs(percent) >= 0.05 else f"{now - before:+,}"
-    kind = "good" if now < before else "bad"
-    return f'<b class="isalab-{kind}">{amount.replace("-", "&minus;")}</b>'
 
 
 def _ending(trial: Trial) -> str:

@@ -9,7 +9,8 @@ from isalab.compiler.compilation import Compilation
 from isalab.diagnostics import Origin
 from isalab.gimple import ir as gimple
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.explorer.widgets import Sheet, faint
+from isalab.ui.markup import faint
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.work import Work
 

@@ -10,9 +10,9 @@ import ipywidgets
 from isalab.driver import link_program
 from isalab.options import Option, Setting
 from isalab.presentation.glossary import marked, term
-from isalab.ui.explorer.figures import change
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table
+from isalab.ui.markup import bar, change, explained, faint, table
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.work import Abandoned, Job, Work
 

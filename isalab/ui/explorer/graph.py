@@ -1,13 +1,10 @@
 """The control-flow graph of a function: its blocks, loops, traces and copies, and what ran most."""
 
-import os
 import re
-import threading
 from base64 import b64encode
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cache
 from typing import Any
 
 import ipywidgets
@@ -21,15 +18,17 @@ from isalab.gimple import ir as gimple
 from isalab.gimple import printer as gimple_printer
 from isalab.listing import Line
 from isalab.presentation import palette
+from isalab.presentation.words import counted, shorten
 from isalab.rtl import frequency as rtl_frequency
 from isalab.rtl import ir as rtl
 from isalab.rtl.printer import assembly_text
 from isalab.traces import select_traces
 from isalab.ui.explorer import heat
-from isalab.ui.explorer.changes import unmarked
 from isalab.ui.explorer.function_view import FunctionView
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.explorer.widgets import faint, plural, shorten, text
+from isalab.ui.graphviz import escaped, new_graph, svg_of
+from isalab.ui.markup import faint, text
+from isalab.ui.panes.changes import unmarked
 from isalab.ui.selection import Selection
 
 MAX_BLOCKS = 250  # Graphviz takes seconds beyond this, and nobody could read the picture
@@ -49,7 +48,6 @@ TRACE_COLOURS = (
 TRACES_KEY = (
     "A colour is a trace, judged {}; 1 is the hottest. Purple arcs tie copies to originals."
 )
-GRAPHVIZ = threading.Lock()  # it keeps global state
 
 
 @dataclass(eq=False)
@@ -127,7 +125,7 @@ def _gimple_box(block: gimple.Block) -> Box:
 def _rtl_box(block: rtl.Block, fn: Any, is_final: bool) -> Box:
     isa = fn.backend.isa
     lines = [
-        Line(isa.format(i.row, i.operands) if is_final else assembly_text(i, isa), i.origin)
+        Line(isa.format(i.row, i.operands) if is_final else assembly_text(i), i.origin)
         for i in block.insns
     ]
     is_branch = len(block.successors) == 2 and not block.table
@@ -146,38 +144,15 @@ def add_counts(boxes: list[Box], name: str, trial: Trial) -> None:
         start += len(box.lines)
 
 
-@cache
-def load_fonts() -> None:
-    """Graphviz has its own Fontconfig, which starts by complaining of a newer one's files."""
-    import pygraphviz
-
-    kept = os.dup(2)
-    try:
-        with open(os.devnull, "w") as nowhere:
-            os.dup2(nowhere.fileno(), 2)
-            pygraphviz.AGraph("digraph { a }").layout("dot")
-    finally:
-        os.dup2(kept, 2)
-        os.close(kept)
-
-
 class Picture:
     """The boxes laid out by Graphviz. In the SVG, each line can be picked by its origin."""
 
     def __init__(self, boxes: list[Box], shows_code: bool) -> None:
-        import pygraphviz
-
         self.origins: list[Origin] = []
         self._shows_code = shows_code
         self._names = {box: f"b{number}" for number, box in enumerate(boxes)}
         dominators = Dominators(boxes[0])
-        with GRAPHVIZ:
-            load_fonts()
-            graph = pygraphviz.AGraph(
-                directed=True, strict=False, bgcolor="transparent", ranksep=0.22
-            )
-            for attributes in graph.graph_attr, graph.node_attr, graph.edge_attr:
-                attributes.update(fontname="Courier", fontsize=9)
+        with new_graph(strict=False, ranksep=0.22) as graph:
             graph.node_attr.update(shape="plain")
             graph.edge_attr.update(arrowsize=0.6)
             for box, name in self._names.items():
@@ -191,15 +166,14 @@ class Picture:
                 graph.graph_attr.update(pad=f"{WIDEST_ARC / 72},0.05")
                 for tie in ties:
                     self._add_tie(graph, *tie)
-            drawn = graph.draw(format="svg", prog=None if ties else "dot").decode()
-        drawn = re.sub(r"<title>[^<]*</title>", "", drawn[drawn.index("<svg") :])
+            drawn = svg_of(graph, is_laid_out=bool(ties))
         self.width = int(re.findall(r'width="(\d+)', drawn)[0])  # points
         self.svg = re.sub(r'<a xlink:href="#(\d+)"[^>]*>', r'<a data-pick="\1">', drawn)
 
     def _label(self, box: Box) -> str:
         title = box.label
         if box.count is not None:
-            title += f": {plural(box.count, 'run')}" + f", {box.share:.0%}" * (box.share >= 0.005)
+            title += f": {counted(box.count, 'run')}" + f", {box.share:.0%}" * (box.share >= 0.005)
         warmth = round(0x10 + 0xC0 * box.share**0.5)
         fill = f"{palette.HEAT}{warmth:02x}" if box.count else f"{palette.GREY}30"
         notes = [f"copy of {each.label}" for each in box.originals]
@@ -214,9 +188,9 @@ class Picture:
         # Graphviz guesses the font's widths, and a little low.
         widths = [len(each[:MAX_WIDTH]) for each in (*notes, *(x.text for x in lines))]
         width = 6 + CHARACTER_WIDTH * max([len(title), *widths])
-        heading = f"<b>{text(title)}</b>", None if self._shows_code else first, fill
-        code = [(text(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
-        history = [(text(shorten(note, MAX_WIDTH)), None, f"{COPY_COLOUR}50") for note in notes]
+        heading = f"<b>{escaped(title)}</b>", None if self._shows_code else first, fill
+        code = [(escaped(shorten(x.text, MAX_WIDTH)), x.origin, "#ffffff01") for x in lines]
+        history = [(escaped(shorten(note, MAX_WIDTH)), None, f"{COPY_COLOUR}50") for note in notes]
         cells = [self._cell(*each, round(width)) for each in (heading, *history, *code)]
         table = f'border="1" cellborder="0" cellspacing="0" cellpadding="1" color="{palette.GREY}"'
         return f"<<table {table}>{''.join(cells)}</table>>"
@@ -224,7 +198,6 @@ class Picture:
     def _cell(self, html: str, origin: Origin | None, fill: str, width: int) -> str:
         link = f' href="#{len(self.origins)}"' if origin and origin.line else ""
         self.origins += [origin] if origin and link else []
-        html = html.replace("&#x27;", "'").replace("\\", "\\\\")  # as Graphviz wants them
         return f'<tr><td align="left" width="{width}" bgcolor="{fill}"{link}>{html}</td></tr>'
 
     def _add_loops(self, parent: Any, loops: list[Loop[Box]]) -> None:

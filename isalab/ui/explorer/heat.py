@@ -1,32 +1,26 @@
 """Where the cycles went, as labels for the margin of a pane."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import TypedDict
 
 from isalab.binary import Executable
 from isalab.diagnostics import NOWHERE, Origin
-from isalab.ui.explorer.changes import MarkedLine
+from isalab.presentation.words import counted
 from isalab.ui.explorer.trial import Trial
-from isalab.ui.explorer.widgets import plural
-
-
-class Heat(TypedDict):
-    share: float  # of the hottest line's cycles
-    label: str
-    title: str
+from isalab.ui.panes.changes import MarkedLine
+from isalab.ui.panes.listing import Heat
 
 
 def of_source(trial: Trial, file: str) -> dict[int, Heat]:
     """By line number."""
     costs = {line: cost for (name, line), cost in trial.by_line.items() if name == file}
-    notes = {n: f"{plural(cost.instructions, 'instruction')}" for n, cost in costs.items()}
+    notes = {n: f"{counted(cost.instructions, 'instruction')}" for n, cost in costs.items()}
     return _heat({line: cost.cycles for line, cost in costs.items()}, notes, trial)
 
 
 def of_assembly(trial: Trial, lines: Sequence[MarkedLine]) -> dict[int, Heat]:
     """By position among these lines of the trial's assembly."""
     ran = runs(trial, lines)
-    notes = {index: f"run {plural(count, 'time')}" for index, (count, _) in ran.items()}
+    notes = {index: f"run {counted(count, 'time')}" for index, (count, _) in ran.items()}
     return _heat({index: cycles for index, (_, cycles) in ran.items()}, notes, trial)
 
 
@@ -81,7 +75,7 @@ def _heat(cycles: Mapping[int, int], notes: Mapping[int, str], trial: Trial) -> 
         key: Heat(
             share=round(count / most, 2),
             label=f"{count / total:.0%}" if count / total >= 0.005 else "",
-            title=f"{plural(count, 'cycle')} ({count / total:.1%}), {notes[key]}",
+            title=f"{counted(count, 'cycle')} ({count / total:.1%}), {notes[key]}",
         )
         for key, count in cycles.items()
     }

@@ -13,10 +13,9 @@ import ipywidgets
 from isalab.diagnostics import InputError
 from isalab.paths import read_file, read_source
 from isalab.storage import disk
-from isalab.ui.controls import button, row
+from isalab.ui.controls import Notice, button, row
 from isalab.ui.explorer import repeating, state
-from isalab.ui.explorer.transfer import Offer, Transfer, Upload
-from isalab.ui.explorer.widgets import Notice
+from isalab.ui.transfer import Offer, Transfer, Upload
 
 if TYPE_CHECKING:
     from isalab.ui.explorer.view import Explorer

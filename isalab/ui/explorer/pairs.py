@@ -10,7 +10,8 @@ from isalab.presentation.glossary import marked
 from isalab.targets.invention.extension import extend
 from isalab.targets.target import Target
 from isalab.ui.explorer.trial import Trial
-from isalab.ui.explorer.widgets import Sheet, bar, explained, faint, table, text
+from isalab.ui.markup import bar, explained, faint, table, text
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 
 ABOUT = (

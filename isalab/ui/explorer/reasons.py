@@ -6,9 +6,12 @@ import ipywidgets
 
 from isalab.diagnostics import Origin
 from isalab.presentation.glossary import meaning, term
+from isalab.presentation.words import shorten
 from isalab.remarks import Remark
+from isalab.ui.controls import offer
 from isalab.ui.explorer.trial import Build
-from isalab.ui.explorer.widgets import Sheet, explained, faint, offer, prose, shorten, table, text
+from isalab.ui.markup import explained, faint, prose, table, text
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 
 MAX_LISTED = 400

@@ -11,13 +11,14 @@ from isalab.compiler import AnyFunction
 from isalab.diagnostics import NOWHERE, Origin
 from isalab.isa.expr import FIRST_PSEUDO, Reg
 from isalab.presentation.glossary import term
+from isalab.presentation.words import counted, shorten
 from isalab.rtl import ir as rtl
 from isalab.rtl.allocate.rounds import allocate_registers
 from isalab.rtl.liveness import Liveness, step_back
 from isalab.rtl.printer import assembly_text
 from isalab.ui.explorer.function_view import FunctionView
 from isalab.ui.explorer.trial import Build
-from isalab.ui.explorer.widgets import explained, faint, plural, shorten, text
+from isalab.ui.markup import explained, faint, text
 
 MAX_INSNS = 600
 KINDS = {
@@ -67,7 +68,7 @@ class Ranges:
                     NOWHERE,
                 )
             for insn in block.insns:
-                code = text(assembly_text(insn, self.fn.backend.isa))
+                code = text(assembly_text(insn))
                 count = len(self.live[insn])
                 yield f"<td>  {code}<td>{count}{self._cells(self.live[insn], insn)}", insn.origin
 
@@ -97,7 +98,7 @@ class Ranges:
         ]
         most = max(map(len, self.live.values()), default=0)
         return (
-            f"<p>{plural(len(kinds), 'value')}, at most {most} live at once: {' '.join(keys)}. "
+            f"<p>{counted(len(kinds), 'value')}, at most {most} live at once: {' '.join(keys)}. "
             '<span class="isalab-faint">A name or \u25cf is where a value is set, '
             "and \u25cb where it is read.</span></p>"
         )
@@ -130,6 +131,6 @@ class RegistersView(FunctionView):
             f'<table class="isalab-ranges"><tr><th>Before allocation<th>{live}{head}{body}</table>'
         )
         if allocated.spilled_by_rule:
-            cost = plural(allocated.spilled_by_rule, "more value")
+            cost = counted(allocated.spilled_by_rule, "more value")
             table = f"<p>With only even floating registers, the frame holds {cost}.</p>{table}"
         return ranges.summary() + table, [origin for _, origin in rows]

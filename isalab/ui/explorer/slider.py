@@ -9,9 +9,9 @@ from traitlets import Int, List
 
 from isalab.listing import Listing
 from isalab.presentation.glossary import meaning
-from isalab.ui.explorer import changes
-from isalab.ui.explorer.listing_pane import ListingPane
-from isalab.ui.explorer.widgets import DRAWING, Drawn, script
+from isalab.ui.drawn import DRAWING, Drawn, script
+from isalab.ui.panes import changes
+from isalab.ui.panes.listing import ListingPane
 from isalab.ui.work import Job, Work
 
 TITLES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "Assembly"}
@@ -21,7 +21,7 @@ MAX_AT_ONCE = 1500  # lines; a longer stage is shown first, and compared on a th
 class PassSlider(Drawn):
     """One stop for each stage. It shows the chosen stage in a pane, with what its pass changed."""
 
-    _esm = script("slider")
+    _esm = script(__file__)
     css_class = "isalab-slider"
     stops: List[dict[str, Any]] = List().tag(sync=True)
     index = Int().tag(sync=True)

@@ -8,9 +8,9 @@ from traitlets import Dict
 
 from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
 from isalab.ui.explorer import heat
-from isalab.ui.explorer.editor import Editor
-from isalab.ui.explorer.syntax import grammar_of
 from isalab.ui.explorer.trial import Build, Trial
+from isalab.ui.panes.editor import Editor
+from isalab.ui.panes.syntax import grammar_of
 from isalab.ui.selection import Selection
 
 TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^<>=!])=?|\S')

@@ -10,7 +10,7 @@ from isalab.options import Option, flag
 from isalab.profiles import GUIDED
 from isalab.rtl import pipeline as rtl_pipeline
 from isalab.ui.explorer.trial import Setup
-from isalab.ui.explorer.widgets import text
+from isalab.ui.markup import text
 
 CHOSEN = "isalab-chosen"
 

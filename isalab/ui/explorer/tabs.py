@@ -9,7 +9,8 @@ import ipywidgets
 from traitlets import Int, List
 
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.ui.explorer.widgets import DRAWING, Drawn, faint, script
+from isalab.ui.drawn import DRAWING, Drawn, script
+from isalab.ui.markup import faint
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
 from isalab.ui.work import Job, Work
@@ -31,7 +32,7 @@ class Page:
 
 
 class TabBar(Drawn):
-    _esm = script("tabs")
+    _esm = script(__file__)
     css_class = "isalab-tab-bar"
     pages: List[dict[str, object]] = List().tag(sync=True)
     index = Int().tag(sync=True)

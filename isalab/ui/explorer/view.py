@@ -19,6 +19,9 @@ from isalab.driver.checking import WrongResult
 from isalab.driver.program import Program
 from isalab.storage import disk
 from isalab.targets.target import Target
+from isalab.ui import panes
+from isalab.ui.controls import Notice
+from isalab.ui.drawn import DRAWING
 from isalab.ui.explorer import repeating
 from isalab.ui.explorer.answering import answer
 from isalab.ui.explorer.assembly_pane import AssemblyPane
@@ -27,19 +30,19 @@ from isalab.ui.explorer.drafts import Draft, Files, InBrowser
 from isalab.ui.explorer.examples import Examples
 from isalab.ui.explorer.figures import figures_html, not_run_html
 from isalab.ui.explorer.gains import GainsView
-from isalab.ui.explorer.listing_pane import ListingPane
 from isalab.ui.explorer.pages import pages
 from isalab.ui.explorer.slider import PassSlider
 from isalab.ui.explorer.source_pane import SourcePane
 from isalab.ui.explorer.state import SUFFIX, State, dumps, left_out
 from isalab.ui.explorer.tabs import Tabs
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.explorer.widgets import DRAWING, Notice, Sheet
+from isalab.ui.panes.listing import ListingPane
+from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
 from isalab.ui.work import Work, failure_html
 
-STYLE = Path(__file__).with_suffix(".css")
+CSS = panes.CSS + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 CLOSE = "Close", lambda: None
 FULL_SCREEN = '<button class="isalab-button" data-full-screen=".isalab">Full screen</button>'
 
@@ -74,7 +77,7 @@ class Explorer(Panel):
         self.tabs = Tabs(pages(self), state.tab, self.selection)
         self.tabs.offer("setup", setup)
         self.slider.observe(lambda _: self.tabs.slider_moved(), "index")
-        super().__init__(self._layout(), css=STYLE.read_text(encoding="utf-8"))
+        super().__init__(self._layout(), css=CSS)
         self.add_class("isalab-explorer")
         self._look_as_in(state)
         self.notice.say(left_out(state.lacking), CLOSE)

@@ -14,8 +14,8 @@ from isalab.cache import Config
 from isalab.cache.sets import Ints
 from isalab.diagnostics import printable
 from isalab.presentation import palette
+from isalab.presentation.words import shorten
 from isalab.sim import Result
-from isalab.ui.controls import shorten
 from isalab.ui.folding.fetched import Blocks
 from isalab.ui.plot import HATCHING, Changes, empty_source, explain, label_rows, new_figure
 

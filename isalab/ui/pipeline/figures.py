@@ -14,7 +14,7 @@ from bokeh.models import NumeralTickFormatter, Range1d
 from bokeh.models.annotations.arrows import Arrow, NormalHead
 
 from isalab.presentation import palette
-from isalab.ui.controls import shorten
+from isalab.presentation.words import shorten
 from isalab.ui.pipeline.diagram import EXECUTE, Diagram
 from isalab.ui.plot import (
     BAD_INK,

@@ -12,10 +12,11 @@ import ipywidgets
 
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.presentation.glossary import meaning
+from isalab.presentation.words import shorten
 from isalab.sim import Result
 from isalab.storage import disk
 from isalab.ui import theme
-from isalab.ui.controls import Quiet, button, key, row, shorten, swatch
+from isalab.ui.controls import Quiet, button, key, row, swatch
 from isalab.ui.pipeline import export
 from isalab.ui.pipeline.diagram import STAGES, Diagram
 from isalab.ui.pipeline.figures import Figures

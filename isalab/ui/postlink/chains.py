@@ -5,7 +5,8 @@ from itertools import pairwise
 
 from isalab.placement import Graph, Merge
 from isalab.postlink import Optimised
-from isalab.ui.explorer.widgets import faint, plural, text
+from isalab.presentation.words import counted
+from isalab.ui.markup import faint, text
 from isalab.ui.postlink.graphs import Drawing, Edge, heaviest, label, weight_text
 
 FUNCTIONS = ""  # in place of a function's name: the order of the functions themselves
@@ -67,7 +68,7 @@ class Chains:
             return f"At first each of the {count:,} is a chain of its own. Which two merge first?"
         why = WHY[self.method].format(weight_text(merge.weight))
         first, second = _named(merge.first, "first"), _named(merge.second, "second")
-        return f"{first} joins {second}: {why}. That leaves {plural(count, 'chain')}."
+        return f"{first} joins {second}: {why}. That leaves {counted(count, 'chain')}."
 
 
 def _named(chain: Sequence[str], mark: str) -> str:

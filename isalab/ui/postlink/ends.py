@@ -4,8 +4,9 @@ from collections.abc import Iterator
 
 from isalab.placement import Placing
 from isalab.postlink import Optimised
+from isalab.presentation.words import counted
 from isalab.ui.controls import key, swatch
-from isalab.ui.explorer.widgets import faint, plural, table, text
+from isalab.ui.markup import faint, table, text
 from isalab.ui.postlink.graphs import label
 from isalab.ui.shapes import CHARACTER_WIDTH, box, line, svg, words
 
@@ -33,7 +34,7 @@ class Ends:
         if not self.placings:
             return faint("This program was laid out from one end: two-ended is off.")
         if not step:
-            count = plural(len(self.placings), "part")
+            count = counted(len(self.placings), "part")
             return f'<p role="status">{count} to place: the functions, and their cold blocks.</p>'
         *placed, new = self.placings[:step]
         said = f"<b>{text(new.node)}</b>, of {new.size:,} bytes, goes <b>{new.end}</b>"

@@ -10,13 +10,14 @@ from isalab.binary import elf
 from isalab.binary.elf import Section
 from isalab.postlink import Optimised
 from isalab.presentation.glossary import marked
+from isalab.presentation.words import counted
 from isalab.ui.controls import swatch
-from isalab.ui.explorer.widgets import plural, table, text
+from isalab.ui.markup import table, text
 from isalab.ui.shapes import CHARACTER_WIDTH, box, svg, words
 
 WIDTH, LEFT, BAR = 900, 50, 26
 HOLDS = {
-    "code": "instructions",
+    "instructions": "instructions",
     "constants": "read-only data",
     "data": "variables",
     "relocations": "[relocations]; not loaded",
@@ -42,7 +43,7 @@ def sections_of(data: bytes) -> list[Section]:
 
 def kind_of(section: Section) -> str:
     if section.flags & elf.SHF_EXECINSTR:
-        return "code"
+        return "instructions"
     if section.flags & elf.SHF_ALLOC:
         return "data" if section.flags & elf.SHF_WRITE else "constants"
     return "relocations" if section.type == elf.SHT_RELA else "other"
@@ -104,5 +105,5 @@ def _kept(result: Optimised) -> str:
         )
         for reason, _ in Counter(result.kept.values()).most_common()
     ]
-    summary = f"<summary>{plural(len(result.kept), 'function')} kept unchanged</summary>"
+    summary = f"<summary>{counted(len(result.kept), 'function')} kept unchanged</summary>"
     return f"<details>{summary}{table(['reason', 'functions'], rows)}</details>"

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 
 from isalab.placement import Graph
 from isalab.presentation import palette
-from isalab.ui.explorer.graph import GRAPHVIZ, load_fonts
-from isalab.ui.explorer.widgets import shorten, text
+from isalab.presentation.words import shorten
+from isalab.ui.graphviz import escaped, new_graph, svg_of
 
 LONGEST_NAME = 24
 Edge = tuple[str, str]
@@ -29,23 +29,17 @@ def weight_text(weight: float) -> str:
 
 class Drawing:
     def __init__(self, graph: Graph[str], edges: list[Edge]) -> None:
-        import pygraphviz
-
         nodes = list(dict.fromkeys(node for edge in edges for node in edge))
         self._things: list[str | Edge] = [*nodes, *edges]
         number = {thing: f"k{index}" for index, thing in enumerate(self._things)}
         busiest = max(graph.counts.values(), default=0) or 1
-        with GRAPHVIZ:
-            load_fonts()
-            dot = pygraphviz.AGraph(
-                directed=True, bgcolor="transparent", rankdir="LR", ranksep=0.15, nodesep=0.12
-            )
+        with new_graph(rankdir="LR", ranksep=0.15, nodesep=0.12) as dot:
             for attributes in dot.node_attr, dot.edge_attr:
-                attributes.update(fontname="Courier", fontsize=9, color=palette.GREY)
+                attributes.update(color=palette.GREY)
             dot.node_attr.update(shape="box", style="filled", height=0.2, width=0.3, margin=0.04)
             for node in nodes:
                 warmth = round(0x10 + 0x78 * (graph.counts.get(node, 0) / busiest) ** 0.5)
-                name = text(label(node)).replace("&#x27;", "'").replace("\\", "\\\\")
+                name = escaped(label(node))
                 fill = f"{palette.HEAT}{warmth:02x}"
                 dot.add_node(number[node], id=number[node], label=f"<{name}>", fillcolor=fill)
             for edge in edges:
@@ -53,8 +47,7 @@ class Drawing:
                 width = 0.6 + 2.4 * (weight / graph.edges[edges[0]]) ** 0.5
                 style = {"label": f" {weight_text(weight)}", "penwidth": width, "arrowsize": 0.5}
                 dot.add_edge(number[edge[0]], number[edge[1]], id=number[edge], **style)
-            drawn = dot.draw(format="svg", prog="dot").decode()
-        self._svg = re.sub(r"<title>[^<]*</title>", "", drawn[drawn.index("<svg") :])
+            self._svg = svg_of(dot)
 
     def svg(self, marks: Mapping[str | Edge, str]) -> str:
         """`marks` gives some nodes and edges a CSS class, less the prefix."""

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from isalab.cache.config import size_text
 from isalab.postlink import Optimised
 from isalab.ui.controls import key, swatch
-from isalab.ui.explorer.widgets import table, text
+from isalab.ui.markup import table, text
 from isalab.ui.shapes import line, svg, words
 
 WIDTH, HEIGHT, LEFT, BOTTOM = 900, 260, 48, 34

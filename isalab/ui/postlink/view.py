@@ -15,7 +15,7 @@ from isalab.postlink.options import FEWEST_OFFSET_BITS
 from isalab.presentation.glossary import meaning
 from isalab.ui import theme
 from isalab.ui.controls import button, caption, row, toggles
-from isalab.ui.explorer.widgets import faint, text
+from isalab.ui.markup import faint, text
 from isalab.ui.postlink.chains import FUNCTIONS, Chains
 from isalab.ui.postlink.ends import Ends
 from isalab.ui.postlink.file import file_html

@@ -6,7 +6,7 @@ from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import printable
 from isalab.stepping import Frame, Stepper
 from isalab.stepping.code import Code, Line
-from isalab.ui.explorer.syntax import GRAMMARS, grammar_of
+from isalab.ui.panes.syntax import GRAMMARS, grammar_of
 
 WINDOW = 128  # instructions; a longer function is listed from one such stretch back to one ahead
 

@@ -8,13 +8,14 @@ from isalab.cfront import types
 from isalab.compiler.compilation import is_assembly
 from isalab.diagnostics import InputError
 from isalab.presentation.glossary import explained, marked, term
+from isalab.presentation.words import counted, shorten
 from isalab.sim.memory import BadAddress
 from isalab.stepping import Frame, Stepper
 from isalab.stepping.instruction import Field
 from isalab.stepping.registers import as_float, float_text, number_text, value_text
 from isalab.stepping.values import text_of
 from isalab.stepping.variables import Variable
-from isalab.ui.explorer.widgets import faint, plural, shorten, text
+from isalab.ui.markup import faint, text
 from isalab.ui.stepper.code_panes import key_of
 
 RADIXES = ("auto", "hex", "decimal", "float")
@@ -190,7 +191,7 @@ def _stack_words(stepper: Stepper, frame: Frame, changes: Changes) -> Iterator[s
             f"<td>{changes.cell(('stack', address), number_text(word))}<td>{', '.join(notes)}"
         )
     if len(addresses) > MAX_FRAME_WORDS:
-        more = f"{plural(len(addresses) - MAX_FRAME_WORDS, 'more word')}\u2026"
+        more = f"{counted(len(addresses) - MAX_FRAME_WORDS, 'more word')}\u2026"
         rest = hex(addresses[MAX_FRAME_WORDS])
         yield f'<tr><td><td colspan="2">{_acting(more, "Show them under Memory", look=rest)}'
 
@@ -212,7 +213,7 @@ def stack(stepper: Stepper, frames: Sequence[Frame], changes: Changes) -> str:
     for number, frame in enumerate(frames):
         name = _acting(text(frame.function or "??"), "Show where this call is", frame=number)
         place = f"line {frame.line}, " if frame.line else ""
-        size = plural(max(frame.memory.stop - frame.memory.start, 0), "byte")
+        size = counted(max(frame.memory.stop - frame.memory.start, 0), "byte")
         parts.append(
             f'<tbody><tr><th colspan="3">{name} {place}{size}'
             + "".join(_stack_words(stepper, frame, changes))

@@ -17,7 +17,9 @@ from isalab.driver.program import Program
 from isalab.presentation.glossary import meaning
 from isalab.stepping import Stepper
 from isalab.stepping.stepper import Breakpoint
-from isalab.ui.explorer.widgets import GLUE, Drawn, text
+from isalab.ui import panes
+from isalab.ui.drawn import Drawn, script
+from isalab.ui.markup import text
 from isalab.ui.selection import Selection
 from isalab.ui.stepper import code_panes, data_panes
 from isalab.ui.theme import Panel
@@ -26,7 +28,7 @@ from isalab.ui.work import Job, Work
 if TYPE_CHECKING:
     from isalab.ui.explorer.trial import Trial
 
-HERE = Path(__file__).parent
+CSS = panes.CSS + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 # Each move's label, its key, and what it does forwards and backwards.
 MOVES = {
     "forward": ("Instruction", "i", "Run one instruction", "Undo one instruction"),
@@ -41,14 +43,10 @@ TERMS = (
 )  # fmt: skip
 
 
-def _joined(*paths: Path) -> str:
-    return "".join(path.read_text(encoding="utf-8") for path in paths)
-
-
 class Board(Drawn):
     """All the panes. Each trait is sent only when it changes."""
 
-    _esm = _joined(GLUE / "common.js", HERE / "board.js")
+    _esm = script(Path(__file__).with_name("board.js"))
     css_class = "isalab-step-board"
     fixed: "Dict[str, Any]" = Dict().tag(sync=True)
     source: "Dict[str, Any]" = Dict().tag(sync=True)
@@ -86,8 +84,7 @@ class StepperView(Panel):
         self._queue: deque[Callable[[], object]] = deque()
         self._queueing, self._is_working = threading.Lock(), False
         corner = ipywidgets.HBox([self.export_control]).add_class("isalab-step-corner")
-        css = _joined(GLUE.with_name("view.css"), HERE / "view.css")
-        super().__init__([self.board, corner, self.work], css=css)
+        super().__init__([self.board, corner, self.work], css=CSS)
         self.add_class("isalab-stepper")
         if stepper:
             self._follow(stepper)

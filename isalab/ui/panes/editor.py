@@ -5,11 +5,11 @@ from typing import Any
 
 from traitlets import Bool, Dict, Unicode
 
-from isalab.ui.explorer.widgets import DRAWING, Drawn, script
+from isalab.ui.drawn import DRAWING, Drawn, script
 
 
 class Editor(Drawn):
-    _esm = script("editor")
+    _esm = script(__file__)
     css_class = "isalab-pane"
     files: "Dict[str, str]" = Dict().tag(sync=True, echo_update=False)
     grammars: "Dict[str, str]" = Dict().tag(sync=True)

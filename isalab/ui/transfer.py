@@ -10,7 +10,7 @@ from typing import Literal, NamedTuple
 from traitlets import Int, List
 
 from isalab.diagnostics import InputError
-from isalab.ui.explorer.widgets import Drawn, script
+from isalab.ui.drawn import Drawn, script
 
 MAX_UPLOAD = 6 << 20  # bytes; in base 64, this still fits one message to a Jupyter server
 
@@ -30,7 +30,7 @@ class Upload(NamedTuple):
 
 
 class Transfer(Drawn):
-    _esm = script("transfer")
+    _esm = script(__file__)
     css_class = "isalab-transfer"
     buttons: List[dict[str, str]] = List().tag(sync=True)
     most_bytes = Int(MAX_UPLOAD).tag(sync=True)

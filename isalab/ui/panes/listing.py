@@ -5,16 +5,17 @@ scrolls.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypedDict
 
 from traitlets import Bool, Dict, Unicode
 
 from isalab.diagnostics import NOWHERE, printable
 from isalab.listing import Language
-from isalab.ui.explorer.changes import MarkedLine
-from isalab.ui.explorer.heat import Heat
-from isalab.ui.explorer.syntax import GRAMMARS
-from isalab.ui.explorer.widgets import Drawn, script, shorten, strengths
+from isalab.presentation.words import shorten
+from isalab.ui.drawn import Drawn, script
+from isalab.ui.panes.changes import MarkedLine
+from isalab.ui.panes.sheet import strengths
+from isalab.ui.panes.syntax import GRAMMARS
 from isalab.ui.selection import Selection
 
 MAX_LINE = 400  # characters; the initialiser of a table can run to megabytes
@@ -23,8 +24,14 @@ STRIDE = 100  # the same; a window starts at a multiple of this
 NEARBY = 6  # lines either way that surely fit the pane
 
 
+class Heat(TypedDict):
+    share: float  # of the hottest line's cycles
+    label: str
+    title: str
+
+
 class ListingPane(Drawn):
-    _esm = script("listing")
+    _esm = script(__file__)
     css_class = "isalab-pane"
     heading = Unicode().tag(sync=True)
     about = Unicode().tag(sync=True)  # what the heading means
