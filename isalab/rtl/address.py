@@ -14,7 +14,7 @@ from isalab.isa.expr import Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
 from isalab.remarks import Remark, Step
 from isalab.rtl import own
-from isalab.rtl.ir import Memory, Pseudo, is_in_frame, leaves
+from isalab.rtl.ir import Memory, Pseudo, is_far, is_in_frame, leaves
 from isalab.rtl.patterns import Match
 from isalab.rtl.printer import assembly_text, expression_text, meaning_text
 from isalab.rtl.spellings import as_shifts
@@ -29,6 +29,10 @@ def _fits(offset: Expr) -> bool:
     if isinstance(offset, Sym):
         return offset.part == "low"
     return isinstance(offset, int) and offset == signed(offset, 16)
+
+
+def _is_near_in_frame(symbol: Sym) -> bool:
+    return is_in_frame(symbol) and not is_far(symbol)
 
 
 def _is_product(expr: Expr) -> bool:
@@ -149,7 +153,7 @@ class AddressCheck:
                 return select.reg(0), address
             case Sym(name, offset) if offset and _fits(offset) and not is_in_frame(address):
                 return select.reg(Sym(name)), offset  # one base then serves the whole object
-            case Sym():
+            case Sym() if not is_far(address):
                 return select.split_symbol(address)
             case Op("plus", (Reg() as base, offset)) if _fits(offset):
                 self._note(0, address, "accepted: a register plus a constant")
@@ -157,7 +161,7 @@ class AddressCheck:
             case Op("plus", (rest, offset)) if _fits(offset):
                 self._note(0, address, "split: the constant can stay, but the rest is no register")
                 return self._to_register(rest, 1), offset
-            case Op("plus", (rest, Sym(name, offset) as base)) if is_in_frame(base):
+            case Op("plus", (rest, Sym(name, offset) as base)) if _is_near_in_frame(base):
                 self._note(0, address, "split: the array is at a constant offset in the frame")
                 in_frame = op("plus", rest, select.fn.frame_base)
                 return self._to_register(in_frame, 1), Sym(name, offset, "low")

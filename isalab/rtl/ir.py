@@ -275,6 +275,11 @@ def is_in_frame(expr: object) -> bool:
     return isinstance(expr, Sym) and expr.name[0] == "@"
 
 
+def is_far(symbol: Sym) -> bool:
+    """Whether its offset needs an addition of its own: a high and a low part make only 32 bits."""
+    return abs(symbol.offset) >= 1 << 28
+
+
 @dataclass(eq=False)
 class Function:
     name: str

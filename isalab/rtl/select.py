@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import Literal
 
 from isalab.diagnostics import InternalError, Origin
+from isalab.isa.evaluate import signed
 from isalab.isa.expr import MEMORY_SIZES, Bank, Expr, Op, Reg, Sym, op
 from isalab.isa.table import Row
 from isalab.options import REGISTRY, Option, declare
@@ -23,6 +24,7 @@ from isalab.rtl.ir import (
     Memory,
     Operand,
     Pseudo,
+    is_far,
     is_in_frame,
     pool_symbol,
 )
@@ -165,6 +167,8 @@ class Selector:
             self.load(dest, expr.code, expr.args[0], CONSTANT_MEMORY)
         elif isinstance(expr, Sym) and expr.part == "high":
             self.backend.high_part(self, dest, expr)
+        elif isinstance(expr, Sym) and is_far(expr):
+            self._compute(dest, op("plus", self.reg(Sym(expr.name)), signed(expr.offset)))
         elif isinstance(expr, Sym):
             self._compute(dest, op("plus", *self.split_symbol(expr, self.temporary(dest))))
         elif dest.bank == "float":  # 0, or the bits of a NaN, which GIMPLE leaves as an integer
