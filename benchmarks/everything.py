@@ -14,6 +14,7 @@ import argparse
 import random
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 from features import browser, calls, cases, notebooks, peers, report, shell
@@ -38,13 +39,13 @@ def parse_flags():
     add("--programs", action="append", default=[], metavar="FOLDER", help="or one C file")
     add("--seed", type=int, default=random.randrange(10**6), help="to repeat a run's programs")
     add("--whole-studies", action="store_true", help="add them, at some minutes each")
-    add("--cpu", action="store_true", help="on a busy computer: CPU time, except in the browser")
-    add("--csv", type=Path, metavar="FILE", help="write the table there too")
+    add("--cpu", action="store_true", help="on a busy computer: count CPU time")
+    add("--csv", type=Path, metavar="FILE", help="write the table there too, after each row")
     return parser.parse_args()
 
 
 def main():
-    flags, rows = parse_flags(), []
+    flags, rows, started = parse_flags(), [], time.monotonic()
     cases.Clock.is_cpu = flags.cpu
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
@@ -67,14 +68,14 @@ def main():
             for group, wanted in chosen.items():
                 for row in group.measure(wanted, scratch) if wanted else ():
                     rows.append(row)
-                    so_far = f"{len(rows)} of {len(listed)}"
-                    print(f"{so_far}: {row.case}: gap {row.gap:.2f} {row.note}", file=sys.stderr)
+                    so_far = f"{len(rows)} of {len(listed)}, {time.monotonic() - started:.0f} s"
+                    print(f"{so_far}: {report.line(row)}", file=sys.stderr)
+                    if flags.csv:
+                        report.write_csv(rows, flags.csv)
         finally:  # what was measured before a Ctrl-C is worth having
             print(report.table(rows))
             sizes = ", ".join(f"{each.label} has {each.lines:,} lines" for each in inputs)
             print(f"\nSeed {flags.seed}: {sizes}.")
-            if flags.csv:
-                report.write_csv(rows, flags.csv)
     return int(any(row.has_failed for row in rows))
 
 

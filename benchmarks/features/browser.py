@@ -12,10 +12,15 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import suppress
 from itertools import groupby
+from operator import sub
 from pathlib import Path
+from typing import NamedTuple
 
-from features.cases import ISALAB, NO_WAIT, Case, Failed, Row, finish
+import psutil
+
+from features.cases import ISALAB, NO_WAIT, Case, Clock, Failed, Row, finish
 from features.shell import FIRST_START
 from features.views import SETUP, VIEWS
 
@@ -31,6 +36,15 @@ SET_CELL = """text => {
   notebook.activeCell.model.outputs.clear();
   notebook.activate();
 }"""
+
+
+class Use(NamedTuple):
+    """Seconds from the act, and seconds of CPU until the page was still."""
+
+    answered: float
+    stop: float | None  # when Stop showed, if it did
+    kernel: float
+    browser: float
 
 
 def cases(inputs):
@@ -133,32 +147,49 @@ def _measure_view(lab, view, its_cases):
 
 
 def _timed(lab, answer, act, is_first_paint=False):
-    """Seconds until the answer, and until Stop showed, if it did."""
+    before = _cpu()
     lab.page.evaluate(WATCH, [answer, is_first_paint, PATIENCE])
     act()
-    return lab.page.evaluate("window.timed")
+    return Use(*lab.page.evaluate("window.timed"), *map(sub, _cpu(), before))
+
+
+def _cpu():
+    """The seconds that the kernels have taken, and the browser's pages."""
+    family = _family() if Clock.is_cpu else []
+    words = "ipykernel_launcher", "--type=renderer"
+    parts = ([each for each, command in family if word in command] for word in words)
+    return [sum(sum(each.cpu_times()[:2]) for each in part) for part in parts]
 
 
 def _row(case, times):
     def summary(figures):
         return figures[0], statistics.median(figures[1:]) if figures[1:] else None
 
-    row = Row(case, *summary([answered for answered, _ in times]), _peak())
+    row, notes = Row(case, *summary([use.answered for use in times]), _peak()), []
     judged = times[1:] or times
-    if row.gap <= 1 or not all(stop or answered <= case.target for answered, stop in judged):
-        return row
-    note = f"until progress and Stop; the answer takes {getattr(row, row.judged):.2f} s"
-    first_signs = [min(answered, stop or answered) for answered, stop in times]
-    target = max(case.target, PROGRESS_SECONDS)
-    return Row(case._replace(target=target), *summary(first_signs), row.megabytes, note)
+    if row.gap > 1 and all(use.stop or use.answered <= case.target for use in judged):
+        notes += [f"until progress and Stop; the answer takes {getattr(row, row.judged):.2f} s"]
+        row.cold, row.warm = summary([min(use.answered, use.stop or use.answered) for use in times])
+        row.case = case._replace(target=max(case.target, PROGRESS_SECONDS))
+    if Clock.is_cpu:
+        *_, kernel, browser = zip(*judged, strict=True)
+        kernel, browser = statistics.median(kernel), statistics.median(browser)
+        notes += [f"CPU: kernel {kernel:.2f} s, browser {browser:.2f} s"]
+    row.note = "; ".join(notes)
+    return row
+
+
+def _family():
+    """Each process that this one has started, with its command."""
+    family = []
+    for each in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            family.append((each, " ".join(each.cmdline())))
+    return family
 
 
 def _kernel_file(name):
-    import psutil
-
-    family = psutil.Process().children(recursive=True)
-    living = (each for each in family if each.status() != psutil.STATUS_ZOMBIE)
-    kernels = [each for each in living if "ipykernel_launcher" in each.cmdline()]
+    kernels = [each for each, command in _family() if "ipykernel_launcher" in command]
     return Path("/proc", str(max(kernels, key=psutil.Process.create_time).pid), name)
 
 

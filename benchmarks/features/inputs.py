@@ -1,5 +1,6 @@
 """The programs that rows run on, and caches that hold none of their results."""
 
+import compileall
 import os
 import shutil
 import sys
@@ -10,7 +11,7 @@ from generated import assembly, generated
 from programs import find_programs
 
 from features.cases import ISALAB, finish
-from isalab.paths import cache_folder
+from isalab.paths import PACKAGE, cache_folder
 
 FUNCTIONS, STATEMENTS, USUAL_LINES = 9, 20, 500
 WARM_SHELVES = "libraries", "machine-code", "warmed"  # what `isalab warm` fills
@@ -48,6 +49,7 @@ def prepare(scratch, seed, folders):
 
 def use_own_caches(scratch):
     """From here on, the caches are as a new user's are after `isalab warm`."""
+    compileall.compile_dir(PACKAGE, quiet=1)  # as pip does, whatever PYTHONDONTWRITEBYTECODE says
     finish([*ISALAB, "warm"])
     for shelf in WARM_SHELVES:
         if (cache_folder() / shelf).is_dir():  # or it is the installation's

@@ -21,6 +21,12 @@ def _records(rows):
         yield record | {"judged": row.judged, "bound": "least" if case.is_floor else "most"}
 
 
+def line(row):
+    [record] = _records([row])
+    figures = (f"{name} {record[name]}" for name in ("gap", "cold", "warm", "MB") if record[name])
+    return f"{row.case}: {', '.join(figures)} {row.note}".rstrip()
+
+
 def table(rows):
     lines = [dict(zip(COLUMNS, COLUMNS, strict=True))]
     for record in _records(rows):
