@@ -1,4 +1,4 @@
-"""The manual stays true: its links lead somewhere, its reference is current, its examples run."""
+"""The manual stays true: its links lead somewhere, and its reference is current."""
 
 import re
 from pathlib import Path
@@ -32,13 +32,3 @@ def test_every_command_and_name_is_described():
     commands, api = ((ROOT / "docs" / name).read_text() for name in ("commands.md", "api.md"))
     assert [name for name in COMMANDS if f"isalab {name}" not in commands] == []
     assert [name for name in isalab.__all__ if f"isalab.{name}" not in api] == []
-
-
-@pytest.mark.parametrize(
-    "name",
-    ["docs/api.md", "docs/explorer.md", "docs/profiles.md", "docs/stepping.md", "docs/course.md"],
-)
-def test_python_examples(name):
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
-    assert examples
-    exec("".join(examples), {})

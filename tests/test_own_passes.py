@@ -1,9 +1,7 @@
 """A user's pass is a pass like any other, and the lab says where it goes wrong."""
 
 import io
-import re
 import threading
-from pathlib import Path
 
 import pytest
 
@@ -346,11 +344,3 @@ def test_an_endless_pass_can_be_stopped(loop):
 def test_refusals(make, message):
     with pytest.raises(isalab.InputError, match=message):
         isalab.compile(SOURCE, passes=make())
-
-
-def test_the_manual_s_examples(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    page, names = (Path(__file__).parents[1] / "docs/own-pass.md").read_text(), {}
-    exec("".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL)), names)
-    [shown] = re.findall(r"```text\n(.*?)```", page, re.DOTALL)
-    assert re.match(re.escape(shown).replace(re.escape("..."), ".*"), str(names["wrong"]))

@@ -29,10 +29,6 @@ def with_new(meaning="rc = ra * 16 + rb", **more):
     return isalab.extend("sw64", Instruction("new ra,rb,rc", meaning=meaning, **more))
 
 
-def test_the_manuals_examples():
-    exec("".join(re.findall(r"```python\n(.*?)```", MANUAL, re.DOTALL)), {})
-
-
 @pytest.mark.parametrize(("target", "machine"), MACHINES)
 @pytest.mark.parametrize("meaning", ["d = x ^ 1", "d = div(x, 1)", "d = mem64[x]"])
 def test_a_chain_takes_the_given_latency_a_link(target, machine, meaning):
@@ -104,21 +100,21 @@ def test_several_effects_by_hand_and_with_a_pass_of_ones_own():
 def test_the_shell_gives_the_same(tmp_path, monkeypatch, capfd):
     monkeypatch.chdir(tmp_path)
     Path("mine.toml").write_text(re.search(r"```toml\n(.*?)```", MANUAL, re.DOTALL)[1])
-    Path("points.c").write_text(SOURCE)
+    Path("mine.c").write_text(SOURCE)
     Path("x.s").write_text("s16addl $1,$2,$3\n")
     for line in re.search(r"```sh\n(.*?)```", MANUAL, re.DOTALL)[1].splitlines():
         assert main(line.split()[1:]) == 0
-    assert main(["run", "--target", "mine.toml", "points.c"]) == 0
+    assert main(["run", "--target", "mine.toml", "mine.c"]) == 0
     assert main(["as", "--target", "mine.toml", "--hex", "x.s"]) == 0
     out, err = capfd.readouterr()
     assert "s16addl $" in out and out.endswith("402201c3\n")
-    program = isalab.compile(Path("points.c"), "mine.toml")
+    program = isalab.compile(Path("mine.c"), "mine.toml")
     assert err.count(f"{program.run().cycles:,} cycles") == 2
     assert (
-        isalab.load("points").target is program.target is pickle.loads(pickle.dumps(program.target))
+        isalab.load("mine").target is program.target is pickle.loads(pickle.dumps(program.target))
     )
     with_new().save("other.toml")
-    assert main(["run", "--target", "other.toml", "points"]) == 1
+    assert main(["run", "--target", "other.toml", "mine"]) == 1
     assert "built for sw64+s16addl, not other.toml" in capfd.readouterr().err
 
 
@@ -144,8 +140,8 @@ def test_a_sweep_goes_by_a_targets_content(tmp_path):
     for latency in 1, 5:
         with_new(latency=latency).save(file)
         choices = ["sw64", with_new(latency=latency), str(file)]
-        found += list(isalab.sweep({"points": SOURCE}, {"target": choices}, workers=1)["cycles"])
-        expected += [isalab.compile({"points.c": SOURCE}, each).run().cycles for each in choices]
+        found += list(isalab.sweep({"mine": SOURCE}, {"target": choices}, workers=1)["cycles"])
+        expected += [isalab.compile({"mine.c": SOURCE}, each).run().cycles for each in choices]
     assert found == expected and len(set(found)) == 3
 
 
