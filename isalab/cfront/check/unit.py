@@ -19,6 +19,8 @@ def check_unit(items: list[Node], warnings: Warnings, library: Library) -> Conte
             statements.check(cx, item)
         cx.parameters.clear()
     for symbol in cx.statics.values():
+        if symbol.link_name in ("memcpy", "memset") and not symbol.is_external:
+            symbol.link_name += ".own"  # the compiler itself may call the library's
         if symbol.kind == "static" and symbol.is_owned:
             if isinstance(symbol.type, Array) and not symbol.type.is_complete:
                 warnings.add(symbol.origin, f"'{symbol.name}' is taken to have one element")
