@@ -128,7 +128,7 @@ def _measure_view(lab, view, its_cases):
 
     def use(control, n):
         output = lab.page.locator(".jp-OutputArea .isalab").first
-        return _timed(lab, control.answer, lambda: control.use(output, n))
+        return _timed(lab, control.answer, lambda: control.use(output, n), False, control.is_stopped)
 
     lab.page.evaluate(SET_CELL, view.before)
     lab.command("notebook:run-cell")
@@ -146,9 +146,9 @@ def _measure_view(lab, view, its_cases):
             yield Row.failure(case, str(error).partition("\n    at ")[0].partition("\nCall log")[0])
 
 
-def _timed(lab, answer, act, is_first_paint=False):
+def _timed(lab, answer, act, is_first_paint, is_stopped=False):
     before = _cpu()
-    lab.page.evaluate(WATCH, [answer, is_first_paint, PATIENCE])
+    lab.page.evaluate(WATCH, [answer, is_first_paint, is_stopped, PATIENCE])
     act()
     return Use(*lab.page.evaluate("window.timed"), *map(sub, _cpu(), before))
 
@@ -168,7 +168,8 @@ def _row(case, times):
     row, notes = Row(case, *summary([use.answered for use in times]), _peak()), []
     judged = times[1:] or times
     if row.gap > 1 and all(use.stop or use.answered <= case.target for use in judged):
-        notes += [f"until progress and Stop; the answer takes {getattr(row, row.judged):.2f} s"]
+        end = "pressed at once, it ends at" if getattr(case.how[1], "is_stopped", False) else "the answer takes"
+        notes += [f"until progress and Stop; {end} {getattr(row, row.judged):.2f} s"]
         row.cold, row.warm = summary([min(use.answered, use.stop or use.answered) for use in times])
         row.case = case._replace(target=max(case.target, PROGRESS_SECONDS))
     if Clock.is_cpu:

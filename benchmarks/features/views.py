@@ -12,6 +12,7 @@ files = [*map(Path, {files!r})]
 program = isalab.compile(files, "loongson")
 result = program.run()"""
 PLOT, PAGE, BOARD = ".isalab-plot[data-drawn]", ".isalab-postlink-page", ".isalab-step-board"
+RESULTS = ".isalab-results"
 TABS = (
     "Step", "Remarks", "Addresses", "Flow graph", "Registers", "Edit", "Cycles", "Gains",
     "Pipeline", "Cache", "Layout", "Pairs", "Save",
@@ -23,6 +24,7 @@ class Control(NamedTuple):
     answer: str  # CSS for what it changes
     uses: int = 4
     target: float = AT_ONCE
+    is_stopped: bool = False  # Stop is pressed as soon as it shows
 
 
 class View(NamedTuple):
@@ -53,7 +55,8 @@ def buttons(*names, answer=PLOT, uses=1):
 
 
 def tab(title):
-    return Control(click(f"role=tab[name='{title}']"), ".isalab-tabs", uses=1)
+    is_long = title == "Gains"  # it compiles the program once for each switch
+    return Control(click(f"role=tab[name='{title}']"), ".isalab-tabs", 1, is_stopped=is_long)
 
 
 def flip(*switches):
@@ -80,6 +83,21 @@ def loop(arguments, sliders=("step h", "N", "d = ")):
     return View(cell, ".isalab-alias-derivation *", controls, takes_a_program=False)
 
 
+def kernel(name):
+    """Small enough to be held to 0.2 s, with no Stop."""
+    controls = {
+        "RTL switch": Control(flip("scaled-address", "schedule", "cse", "peephole"), RESULTS),
+        "GIMPLE switch": Control(flip("sink", "licm", "merge-tests", "fold"), RESULTS),
+    }
+    cell = f"isalab.explore(isalab.paths.KERNELS / '{name}', tab='Switches')"
+    return View(cell, ".isalab-figure", controls, takes_a_program=False)
+
+
+def scroll(view, n):
+    view.locator(".isalab-listing").last.hover()
+    view.page.mouse.wheel(0, 100_000)
+
+
 COPY = "[Load(0, 4), Store(0, 4)]"
 STRIDED = "[*(Load(12 * n, 4) for n in range(5)), Store(0, 4), Store(20, 4)]"
 VIEWS = {
@@ -87,16 +105,21 @@ VIEWS = {
         "isalab.explore(files, tab='Switches')",
         ".isalab-figure",
         {
-            "RTL switch": Control(flip("schedule", "cse"), ".isalab-results", 2),
-            "GIMPLE switch": Control(flip("licm", "sink"), ".isalab-results", 2),
+            "RTL switch": Control(flip("schedule", "cse"), RESULTS, 2),
+            "GIMPLE switch": Control(flip("licm", "sink"), RESULTS, 2),
             "pass slider": Control(press("[aria-label=Pass]", "ArrowRight"), ".isalab-pane"),
             "a C line": Control(
                 click(*(f".isalab-line:text-is('{n}')" for n in (9, 11, 13, 15))), ".isalab-pane"
             ),
-            "edit": Control(press("textarea", "Enter"), ".isalab-results", 1),
+            "mark changes": Control(click("text=mark changes"), ".isalab-pane", 2),
+            "scroll far": Control(scroll, ".isalab-listing", 1),
+            "a key": Control(press("textarea", "Enter"), ".isalab-painted", 1),
+            "edit": Control(press("textarea", "Space+Shift+Enter"), RESULTS, 1),
             **{f"tab {title}": tab(title) for title in TABS},
         },
     ),
+    "explore squares.c": kernel("squares.c"),
+    "explore dijkstra.c": kernel("dijkstra.c"),
     "pipeline": View(
         "isalab.pipeline(result)",
         PLOT,
@@ -137,7 +160,7 @@ VIEWS = {
         ".isalab-figure",
         {
             "a mistake, then a change": Control(
-                press("textarea", "?", "Backspace+Enter"), ".isalab-results", 2
+                press("textarea", "?", "Backspace+Enter"), RESULTS, 2
             )
         },
     ),

@@ -1,16 +1,16 @@
 // Times, in seconds, from the user's next act: until a Stop button shows, and until the last change
 // to `answer` is painted. The page has settled when it has been still for a while with no Stop.
-([answer, isFirstPaint, patience]) => {
+([answer, isFirstPaint, isStopped, patience]) => {
   const STILL_MS = 500;
   const STOP = ".isalab-work button";
   const FAILURE = ".isalab-work [role=alert], .jp-OutputArea-output .ansi-red-fg";
   let start, stop, changed;
   let active = performance.now();
-  for (const act of ["keydown", "pointerdown", "input"]) {
+  for (const act of ["keydown", "pointerdown", "input", "wheel"]) {
     addEventListener(act, (event) => (start ??= event.timeStamp), { once: true, capture: true });
   }
   const shows = (selector) =>
-    [...document.querySelectorAll(selector)].some((it) => it.checkVisibility());
+    [...document.querySelectorAll(selector)].find((it) => it.checkVisibility());
   const isAnswer = ({ target }) => {
     const element = target.closest ? target : target.parentElement;
     return element?.closest(answer) && !element.closest(".isalab-work");
@@ -31,6 +31,7 @@
       const now = performance.now();
       const failure = document.querySelector(FAILURE);
       if (shows(STOP)) active = now;
+      if (isStopped) shows(STOP)?.click();
       const hasSettled = changed && now - active > STILL_MS;
       if (!hasSettled && !failure && now - active < patience) return;
       clearInterval(timer);
