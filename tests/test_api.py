@@ -179,6 +179,7 @@ def test_a_tree_that_is_lowered_again_gives_the_same_code_and_warnings():
     ["static int memset = 3, memcpy;", "static int memcpy; static int memset() { return 3; }"],
 )
 def test_a_static_name_does_not_catch_the_compilers_own_calls(own, target):
+    three = "memset()" if "()" in own else "memset"
     source = f"""{own}
         struct big {{ long part[500]; }} from = {{.part[499] = 4}}, to;
         long row[500] = {{[250] = 9}};
@@ -186,6 +187,6 @@ def test_a_static_name_does_not_catch_the_compilers_own_calls(own, target):
             for (int i = 0; i < 500 * argc; i++) row[i] = 0;
             struct big zero = {{0}};
             to = from, memcpy++;
-            return to.part[499] + zero.part[argc] + row[250] + memcpy + memset{"()" * ("()" in own)};
+            return to.part[499] + zero.part[argc] + row[250] + memcpy + {three};
         }}"""
     assert isalab.compile(source, target).run().exit_code == 8

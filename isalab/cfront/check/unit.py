@@ -26,6 +26,7 @@ def check_unit(items: list[Node], warnings: Warnings, library: Library) -> Conte
                 warnings.add(symbol.origin, f"'{symbol.name}' is taken to have one element")
                 symbol.type = Array(symbol.type.of, 1)
             declarations.check_size(symbol)
+    cx.statics = {symbol.link_name: symbol for symbol in cx.statics.values()}
     return cx
 
 
