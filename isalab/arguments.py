@@ -1,4 +1,4 @@
-"""The compiler's flags, as the shell and the `%%isalab` magic both take them."""
+"""The flags that several commands share, with each other and with the `%%isalab` magic."""
 
 import argparse
 from typing import Any, NoReturn
@@ -19,7 +19,7 @@ def _definition(text: str) -> tuple[str, str]:
     return name, value if equals else "1"
 
 
-def _switch(text: str) -> tuple[str, str | bool]:
+def switch(text: str) -> tuple[str, str | bool]:
     name, equals, value = text.partition("=")
     return (name, value) if equals else (name.removeprefix("no-"), not name.startswith("no-"))
 
@@ -29,6 +29,29 @@ def override(text: str) -> tuple[str, str]:
     if not equals:
         raise argparse.ArgumentTypeError(f"'{text}' is not of the form KEY=VALUE")
     return key.strip(), value.strip()
+
+
+def whole_number(text: str) -> int:
+    if not text.replace("_", "").isdecimal():
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number")
+    return int(text.replace("_", ""))
+
+
+def add_machine_flags(group: argparse._ActionsContainer) -> None:
+    add = group.add_argument
+    add("--machine", metavar="NAME|FILE.toml", help="the core whose timing is simulated")
+    add("--set", action="append", default=[], type=override, metavar="KEY=VALUE",
+        help="override a parameter of the machine, as in l1d.size=8K")  # fmt: skip
+
+
+def add_sweep_flags(parser: argparse.ArgumentParser) -> None:
+    """For a command that makes many runs."""
+    add = parser.add_argument
+    add("--no-cache", dest="cache", action="store_false", help="make every run afresh")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
+    add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
+    add("--no-output-check", action="store_true", help="for programs that print the time")
 
 
 def add_compile_flags(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +71,7 @@ def add_compile_flags(parser: argparse.ArgumentParser) -> None:
         "-f",
         dest="switches",
         action="append",
-        type=_switch,
+        type=switch,
         metavar="[no-]NAME[=VALUE]",
         help="set an option; `isalab options` lists them",
     )
@@ -80,8 +103,7 @@ def parse_compile_flags(words: list[str]) -> dict[str, Any]:
     """The first line of a `%%isalab` cell, as keyword arguments of `isalab.explore`."""
     parser = Parser(prog="%%isalab", add_help=False, allow_abbrev=False)
     add_compile_flags(parser)
-    parser.add_argument("--machine")
-    parser.add_argument("--set", action="append", default=[], type=override)
+    add_machine_flags(parser)
     flags = parser.parse_args(words)
     running = {"machine": flags.machine, "set": dict(flags.set)}
     return compile_keywords(flags) | {name: value for name, value in running.items() if value}

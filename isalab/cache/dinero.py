@@ -9,6 +9,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -18,6 +19,7 @@ from numpy.typing import NDArray
 from isalab.cache.trace import FETCH, Addresses, Kinds, References
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin
 from isalab.jit import inline, kernel
+from isalab.storage import disk
 
 Bytes = NDArray[np.uint8]
 
@@ -75,14 +77,13 @@ def write(path: Path, trace: Iterable[Any]) -> int:
     Returns the number of references.
     """
     count = 0
-    try:
-        with gzip.open(path, "wb", 1) if path.suffix == ".gz" else path.open("wb") as file:
+    with disk.writing(path) as raw:
+        is_packed = path.suffix == ".gz"
+        with gzip.GzipFile(path.name, "wb", 1, raw) if is_packed else nullcontext(raw) as file:
             for kinds, addresses, *_ in trace:
                 text = np.empty(len(kinds) * LONGEST_WRITTEN, np.uint8)
                 file.write(text[: render(kinds, addresses, text)].data)
                 count += len(kinds)
-    except OSError as error:
-        raise InputError(f"{path}: error: {error.strerror}") from None
     return count
 
 

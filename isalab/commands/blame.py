@@ -3,9 +3,8 @@
 import sys
 from argparse import ArgumentParser
 
-from isalab.arguments import add_compile_flags, compile_keywords
-from isalab.commands.run import whole_number
-from isalab.commands.terminal import show_progress, split_arguments
+from isalab.arguments import add_compile_flags, compile_keywords, whole_number
+from isalab.commands.terminal import progress_line, split_arguments
 from isalab.diagnostics import InputError, printable
 
 CHANGED = 3  # 1 is for errors in the input
@@ -28,7 +27,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
 
     from isalab import bisection
 
-    try:
+    with progress_line() as report:
         verdict = bisection.blame(
             flags.files,
             args=args,
@@ -36,10 +35,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
             files=flags.read,
             max_steps=bisection.MAX_STEPS if flags.max_steps is None else flags.max_steps,
             quick=flags.quick,
-            progress=show_progress,
+            progress=report,
             **options,
         )
-    finally:
-        show_progress("")
     print(printable(verdict.message))
     return CHANGED if verdict.stage else 0

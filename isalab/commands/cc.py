@@ -1,11 +1,10 @@
 """`isalab cc`."""
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from isalab.arguments import add_compile_flags, compile_keywords
-from isalab.commands.terminal import check_output, show_progress, show_warnings, write_output
+from isalab.commands.terminal import check_output, progress_line, show_warnings, write_output
 from isalab.diagnostics import InputError, did_you_mean
 
 if TYPE_CHECKING:
@@ -30,9 +29,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     is_text = flags.dump or flags.preprocess or flags.remarks
     output = flags.output or ("-" if is_text else "a.out")
     check_output(output, flags.files, is_c=flags.preprocess)
-    write_output(output, _text(flags) if is_text else _executable(flags))
-    if not is_text and output != "-" and Path(output).is_file():
-        Path(output).chmod(Path(output).stat().st_mode | 0o111)
+    content = _text(flags) if is_text else _executable(flags)
+    write_output(output, content, is_executable=not is_text)
     return 0
 
 
@@ -41,10 +39,8 @@ def build(flags: Namespace) -> "Program":
 
     settings = driver.configure(**compile_keywords(flags))
     files = driver.read_files(flags.files)
-    try:
-        program = driver.build(files, settings, report=show_progress)
-    finally:
-        show_progress("")
+    with progress_line() as report:
+        program = driver.build(files, settings, report=report)
     show_warnings(program.warnings, flags)
     return program
 

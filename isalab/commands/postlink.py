@@ -1,14 +1,12 @@
 """`isalab postlink`."""
 
-import os
 import sys
 from argparse import SUPPRESS, ArgumentParser, RawDescriptionHelpFormatter
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-from isalab.commands.terminal import check_output, show_progress, write_output
+from isalab.arguments import switch
+from isalab.commands.terminal import check_output, progress_line, write_output
 from isalab.diagnostics import InputError, printable
-from isalab.options import Option, Setting
+from isalab.options import Option
 from isalab.postlink import OPTIONS, optimise
 
 KEYWORDS = "source", "profile", "opt", "progress"  # of `optimise`, and no options
@@ -33,8 +31,8 @@ def _add_flags(parser: ArgumentParser) -> None:
     for level in range(4):
         help = SUPPRESS if level else "turn every pass off, but for those that -f names"
         add(f"-O{level}", dest="opt", action="store_const", const=level, default=2, help=help)
-    add("-f", dest="switches", action="append", default=[], metavar="[no-]NAME[=VALUE]",
-        help="set a switch")  # fmt: skip
+    add("-f", dest="switches", action="append", default=[], type=switch,
+        metavar="[no-]NAME[=VALUE]", help="set a switch")  # fmt: skip
     add("--kept", action="store_true", help="list the functions that are kept as they are, and why")
     add("--remarks", action="store_true", help="list what each pass did, and declined to do")
     add("-q", "--quiet", action="store_true", help="print no summary")
@@ -44,18 +42,12 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     _add_flags(parser)
     flags = parser.parse_args(words)
     check_output(flags.output, [flags.file, *flags.profile])
-    options: dict[str, Setting] = {}
-    for name, equals, value in (text.partition("=") for text in flags.switches):
-        options[name if equals else name.removeprefix("no-")] = (
-            value if equals else name[:3] != "no-"
-        )
+    options = dict(flags.switches)
     for name in options.keys() & KEYWORDS:
         raise InputError(f"error: unknown option '{name}'")
-    try:
-        result = optimise(flags.file, flags.profile, flags.opt, progress=show_progress, **options)
-    finally:
-        show_progress("")
-    _write_whole(flags.output, result.elf)
+    with progress_line() as report:
+        result = optimise(flags.file, flags.profile, flags.opt, progress=report, **options)
+    write_output(flags.output, result.elf, is_executable=True)
     lines = [f"{name}: {reason}" for name, reason in result.kept.items()] if flags.kept else []
     for each in result.remarks if flags.remarks else ():
         place = f"{each.origin}: " if each.origin.line else ""
@@ -65,18 +57,3 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     if not flags.quiet:
         print(f"isalab: {result.summary}", file=sys.stderr)
     return 0
-
-
-def _write_whole(name: str, data: bytes) -> None:
-    """By renaming, so that a failure leaves nothing, and a hard link to the input is not hurt."""
-    path = Path(name).resolve()
-    if name == "-" or (path.exists() and not path.is_file()):
-        return write_output(name, data)
-    try:
-        with TemporaryDirectory(dir=path.parent) as folder:
-            draft = Path(folder, "draft")
-            draft.touch(0o777)
-            draft.write_bytes(data)
-            os.replace(draft, path)
-    except OSError as error:
-        raise InputError(f"{name}: error: {error.strerror}") from None

@@ -5,6 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from isalab.arguments import add_sweep_flags
 from isalab.diagnostics import printable
 
 
@@ -18,11 +19,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     add("programs", nargs="*", metavar="PROGRAM", help="your own: a C file, or a folder of them")
     add("--out", type=Path, metavar="DIR", help="where the report goes; other files there are safe")
     add("--quick", action="store_true", help="a few programs, layouts and machine variations")
-    add("--no-cache", dest="cache", action="store_false", help="make every run afresh")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
-    add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
-    add("--no-output-check", action="store_true", help="for programs that print the time")
+    add_sweep_flags(parser)
     add("--check", type=Path, metavar="MANIFEST", help="repeat a report's run, and compare")
     flags = parser.parse_intermixed_args(words)
     how = {"scheduler": flags.scheduler, "workers": flags.workers}

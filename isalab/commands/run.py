@@ -2,13 +2,18 @@
 
 import json
 import sys
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from isalab.arguments import add_compile_flags, override
+from isalab.arguments import add_compile_flags, add_machine_flags, whole_number
 from isalab.commands import cc
-from isalab.commands.terminal import check_output, show_progress, split_arguments, write_output
+from isalab.commands.terminal import (
+    check_output,
+    progress_line,
+    split_arguments,
+    write_output,
+)
 from isalab.diagnostics import InputError
 
 if TYPE_CHECKING:
@@ -18,20 +23,12 @@ if TYPE_CHECKING:
 STOPPED = 124  # as `timeout` exits
 
 
-def whole_number(text: str) -> int:
-    if not text.replace("_", "").isdecimal():
-        raise ArgumentTypeError(f"'{text}' is not a whole number")
-    return int(text.replace("_", ""))
-
-
 def _add_flags(parser: ArgumentParser) -> None:
     parser.usage = "isalab run [OPTIONS] FILE... [-- ARG...]"
     parser.add_argument("files", nargs="+", metavar="FILE")
     add_compile_flags(parser)
-    add = parser.add_argument_group("simulating").add_argument
-    add("--machine", metavar="NAME|FILE.toml", help="the core whose timing is simulated")
-    add("--set", action="append", default=[], type=override, metavar="KEY=VALUE",
-        help="override a parameter of the machine, as in l1d.size=8K")  # fmt: skip
+    add_machine_flags(simulating := parser.add_argument_group("simulating"))
+    add = simulating.add_argument
     add("--no-timing", action="store_true", help="execute only")
     add("--max-instructions", type=whole_number, metavar="N",
         help=f"stop after N, and exit {STOPPED}")  # fmt: skip
@@ -49,20 +46,20 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     for output in flags.stats, flags.trace, flags.profile_out:
         check_output(output, flags.files)
     program = _load_elf(flags) if _is_elf(flags.files[0]) else cc.build(flags)
-    result = program.run(
-        flags.machine,
-        args,
-        sys.stdin.buffer,
-        set=dict(flags.set),
-        timing=not flags.no_timing,
-        max_instructions=flags.max_instructions,
-        files=flags.read,
-        writable=flags.write,
-        stdout=sys.stdout.buffer,
-        stderr=sys.stderr.buffer,
-        progress=lambda count: show_progress(f"{count:,} instructions so far; Ctrl-C stops"),
-    )
-    show_progress("")
+    with progress_line() as report:
+        result = program.run(
+            flags.machine,
+            args,
+            sys.stdin.buffer,
+            set=dict(flags.set),
+            timing=not flags.no_timing,
+            max_instructions=flags.max_instructions,
+            files=flags.read,
+            writable=flags.write,
+            stdout=sys.stdout.buffer,
+            stderr=sys.stderr.buffer,
+            progress=lambda count: report(f"{count:,} instructions so far; Ctrl-C stops"),
+        )
     _report(result, flags)
     if flags.stats:
         stats = result.stats() | {"compile_seconds": getattr(program, "compile_seconds", 0.0)}
@@ -74,10 +71,10 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     if flags.profile_out:
         from isalab.driver.training import record_profile
 
-        profile = record_profile(
-            program, result, progress=lambda count: show_progress(f"{count:,} instructions counted")
-        )
-        show_progress("")
+        with progress_line() as report:
+            profile = record_profile(
+                program, result, progress=lambda count: report(f"{count:,} instructions counted")
+            )
         write_output(flags.profile_out, profile.text())
     return STOPPED if result.exit_code is None else result.exit_code
 

@@ -3,10 +3,12 @@
 import shutil
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from isalab.diagnostics import Diagnostic, InputError
+from isalab.storage import disk
 
 
 def show_progress(text: str) -> None:
@@ -16,6 +18,15 @@ def show_progress(text: str) -> None:
         width = shutil.get_terminal_size().columns - 1
         line = f"isalab: {text}"[:width] if text else ""
         print(f"\r{' ' * width}\r{line}", end="", file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress_line() -> Iterator[Callable[[str], None]]:
+    """Gives `show_progress`, and clears the line however the block ends."""
+    try:
+        yield show_progress
+    finally:
+        show_progress("")
 
 
 def show_warnings(warnings: Sequence[Diagnostic], flags: Namespace) -> None:
@@ -52,12 +63,11 @@ def check_output(name: str | None, inputs: Iterable[str], is_c: bool = False) ->
         raise InputError(f"{name}: error: there is no folder '{path.parent}' for this output")
 
 
-def write_output(name: str, content: str | bytes) -> None:
+def write_output(name: str, content: str | bytes, is_executable: bool = False) -> None:
     data = content.encode(errors="surrogateescape") if isinstance(content, str) else content
     if name == "-":
         sys.stdout.buffer.write(data)
         return
-    try:
-        Path(name).write_bytes(data)
-    except OSError as error:
-        raise InputError(f"{name}: error: {error.strerror}") from None
+    disk.write(path := Path(name), data, overwrite=True)
+    if is_executable and path.is_file():
+        path.chmod(path.stat().st_mode | 0o111)

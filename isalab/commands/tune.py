@@ -4,7 +4,7 @@ import sys
 from argparse import ArgumentParser
 from typing import Any
 
-from isalab.arguments import add_compile_flags, compile_keywords
+from isalab.arguments import add_compile_flags, add_machine_flags, add_sweep_flags, compile_keywords
 from isalab.diagnostics import printable
 
 
@@ -12,26 +12,19 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     parser.usage = "isalab tune PROGRAM [OPTIONS]"
     add = parser.add_argument
     add("program", metavar="PROGRAM", help="a C file, a folder of them, or a name from the suite")
-    add("--machine", metavar="NAME|FILE.toml", help="what to tune for")
-    add("--set", action="append", default=[], metavar="KEY=VALUE", help="override a parameter")
+    add_machine_flags(parser)
     add("--budget", type=int, metavar="N", help="how many builds to try; 100 by default")
     add("--seconds", type=float, metavar="S", help="end the search sooner, after about S seconds")
     add("--seed", type=int, metavar="N", help="another order of trying")
     add("--only", metavar="NAME,...", help="search just these options")
-    add("--no-cache", action="store_true", help="make every run afresh")
-    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
-    add("--workers", type=int, metavar="N", help="local processes; by default one for each core")
-    add("--max-instructions", type=int, metavar="N", help="give up on a run after N")
-    add("--no-output-check", action="store_true", help="for programs that print the time")
+    add_sweep_flags(parser)
     add_compile_flags(parser)
     flags = parser.parse_args(words)
-    if wrong := [each for each in flags.set if "=" not in each]:
-        parser.error(f"--set takes KEY=VALUE, not '{wrong[0]}'")
     names = "budget", "seconds", "seed", "scheduler", "workers", "max_instructions"
     search = {name: getattr(flags, name) for name in names} | {
-        "set": dict(each.split("=", 1) for each in flags.set),
+        "set": dict(flags.set),
         "space": flags.only and flags.only.split(","),
-        "cache": not flags.no_cache,
+        "cache": flags.cache,
         "check_output": not flags.no_output_check,
     }
     given: dict[str, Any] = {name: value for name, value in search.items() if value is not None}
