@@ -165,7 +165,7 @@ VIEWS = {
         },
     ),
     "export a picture": View(
-        "display(shown); shown.export('view.png', overwrite=True)",
+        "display(shown); await shown.export('view.png', overwrite=True)",
         ".jp-OutputArea-executeResult",
         {},
         "shown = isalab.explore(files); shown.wait()",

@@ -7,7 +7,7 @@ theme, export, work, selection    a view's outermost box, its long work, and its
 controls, transfer, panes, plot   the widgets inside it
 markup, shapes, graphviz          HTML and SVG, as text
 drawn                             the base of a widget that has a script of its own
-replay                            what views ask of a run
+runs                              what views ask of a run
 
 A script lies beside the Python that it serves, and only draws what that sends it.
 """

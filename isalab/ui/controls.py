@@ -7,6 +7,7 @@ from typing import Any
 
 import ipywidgets
 
+from isalab.diagnostics import InputError, did_you_mean
 from isalab.presentation.glossary import marked, unmarked
 from isalab.ui.markup import text
 
@@ -54,19 +55,21 @@ def swatch(colour: str = "", kind: str = "plain", height: float = 1) -> str:
 class Quiet(threading.local):
     """True in a thread while it sets a view's own controls. The user is still heard in another."""
 
-    is_on = False
+    _depth = 0
 
-    def set(self, control: ipywidgets.Widget, **traits: Any) -> None:
-        self.is_on = True
-        try:
-            with control.hold_sync():
-                for name, value in traits.items():
-                    setattr(control, name, value)
-        finally:
-            self.is_on = False
+    def __enter__(self) -> None:
+        self._depth += 1
+
+    def __exit__(self, *_: object) -> None:
+        self._depth -= 1
 
     def __bool__(self) -> bool:
-        return self.is_on
+        return self._depth > 0
+
+    def set(self, control: ipywidgets.Widget, **traits: Any) -> None:
+        with self, control.hold_sync():
+            for name, value in traits.items():
+                setattr(control, name, value)
 
 
 class Notice(ipywidgets.HBox):  # type: ignore[misc]
@@ -89,10 +92,17 @@ class Notice(ipywidgets.HBox):  # type: ignore[misc]
         action()
 
 
-def offer(menu: Any, names: list[str], chosen: str) -> None:
-    """Set a menu's names and its choice, which it lists even if it is not among them."""
-    options = tuple(dict.fromkeys([*names, chosen]))
+def offer(menu: ipywidgets.Dropdown, options: Iterable[Any], chosen: object) -> None:
+    """Set a menu's options and its choice. Setting the same options would lose the choice."""
+    options = tuple(options)
     with menu.hold_sync():
         if menu.options != options:
             menu.options = options
         menu.value = chosen
+
+
+def check_name(kind: str, name: object, known: Iterable[str]) -> None:
+    """For a name that a call gives in place of a click."""
+    if name not in (names := list(known)):
+        hint = did_you_mean(str(name), names) or f"; there are {', '.join(names)}"
+        raise InputError(f"error: no {kind} is called '{name}'{hint}")

@@ -1,6 +1,7 @@
 // The page's half of export.py: copy a view as it stands, and save the copy or send it to Python.
 const PIECE = 1 << 20; // bytes; the server drops a connection whose message is over 10 MB
 const QUIET_MS = 150;
+const TRIES = 100;
 const SHARPNESS = 2; // pixels of a PNG to a pixel of the page
 const RESTORE = `for (const box of document.querySelectorAll("[data-scrolled]"))
   box.scrollTo(...box.dataset.scrolled.split(" "));`;
@@ -10,17 +11,24 @@ const SHIFT = `[data-scrolled] > * { translate: var(--shift) } * { scrollbar-wid
 const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
 const everything = (root) => [root, ...root.querySelectorAll("*")];
 
-// Wait until nothing in the view is being drawn.
+// Wait until nothing in the view is being drawn. A view that only keeps changing is taken as it is.
 async function settled(view) {
   let changed;
   const watcher = new MutationObserver(() => (changed = true));
   watcher.observe(view, { subtree: true, childList: true, characterData: true });
-  for (let tries = 0; tries < 100; tries++) {
-    changed = false;
-    await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
-    if (!changed && !view.querySelector("[aria-busy='true']")) break;
+  try {
+    for (let restless = 0, stuck = 0; restless < TRIES; ) {
+      changed = false;
+      await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
+      const isBusy = view.querySelector("[aria-busy='true']");
+      if (!isBusy && !changed) return;
+      if (!isBusy) restless++;
+      stuck = changed ? 0 : stuck + 1;
+      if (stuck > TRIES) throw new Error("the kernel has not sent all of it");
+    }
+  } finally {
+    watcher.disconnect();
   }
-  watcher.disconnect();
 }
 
 // A clone lacks what the user has typed, chosen and scrolled to, and what is on a canvas.
@@ -132,14 +140,20 @@ function render({ model, el }) {
   el.append(trouble, opener, menu);
 
   async function file(format) {
+    let afterwards = [];
     opener.textContent = "Saving";
     try {
       while (!el.isConnected) await new Promise((resolve) => setTimeout(resolve, QUIET_MS));
-      // A long listing makes its rows only when they are scrolled to, which a saved page cannot do.
-      if (format === "html") everything(el.closest(".isalab")).forEach((each) => each.beforeExport?.());
-      await settled(el.closest(".isalab"));
-      return await exported(el.closest(".isalab"), format, name);
+      const view = el.closest(".isalab");
+      await settled(view);
+      if (format === "html") {
+        // A long listing makes its rows only when they are scrolled to, which a saved page cannot do.
+        afterwards = everything(view).flatMap((each) => each.beforeExport?.() ?? []);
+        await settled(view);
+      }
+      return await exported(view, format, name);
     } finally {
+      for (const undo of afterwards) undo();
       opener.textContent = "Export";
     }
   }

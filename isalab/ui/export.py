@@ -4,9 +4,8 @@ Only the browser knows what is on the screen: how far a pane is scrolled, which 
 wide the window is. So export.js copies the view there, and either saves it or sends it here.
 """
 
-import queue
-import threading
-import time
+import asyncio
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +13,14 @@ import anywidget
 from traitlets import Dict
 
 from isalab.diagnostics import InputError
-from isalab.ui.listening import listen
 
 FORMATS = {
     "png": "A picture, for slides",
     "svg": "A picture that stays sharp in a browser",
     "html": "A page that opens offline, with text to copy",
 }
-PATIENCE = 30  # seconds
+PATIENCE = 60  # seconds
+Answer = tuple[dict[str, Any], bytes]
 
 
 def format_of(path: Path) -> str:
@@ -42,39 +41,43 @@ class ExportControl(anywidget.AnyWidget):
         super().__init__(offer={"name": name, "formats": FORMATS})
         self.add_class("isalab-export")
         self.is_on_a_page = False
-        self._answers: queue.SimpleQueue[tuple[dict[str, Any], bytes]] = queue.SimpleQueue()
-        self._asking, self._asked = threading.Lock(), 0
+        self._asked = 0
+        self._listeners: dict[int, Callable[[Answer], object]] = {}  # by the request's number
+        self._asking = asyncio.Lock()
         self.on_msg(self._hear)
 
     def _hear(self, _: object, message: dict[str, Any], buffers: list[memoryview]) -> None:
         self.is_on_a_page = True
-        if "number" in message:
-            self._answers.put((message, b"".join(buffers)))
+        if listener := self._listeners.get(message.get("number", 0)):
+            listener((message, b"".join(buffers)))
 
-    def fetch(self, kind: str, kernel: object) -> bytes:
-        """Ask the page for the file. It comes in pieces, since a message has a greatest size."""
-        with self._asking:
+    async def fetch(self, kind: str) -> bytes:
+        """Ask the page for the file. A kernel hears widgets while a cell awaits."""
+        loop, answers = asyncio.get_running_loop(), asyncio.Queue[Answer]()
+
+        def listener(answer: Answer) -> None:  # a subshell would call it on a thread of its own
+            loop.call_soon_threadsafe(answers.put_nowait, answer)
+
+        async with self._asking:
             self._asked += 1
+            self._listeners = {self._asked: listener}
             self.request = {"number": self._asked, "format": kind}
             try:
-                return self._collect(kernel)
+                return await asyncio.wait_for(_assembled(answers), PATIENCE)
+            except TimeoutError:
+                raise InputError("error: cannot export the view: no browser answers") from None
             finally:
-                self.request = {}
+                self._listeners, self.request = {}, {}
 
-    def _collect(self, kernel: object) -> bytes:
-        pieces: dict[str, bytearray] = {}  # by sender: a view may be on show in several places
-        deadline = time.monotonic() + PATIENCE
-        while time.monotonic() < deadline:
-            if self._answers.empty():
-                listen(kernel, 0.02)
-                continue
-            message, piece = self._answers.get()
-            if message["number"] != self._asked:
-                continue
-            if "error" in message:
-                raise InputError(f"error: cannot export the view: {message['error']}")
-            data = pieces.setdefault(message["sender"], bytearray())
-            data += piece
-            if len(data) == message["size"]:
-                return bytes(data)
-        raise InputError("error: cannot export the view, since no browser is showing it")
+
+async def _assembled(answers: asyncio.Queue[Answer]) -> bytes:
+    """The file comes in pieces, since a message has a greatest size."""
+    pieces: dict[str, bytearray] = {}  # by sender: a view may be on show in several places
+    while True:
+        message, piece = await answers.get()
+        if "error" in message:
+            raise InputError(f"error: cannot export the view: {message['error']}")
+        data = pieces.setdefault(message["sender"], bytearray())
+        data += piece
+        if len(data) == message["size"]:
+            return bytes(data)

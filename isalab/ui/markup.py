@@ -42,6 +42,12 @@ def bar(share: float, label: str, width: int = 140) -> str:
     return f'<span class="isalab-bar" style="width:{width * share:.1f}px"></span>{text(label)}'
 
 
+def figure(value: int, name: str, meaning: str, under: str) -> str:
+    """One of a run's headline figures. `under` is HTML already, and keeps its room if empty."""
+    headline = f"<b>{value:,}</b> {explained(name, meaning)}"
+    return f'<div class="isalab-figure">{headline}<small>{under or "&nbsp;"}</small></div>'
+
+
 def change(before: int, now: int) -> str:
     """Every figure is better when it is smaller."""
     if before == now or not before:

@@ -13,18 +13,9 @@ function loadBokeh(bytes) {
   shared.resolve(shared.Bokeh);
 }
 
-function download(name, bytes) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(new Blob([bytes]));
-  link.download = name;
-  link.click();
-  setTimeout(() => URL.revokeObjectURL(link.href), 60000);
-}
-
 function initialize({ model }) {
   model.on("msg:custom", (message, buffers) => {
     if (message.kind === "bokeh") loadBokeh(buffers[0]);
-    if (message.kind === "download") download(message.name, buffers[0]);
   });
 }
 

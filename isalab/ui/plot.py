@@ -86,10 +86,6 @@ class Plot(anywidget.AnyWidget):
         item = self.figure and json_item(self.figure)
         self.send({"kind": "figure", "inks": INKS}, [json.dumps(item).encode()])
 
-    def download(self, name: str, text: str) -> None:
-        """Have the browser save a file."""
-        self.send({"kind": "download", "name": name}, [text.encode(errors="replace")])
-
     def _answer(self, _: object, message: dict[str, Any], buffers: object) -> None:
         if message["kind"] == "bokeh":
             self.send({"kind": "bokeh"}, [(static_path() / "js" / "bokeh.min.js").read_bytes()])

@@ -64,22 +64,22 @@ class Panel(ipywidgets.VBox):  # type: ignore[misc]
     def export_control(self) -> ExportControl:
         return ExportControl(f"isalab-{type(self).__name__.removesuffix('View').lower()}")
 
-    def export(self, path: Path | str, overwrite: bool = False) -> Path:
-        """Save the view as it is on the screen, as .png, .svg or .html.
+    async def export(self, path: Path | str, overwrite: bool = False) -> Path:
+        """Save the view as it is on the screen, as .png, .svg or .html. Call it with `await`.
 
         A view that has not been shown yet is shown first. A different file of that name is
         replaced only with `overwrite`.
         """
         path = Path(path).expanduser()
         kind = format_of(path)
-        if not (kernel := getattr(get_ipython(), "kernel", None)):
+        if not hasattr(get_ipython(), "kernel"):
             raise InputError("error: a view is exported from the screen, so show it in a notebook")
         for part in parts_of([self]):  # outer work comes first, since it starts the inner
             if isinstance(part, Work):
                 part.wait()
         if not self.export_control.is_on_a_page:
             display(self)  # type: ignore[no-untyped-call]
-        disk.write(path, self.export_control.fetch(kind, kernel), overwrite)
+        disk.write(path, await self.export_control.fetch(kind), overwrite)
         return path
 
     def _repr_mimebundle_(self, **options: Any) -> Any:

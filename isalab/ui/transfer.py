@@ -38,15 +38,7 @@ class Transfer(Drawn):
     def __init__(self, complain: Callable[[InputError], None], *actions: Offer | Upload) -> None:
         super().__init__()
         self._complain, self._actions = complain, {each.label: each for each in actions}
-        self.buttons = [
-            {"label": each.label, "help": each.help}
-            | (
-                {"way": each.way}
-                if isinstance(each, Offer)
-                else {"accept": ",".join(each.suffixes)}
-            )
-            for each in actions
-        ]
+        self.buttons = [_described(each) for each in actions]
 
     def hear(self, label: str, files: dict[str, str] | None = None) -> None:
         action = self._actions[label]
@@ -61,3 +53,10 @@ class Transfer(Drawn):
         except InputError as error:
             self.send({"label": label})
             self._complain(error)
+
+
+def _described(action: Offer | Upload) -> dict[str, str]:
+    about = {"label": action.label, "help": action.help}
+    if isinstance(action, Offer):
+        return about | {"way": action.way}
+    return about | {"accept": ",".join(action.suffixes)}

@@ -12,8 +12,8 @@ from isalab import targets
 from isalab.diagnostics import NOWHERE, InputError, Origin
 from isalab.gimple.ir import Assign, Const
 from isalab.gimple.rewrite import emit_before, rewrite
+from isalab.ui import runs
 from isalab.ui.explorer import heat
-from isalab.ui.explorer import trial as trials
 
 FILL = """\
 long a[100];
@@ -218,7 +218,7 @@ def test_a_fault_is_shown_at_its_line_and_is_not_compared():
 
 
 def test_an_endless_printer_ends_at_the_limit_with_bounded_output(monkeypatch):
-    monkeypatch.setattr(trials, "MAX_INSTRUCTIONS", 2_000_000)
+    monkeypatch.setattr(runs, "MAX_INSTRUCTIONS", 2_000_000)
     explorer = opened('#include <stdio.h>\nint main(void) { for (;;) puts("<b>again and again"); }')
     shown = view(explorer, "Output").output.value
     assert len(explorer.result.stdout) > len(shown) and "<b>" not in shown
@@ -449,7 +449,7 @@ def test_a_long_listing_is_sent_a_window_at_a_time():
             line = pane.content["lines"][near - pane.content["start"]]
             assert line == pane.lines[near].text.expandtabs(2)
     assert 1204 not in explorer.source.margin["heat"]
-    explorer.source.hear(first=1000)
+    explorer.source.hear(drawn=[1000, 400])
     assert 1204 in explorer.source.margin["heat"]
 
 
@@ -477,3 +477,19 @@ def test_an_edit_arrives_as_lines_and_is_refused_over_another_text():
     for checksum, status in (1, 5), (zlib.adler32(edited.encode()), 4):
         explorer.source.splice("main.c", ["    return a[9];"], 8, 2, checksum, "a window")
         assert explorer.result.exit_code == status
+
+
+def test_input_that_is_typed_while_the_output_tab_is_drawn_is_heard():
+    explorer = isalab.explore("int main(int count, char **words) { return count; }")
+    explorer.wait()
+    console = explorer.tabs.pages["Output"].view
+
+    def type_meanwhile(_change):
+        typist = threading.Thread(target=setattr, args=(console.stdin, "value", "typed"))
+        typist.start()
+        typist.join()
+
+    console.args.observe(type_meanwhile, "value")
+    explorer.controls.change(args=("a",))
+    explorer.wait()
+    assert explorer.controls.setup.stdin == b"typed"

@@ -35,7 +35,7 @@ def test_a_drawing_does_not_replace_a_different_file(tmp_path):
 
 def test_an_unknown_format_is_refused():
     with pytest.raises(isalab.InputError, match=r"must end in \.png, \.svg or \.html"):
-        theme.Panel([]).export("view.pdf")
+        theme.Panel([]).export("view.pdf").send(None)
 
 
 def share_in_colour(path, colour):
@@ -53,13 +53,13 @@ def test_in_a_browser(lab):
     lab.run(
         f"import isalab\nresult = isalab.compile({SOURCE!r}).run()\n"
         "view = isalab.caches(result)\n"
-        "view.export('lines.png'), view.export('lines.svg')\n"
+        "await view.export('lines.png'), await view.export('lines.svg')\n"
         "view.page.value = 'step'\n"
-        "view.export('step.html')",
-        f"explorer = isalab.explore({SOURCE!r})\nexplorer.export('explorer.png')",
+        "await view.export('step.html')",
+        f"explorer = isalab.explore({SOURCE!r})\nawait explorer.export('explorer.png')",
         "import pytest\n"
         "with pytest.raises(isalab.InputError, match='overwrite=True'):\n"
-        "    view.export('lines.png')",
+        "    await view.export('lines.png')",
     )
     folder = lab.folder / "notebooks"
     # The bars of compulsory misses; the legend alone has a tenth as much.
@@ -86,3 +86,21 @@ def test_in_a_browser(lab):
         expect(page.get_by_text(words).first).to_be_visible()
         expect(page.locator("body")).to_contain_text("</style><img src=x")
         expect(page.locator("img[src=x]")).to_have_count(0)
+
+
+def test_a_page_holds_the_rows_that_are_off_the_screen(lab):
+    functions = "".join(f"long f{n}(long x) {{\n    return x ^ {n};\n}}\n" for n in range(400))
+    source = functions + "int main(void) {\n    for (int i = 0; i < 9999; i++) f7(i);\n}\n"
+    lab.run(
+        f"import isalab\nexplorer = isalab.explore({source!r}, opt=0)\n"
+        "await explorer.export('long.html')"
+    )
+    page = lab.open_file(lab.folder / "notebooks" / "long.html")
+    editor, stage, assembly = page.locator(".isalab-pane").all()
+    for pane, start in (editor.locator(".isalab-painted"), "f{}("), (stage, "f{} ("):
+        shown = pane.text_content()
+        assert [n for n in range(400) if start.format(n) not in shown] == []
+    labels = assembly.locator(".isalab-label").all_text_contents()
+    assert {f"f{n}:" for n in range(400)} <= set(labels)
+    loop = editor.locator(".isalab-gutter > div").nth(1201)
+    expect(loop.locator(".isalab-heat")).to_contain_text("%")

@@ -2,8 +2,10 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
+import isalab
 from isalab.presentation.glossary import meaning
 
 CELLS = [
@@ -162,3 +164,9 @@ def test_every_view_by_keyboard_and_after_a_reload(lab):
     expect(postlink.get_by_role("status")).to_contain_text("to place")
     expect(alias.get_by_role("img", name="ring of 2048")).to_be_visible()
     expect(caches).to_have_css("background-color", "rgb(17, 17, 17)")
+
+
+@pytest.mark.parametrize("name", ["caches", "pipeline", "fold"])
+def test_a_program_in_place_of_its_run_is_refused(name):
+    with pytest.raises(isalab.InputError, match=r"as from program\.run\(\), and not <Program"):
+        getattr(isalab, name)(isalab.compile("int main(void) { return 0; }"))

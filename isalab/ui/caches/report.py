@@ -16,7 +16,7 @@ from isalab.cache.trace import Addresses
 from isalab.diagnostics import InputError, Origin
 from isalab.sim import Result, Stopped
 from isalab.sim.memory import ADDRESS_SPACE, MEMORY_LIMIT
-from isalab.ui.replay import line_at, line_label
+from isalab.ui.runs import line_at, line_label
 from isalab.ui.work import Job
 
 SIDES = {"l1d": "data", "l1i": "instruction"}

@@ -8,7 +8,7 @@ from isalab.cache.trace import KINDS
 from isalab.presentation.glossary import term
 from isalab.ui.caches.charts import MISS_HELP
 from isalab.ui.caches.report import Report
-from isalab.ui.replay import line_at, line_label
+from isalab.ui.runs import line_at, line_label
 
 SETS_SHOWN = WAYS_SHOWN = 8
 FIELDS = {"tag": term("tag"), "set": term("set"), "offset": term("block offset", "offset")}

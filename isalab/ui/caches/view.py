@@ -28,7 +28,7 @@ from isalab.ui.caches.report import BLOCKS, SIDES, SIZES, Report, miss_ratios, t
 from isalab.ui.caches.step import step_html
 from isalab.ui.controls import Quiet, button, caption, row, toggles
 from isalab.ui.plot import Mark, Plot
-from isalab.ui.replay import stoppable
+from isalab.ui.runs import check_timed, stoppable
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Task, Work
 
@@ -90,7 +90,7 @@ class CacheView(theme.Panel):
         self._quiet = Quiet()
         super().__init__([*self._controls(side, page), self.work, self._shelf, self.text], CSS)
         self.selection.observe(self._redraw, "origin")
-        if result:
+        if result is not None:
             self.show(result)
 
     _ranking = cached_property(lambda _: charts.Ranking())
@@ -130,8 +130,7 @@ class CacheView(theme.Panel):
 
     def show(self, result: Result) -> None:
         """Take a new run. What the user changed in the cache's settings stays changed."""
-        if not (result.machine and result.instructions):
-            raise InputError("error: the cache view needs a run on a machine, with timing")
+        check_timed(result, "cache")
         self.result = result
         self._begin()
 

@@ -8,7 +8,7 @@ from traitlets import Unicode
 from isalab.compiler.revision import Revision
 from isalab.diagnostics import NOWHERE, Diagnostic, printable
 from isalab.listing import Listing
-from isalab.ui.panes.editor import Editor
+from isalab.ui.panes.editor import Editor, span
 from isalab.ui.panes.syntax import GRAMMARS
 from isalab.ui.selection import Selection
 
@@ -65,20 +65,13 @@ class StagePane(Editor):
         if problem:
             footer = f"Line {line}: " * bool(line) + printable(problem.message)
         if problem and 0 < line <= len(revision.texts):
-            span = self._span("error", line, problem.origin.column)
-            spans.append(span | {"message": printable(problem.message)})
+            marked = self._span("error", line, problem.origin.column)
+            spans.append(marked | {"message": printable(problem.message)})
         reveal = {"line": line, "count": self._reveals}
         with self.hold_sync():
-            self.marks = {"heat": {}, "flags": {}, "spans": spans, "reveal": reveal}
+            self.marks = {"spans": spans, "reveal": reveal}
             self.footer, self.is_alarming = footer, bool(problem)
             self.note = f"{count:,} new or changed" if count else ""
 
     def _span(self, kind: str, line: int, column: int = 0) -> dict[str, Any]:
-        text, start = self._revision.texts[line - 1], max(column - 1, 0)
-        token = TOKEN.match(text, start) if column else None
-        return {
-            "kind": kind,
-            "line": line,
-            "before": text[:start],
-            "token": token[0] if token else "",
-        }
+        return span(kind, line, column, self._revision.texts[line - 1], TOKEN)

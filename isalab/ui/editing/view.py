@@ -4,7 +4,6 @@ Each stage has a text of its own, and the figures are those of the one in the ed
 differs from the compiler's is never replaced unless the user asks.
 """
 
-from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
 from inspect import signature
@@ -21,20 +20,21 @@ from isalab.driver import EditableProgram
 from isalab.driver.checking import WrongResult
 from isalab.driver.outcomes import reopener
 from isalab.driver.program import Runnable, machine_for
-from isalab.listing import Line, Listing
+from isalab.listing import Listing
 from isalab.sim import Result
-from isalab.ui.controls import Notice, button, row
+from isalab.ui.controls import Notice, Quiet, button, check_name, offer, row
 from isalab.ui.drawn import DRAWING
 from isalab.ui.editing.pane import StagePane
-from isalab.ui.editing.report import figures_html, output_html
-from isalab.ui.explorer.assembly_pane import BOOKKEEPING
+from isalab.ui.editing.report import figures_html
 from isalab.ui.explorer.drafts import Draft, Files
 from isalab.ui.explorer.repeating import literal
-from isalab.ui.explorer.trial import MAX_INSTRUCTIONS, Setup
+from isalab.ui.explorer.trial import Setup
 from isalab.ui.explorer.view import CSS as EXPLORER_CSS
 from isalab.ui.panes import changes
 from isalab.ui.panes.listing import ListingPane
 from isalab.ui.panes.sheet import Sheet
+from isalab.ui.panes.syntax import TITLES
+from isalab.ui.runs import bounded, output_html
 from isalab.ui.selection import Selection
 from isalab.ui.theme import Panel
 from isalab.ui.transfer import Offer, Transfer
@@ -42,7 +42,6 @@ from isalab.ui.work import Abandoned, Job, Work, failure_html
 
 CSS = EXPLORER_CSS + Path(__file__).with_suffix(".css").read_text(encoding="utf-8")
 COPY_HELP = "The call of program.edit that repeats this edit; a notebook saves only cells"
-LANGUAGES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "assembly"}
 
 
 @dataclass(eq=False)
@@ -58,14 +57,10 @@ class Original:
         self._open_stdin = reopener(self.how.get("stdin", b""))
 
     def run(self, program: EditableProgram, job: Job) -> Result:
-        def progress(count: int) -> None:
-            job.report(f"Simulating: {count / 1e6:,.0f} million instructions")
-
         job.report("Simulating")
-        most = bounds.instructions if (bounds := confinement.current()) else MAX_INSTRUCTIONS
-        how: dict[str, Any] = {"max_instructions": most, **self.how, "stdin": self._open_stdin()}
-        how.update(progress=progress, stop=job.stop)
-        return program.run(**how)
+        limits = bounded(job)
+        own = {"stdin": self._open_stdin(), "progress": limits["progress"], "stop": limits["stop"]}
+        return program.run(**limits | self.how | own)
 
     def own_result(self, job: Job) -> Result:
         if self.result:
@@ -97,7 +92,7 @@ class EditView(Panel):
         self._answer: tuple[EditableProgram | None, Result | None] = None, None
         self._typed: dict[str, str] = {}  # by stage
         self._drafts: dict[tuple[str, str], Draft] = {}  # by stage, and the compiler's text
-        self._stage, self._is_loading = stage, False
+        self._stage, self._quiet = stage, Quiet()
 
         self.menu = ipywidgets.Dropdown(description="Stage", tooltip="Whose output to edit")
         self.menu.observe(lambda change: self._chosen(change.new), "value")
@@ -149,9 +144,8 @@ class EditView(Panel):
         if not isinstance(program, EditableProgram):
             raise InputError("error: give a program, as isalab.compile(source) makes one")
         stages = program.stages
-        if stage is not None and stage not in stages:
-            hint = did_you_mean(str(stage), stages) or f"; there are {', '.join(stages)}"
-            raise InputError(f"error: no stage is called '{stage}'{hint}")
+        if stage is not None:
+            check_name("stage", stage, stages)
         known = signature(Runnable.run).parameters
         for name in run.keys() - known.keys():
             raise InputError(f"error: a run has no keyword '{name}'{did_you_mean(name, known)}")
@@ -189,17 +183,12 @@ class EditView(Panel):
 
     def _load(self, stage: str) -> None:
         assert self._original
-        listing, self._stage, self._is_loading = self._listing(stage), stage, True
-        try:
-            stages = self._original.program.stages.values()
-            choices = tuple((f"{it.name} ({LANGUAGES[it.language]})", it.name) for it in stages)
-            with self.menu.hold_sync():
-                if self.menu.options != choices:
-                    self.menu.options = choices
-                self.menu.value = stage
+        listing, self._stage = self._listing(stage), stage
+        stages = self._original.program.stages.values()
+        choices = [(f"{it.name} ({TITLES[it.language]})", it.name) for it in stages]
+        with self._quiet:
+            offer(self.menu, choices, stage)
             self.editor.load(self._typed | {stage: self._typed.get(stage, str(listing))}, listing)
-        finally:
-            self._is_loading = False
         self._offers.children = [self._draft(listing), *self._stores(listing)]
         self._start()
 
@@ -218,7 +207,7 @@ class EditView(Panel):
     # What the user does
 
     def _chosen(self, stage: str) -> None:
-        if not self._is_loading and stage != self._stage:
+        if not self._quiet and stage != self._stage:
             with DRAWING:
                 self._load(stage)
 
@@ -227,7 +216,7 @@ class EditView(Panel):
         self.text = files.get(listing.name, self.text)
 
     def _edited(self, _change: object) -> None:
-        if self._is_loading or not self._original:
+        if self._quiet or not self._original:
             return
         stages = self._original.program.stages
         for stage in self.editor.files.keys() & stages.keys():
@@ -270,7 +259,8 @@ class EditView(Panel):
     def _show_code(
         self, before: EditableProgram, after: EditableProgram, revision: Revision, job: Job
     ) -> None:
-        lines = changes.marked(_code(before), _code(after), _likeness)
+        old, new = (changes.essential(each.assembly) for each in (before, after))
+        lines = changes.marked(old, new, changes.without_operands)
         with DRAWING:
             if not job.is_replaced:
                 self.editor.show(revision, None)
@@ -290,12 +280,3 @@ class EditView(Panel):
                 self.figures.value = '<p class="isalab-bad">This text has no result yet.</p>'
                 self.output.write(failure_html(error) + ran)
                 self.add_class("isalab-unrun")
-
-
-def _code(program: EditableProgram) -> list[Line]:
-    return [line for line in program.assembly.lines if not BOOKKEEPING.match(line.text)]
-
-
-def _likeness(line: Line) -> Hashable:
-    """An edit may renumber registers all over, which would bury what else it does."""
-    return "".join(line.text.split()[:1]), line.origin

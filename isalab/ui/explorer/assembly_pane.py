@@ -1,11 +1,9 @@
 """The final assembly, with what the last switch changed, its heat, and help on each instruction."""
 
 import re
-from collections.abc import Hashable
 
 from isalab import sim
 from isalab.isa.table import InstructionSet
-from isalab.listing import Line
 from isalab.presentation.glossary import meaning
 from isalab.ui.explorer import heat
 from isalab.ui.explorer.trial import Build, Trial, describe_earlier
@@ -13,9 +11,6 @@ from isalab.ui.panes import changes
 from isalab.ui.panes.changes import MarkedLine
 from isalab.ui.panes.listing import ListingPane
 from isalab.ui.selection import Selection
-
-# These only instruct the linker. The slider's last stage has them all.
-BOOKKEEPING = re.compile(r"\s+\.(section|balign|globl|weak|type|size|set|arch)\b")
 
 
 class AssemblyPane(ListingPane):
@@ -32,9 +27,10 @@ class AssemblyPane(ListingPane):
 
     def show_build(self, build: Build) -> None:
         """The slow part comes ahead of the lock, so that clicks are heard meanwhile."""
-        earlier, code, marked, since = self._build, _code(build), [], ""
+        earlier, code, marked, since = self._build, changes.essential(build.code.assembly), [], ""
         if earlier and _only_switches_differ(earlier, build):
-            marked = changes.marked(_code(earlier), code, _likeness)
+            before = changes.essential(earlier.code.assembly)
+            marked = changes.marked(before, code, changes.without_operands)
             since = f"{changes.tally(marked)} since {describe_earlier(earlier.setup, build.setup)}"
         plain = changes.unmarked(code)
         with self.hold_sync():
@@ -62,19 +58,10 @@ class AssemblyPane(ListingPane):
         return tip(line.text, self._build.code.settings.target.isa, self._build.setup.model)
 
 
-def _code(build: Build) -> list[Line]:
-    return [line for line in build.code.assembly.lines if not BOOKKEEPING.match(line.text)]
-
-
 def _only_switches_differ(earlier: Build, build: Build) -> bool:
     old, new = earlier.setup, build.setup
     is_alike = (old.files, old.target.name, old.opt) == (new.files, new.target.name, new.opt)
     return is_alike and (old.target, old.arch, old.switches) != (new.target, new.arch, new.switches)
-
-
-def _likeness(line: Line) -> Hashable:
-    """One change renumbers registers all over, so instructions are compared without operands."""
-    return (line.text.split()[:1] or [""])[0], line.origin
 
 
 def tip(text: str, isa: InstructionSet, machine: sim.Machine) -> str:

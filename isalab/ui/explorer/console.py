@@ -9,11 +9,12 @@ from typing import Any
 import ipywidgets
 
 from isalab.diagnostics import InputError, printable
+from isalab.ui.controls import Quiet
 from isalab.ui.explorer.controls import Controls
 from isalab.ui.explorer.trial import Trial
 from isalab.ui.markup import faint, text
+from isalab.ui.runs import MAX_SHOWN, output_html
 
-MAX_SHOWN = 20_000  # bytes of each stream
 MAX_WARNINGS = 20
 NO_INPUT = "The program asked for input and found none. Type it in the Input box."
 
@@ -21,7 +22,7 @@ NO_INPUT = "The program asked for input and found none. Type it in the Input box
 class Console(ipywidgets.HBox):  # type: ignore[misc]
     def __init__(self, controls: Controls) -> None:
         self._controls = controls
-        self._is_showing = False
+        self._quiet = Quiet()
         self.output = ipywidgets.HTML().add_class("isalab-output")
         self.args = ipywidgets.Text(
             description="Arguments",
@@ -50,13 +51,9 @@ class Console(ipywidgets.HBox):  # type: ignore[misc]
 
     def show(self, trial: Trial) -> None:
         self._show_setup()
-        result = trial.result
-        html = _stream(result.stdout, "") + _stream(result.stderr, "isalab-bad")
-        if result.fault:
-            html += f'<pre class="isalab-bad">{text(result.fault)}</pre>'
         warnings = "\n".join(map(str, trial.code.warnings[:MAX_WARNINGS]))
         self.output.value = (
-            (html or faint("The program printed nothing."))
+            output_html(trial.result)
             + faint(NO_INPUT) * trial.lacked_input
             + f'<pre class="isalab-warnings">{text(warnings)}</pre>' * bool(warnings)
         )
@@ -65,15 +62,15 @@ class Console(ipywidgets.HBox):  # type: ignore[misc]
         """A restored explorer brings input of its own."""
         setup = self._controls.setup
         overrides = (f"{key}={value}" for key, value in setup.overrides.items())
-        self._is_showing = True
-        self.args.value = printable(shlex.join(setup.args))
-        self.overrides.value = shlex.join(overrides)
-        self.stdin.value = setup.stdin[:MAX_SHOWN].decode(errors="replace")
+        with self._quiet:
+            self.args.value = printable(shlex.join(setup.args))
+            self.overrides.value = shlex.join(overrides)
+            self.stdin.value = setup.stdin[:MAX_SHOWN].decode(errors="replace")
         self.stdin.disabled = len(setup.stdin) > MAX_SHOWN  # editing a part would drop the rest
-        self._complaint.value, self._is_showing = "", False
+        self._complaint.value = ""
 
     def _read(self, read: Callable[[str], dict[str, Any]], change: Any) -> None:
-        if self._is_showing:
+        if self._quiet:
             return
         try:
             fields = read(change.new)
@@ -96,10 +93,3 @@ def _read_input(typed: str) -> dict[str, Any]:
 
 def _read_overrides(typed: str) -> dict[str, Any]:
     return {"overrides": dict(word.partition("=")[::2] for word in shlex.split(typed))}
-
-
-def _stream(data: bytes, css_class: str) -> str:
-    if not data:
-        return ""
-    shown = f'<pre class="{css_class}">{text(data[:MAX_SHOWN].decode(errors="replace"))}</pre>'
-    return shown + faint(f"Only the first {MAX_SHOWN:,} bytes are shown.") * (len(data) > MAX_SHOWN)

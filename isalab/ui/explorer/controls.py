@@ -10,7 +10,7 @@ import ipywidgets
 from isalab import sim, targets
 from isalab.options import LEVELS, Option, Setting
 from isalab.presentation.words import shorten
-from isalab.ui.controls import offer
+from isalab.ui.controls import Quiet, offer
 from isalab.ui.explorer.switchboard import switch_for
 from isalab.ui.explorer.trial import Guide, Setup
 
@@ -27,7 +27,7 @@ class Controls:
 
     def __init__(self, setup: Setup, on_change: Callable[[], None]) -> None:
         self.setup, self._on_change = setup, on_change
-        self._is_showing = False
+        self._quiet = Quiet()
         self._targets = {name: targets.load(name) for name in targets.NAMES}
         machines = [*map(sim.load_machine, sim.machine_names())]
         self._machines = {t: [m.name for m in machines if t in m.targets] for t in targets.NAMES}
@@ -104,7 +104,7 @@ class Controls:
         return menu
 
     def _listen(self, widget: Any, choose: Callable[..., None]) -> None:
-        widget.observe(lambda change: None if self._is_showing else choose(change.new), "value")
+        widget.observe(lambda change: None if self._quiet else choose(change.new), "value")
 
     def _show(self) -> None:
         """Make the widgets say what the setup says, without taking that for the user's choice."""
@@ -112,20 +112,16 @@ class Controls:
         target = self._targets[setup.target.label] = setup.target
         titles = tuple((shorten(each.title, MAX_TITLE), n) for n, each in self._targets.items())
         own_machines = [n for n, m in self._own_machines.items() if target.name in m.targets]
-        self._is_showing = True
-        try:
-            with self.target.hold_sync():
-                if self.target.options != titles:
-                    self.target.options = titles
-                self.target.value = target.label
+        arch, machine = setup.arch or target.architecture(None), setup.machine_name
+        machines = dict.fromkeys([*self._machines[target.name], *own_machines, machine])
+        with self._quiet:
+            offer(self.target, titles, target.label)
+            offer(self.arch, dict.fromkeys([*target.architectures, arch]), arch)
+            offer(self.machine, machines, machine)
             self.level.value = setup.opt
             self.profile.value = setup.guide is not None
-            offer(self.arch, [*target.architectures], setup.arch or target.architecture(None))
-            offer(self.machine, self._machines[target.name] + own_machines, setup.machine_name)
             for name, value in options.items():
                 self.switches[name].value = value
-        finally:
-            self._is_showing = False
         own = [name for name in options if options.declared[name].targets]
         featured = [name for name in self._named_in_cell if name in options] or own[:1]
         menus = [self.target, self.level, *[self.arch] * (len(self.arch.options) > 1), self.machine]

@@ -10,7 +10,7 @@ from isalab.presentation.glossary import term
 from isalab.sim.causes import CAUSE_HELP
 from isalab.ui.explorer.heat import is_instruction
 from isalab.ui.explorer.trial import Trial, describe_earlier
-from isalab.ui.markup import bar, change, explained, table, text
+from isalab.ui.markup import bar, change, explained, figure, table, text
 from isalab.ui.panes.sheet import Sheet
 from isalab.ui.selection import Selection
 
@@ -57,9 +57,8 @@ def figures_html(trial: Trial) -> str:
     cells = []
     for name, meaning, read in FIGURES:
         now = read(trial)
-        was = f"was {read(earlier):,} {change(read(earlier), now)}" if earlier else "&nbsp;"
-        value = f"<b>{now:,}</b> {explained(name, meaning)}"
-        cells.append(f'<div class="isalab-figure">{value}<small>{was}</small></div>')
+        was = f"was {read(earlier):,} {change(read(earlier), now)}" if earlier else ""
+        cells.append(figure(now, name, meaning, was))
     versus = f"was: {describe_earlier(earlier.setup, trial.setup)}" if earlier else ""
     versus = f'<small title="{text(versus)}">{text(versus)}</small>'
     status = f'<div class="isalab-status">{_ending(trial)}{versus}</div>'

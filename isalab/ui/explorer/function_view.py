@@ -8,6 +8,7 @@ from isalab.compiler import AnyFunction
 from isalab.compiler.compilation import Compilation
 from isalab.diagnostics import Origin
 from isalab.gimple import ir as gimple
+from isalab.ui.controls import Quiet, offer
 from isalab.ui.explorer.trial import Build, Trial
 from isalab.ui.markup import faint
 from isalab.ui.panes.sheet import Sheet
@@ -33,10 +34,10 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         self._origins: dict[str, set[tuple[str, int]]] = {}  # the lines in each function
         self._kept: dict[str, Mapping[str, AnyFunction]] = {}  # by stage
         self._kept_for: Compilation | None = None
-        self._is_choosing = False
+        self._quiet = Quiet()
         for control in self.function, *controls:
             control.observe(lambda _: self.redraw(), "value")
-        selection.observe(lambda _: self._offer(), "origin")
+        selection.observe(lambda _: self._follow_selection(), "origin")
 
     def stage(self, build: Build) -> str:
         """The stage whose functions are shown."""
@@ -51,7 +52,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         self.redraw()
 
     def redraw(self) -> None:
-        if (build := self._build) and not self._is_choosing:
+        if (build := self._build) and not self._quiet:
             self.work.start("Drawing", lambda _job: self._draw(build))
 
     def _functions(self, build: Build, stage: str) -> Mapping[str, AnyFunction]:
@@ -69,15 +70,9 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         }
         costs = build.result.by_function() if isinstance(build, Trial) else {}
         hottest = [name for name in costs if name in functions]
-        self._is_choosing = True
-        try:
-            before = self.function.value
-            with self.function.hold_sync():
-                self.function.options = [*functions]
-                choices = [before] if before in functions else [*self._holders(), *hottest]
-                self.function.value = next(iter([*choices, *functions]), None)
-        finally:
-            self._is_choosing = False
+        choices = [self.function.value, *self._holders(), *hottest, *functions]
+        with self._quiet:
+            offer(self.function, functions, next((n for n in choices if n in functions), None))
         if name := self.function.value:
             self.sheet.write(*self.draw(build, functions[name]))
         else:
@@ -87,7 +82,7 @@ class FunctionView(ipywidgets.VBox):  # type: ignore[misc]
         """After inlining, several functions may hold the selected line."""
         return [name for name, lines in self._origins.items() if self.selection.origin[:2] in lines]
 
-    def _offer(self) -> None:
+    def _follow_selection(self) -> None:
         holders = self._holders()
         if holders and self.function.value not in holders:
             self.function.value = holders[0]

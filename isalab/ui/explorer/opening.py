@@ -9,11 +9,12 @@ from typing import Any
 from isalab import confinement, profiles, sim, targets
 from isalab.compiler import manager
 from isalab.compiler.own_passes import OwnPass
-from isalab.diagnostics import InputError, Origin, did_you_mean
+from isalab.diagnostics import InputError, Origin
 from isalab.driver import PathName, Profiles, Source, read_files
 from isalab.options import Setting
 from isalab.paths import read_file
 from isalab.ui.app.visit import READABLE
+from isalab.ui.controls import check_name
 from isalab.ui.explorer import state as saved
 from isalab.ui.explorer.state import State
 from isalab.ui.explorer.trial import Guide, Setup
@@ -70,7 +71,7 @@ def explore(
     ).with_switches(options)
     setup.check()
     if stage:
-        _check_stage(setup, stage)
+        check_name("stage", stage, [*manager.all_stages(setup.options, setup.passes), "final"])
     shown = _given(stage=stage, tab=tab, selection=selection and Origin(*selection))
     if confined and not confinement.current():
         confinement.confine(confinement.Bounds(READABLE))
@@ -113,9 +114,3 @@ def _guide(profile: Profiles | bool) -> Guide | None:
     given = profile if isinstance(profile, list | tuple) else [profile]
     paths = tuple(os.fspath(each) for each in given if isinstance(each, str | os.PathLike))
     return Guide(profiles.merge(profile), paths if len(paths) == len(given) else ())
-
-
-def _check_stage(setup: Setup, stage: str) -> None:
-    if stage not in (stages := [*manager.all_stages(setup.options, setup.passes), "final"]):
-        hint = did_you_mean(stage, stages) or f"; there are {', '.join(stages)}"
-        raise InputError(f"error: no stage is called '{stage}'{hint}")

@@ -62,7 +62,7 @@ class RemarksView(ipywidgets.VBox):  # type: ignore[misc]
     def show(self, build: Build) -> None:
         self._build, chosen = build, self.which.value
         passes = {remark.pass_name for remark in build.code.remarks} - {ADDRESS_PASS}
-        offer(self.which, [EVERY_PASS, *sorted(passes)], chosen)
+        offer(self.which, [EVERY_PASS, *sorted({*passes, chosen} - {EVERY_PASS})], chosen)
         self._draw()
 
     def _draw(self, _change: object = None) -> None:
@@ -84,9 +84,8 @@ class RemarksView(ipywidgets.VBox):  # type: ignore[misc]
             [_place(r.origin, build), text(r.pass_name), outcomes[r.kind], prose(r.message)]
             for r in listed
         ]
-        html = table(["Line", term("Pass"), "", term("Remark")], rows, pickable=True) + _cut_short(
-            remarks
-        )
+        headings = ["Line", term("Pass"), "", term("Remark")]
+        html = table(headings, rows, pickable=True) + _cut_short(remarks)
         nothing = faint("There are no such remarks. At -O0 few passes run.")
         self.sheet.write(html if rows else nothing, [remark.origin for remark in listed])
 

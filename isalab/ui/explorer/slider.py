@@ -9,12 +9,13 @@ from traitlets import Int, List
 
 from isalab.listing import Listing
 from isalab.presentation.glossary import meaning
+from isalab.ui.controls import Quiet
 from isalab.ui.drawn import DRAWING, Drawn, script
 from isalab.ui.panes import changes
 from isalab.ui.panes.listing import ListingPane
+from isalab.ui.panes.syntax import TITLES
 from isalab.ui.work import Job, Work
 
-TITLES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "Assembly"}
 MAX_AT_ONCE = 1500  # lines; a longer stage is shown first, and compared on a thread
 
 
@@ -32,7 +33,7 @@ class PassSlider(Drawn):
         self.marks_changes = True
         self.wanted = stage  # kept while a switch takes that stage away
         self._stages: list[Listing] = []
-        self._is_showing = False
+        self._quiet = Quiet()
         self.observe(self._moved, "index")
 
     @property
@@ -54,13 +55,13 @@ class PassSlider(Drawn):
         with self.hold_sync():
             earlier = [stage.name for stage in self._stages[: self.index + 1]]
             choices = [self.wanted, *reversed(earlier), names[0]]
-            self._stages, self._is_showing, self.stops = stages, True, stops
-            self.index = names.index(next(name for name in choices if name in names))
-            self._is_showing = False
+            self._stages, self.stops = stages, stops
+            with self._quiet:
+                self.index = names.index(next(name for name in choices if name in names))
             self.draw()
 
     def _moved(self, _change: object) -> None:
-        if self._stages and not self._is_showing:
+        if self._stages and not self._quiet:
             self.wanted = self.stage.name
             self.draw()
 

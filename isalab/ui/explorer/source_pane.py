@@ -1,15 +1,17 @@
 """The C pane: an editor with heat, remarks and errors in its margin."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from traitlets import Dict
 
 from isalab.diagnostics import NOWHERE, Diagnostic, Origin, printable
+from isalab.ui.controls import Quiet
 from isalab.ui.explorer import heat
 from isalab.ui.explorer.trial import Build, Trial
-from isalab.ui.panes.editor import Editor
+from isalab.ui.panes.editor import Editor, span, token_at
+from isalab.ui.panes.listing import Heat
 from isalab.ui.panes.syntax import grammar_of
 from isalab.ui.selection import Selection
 
@@ -18,7 +20,7 @@ TOKEN = re.compile(r'\w+|"(?:\\.|[^"\\])*"|\+\+|--|->|&&|\|\||(?:<<|>>|[-+*/%&|^
 # private use stand in for them, so that they survive an edit.
 STAND_INS = {0xDC00 + byte: 0x10FE00 + byte for byte in range(0x80, 0x100)}
 BYTES = {stand_in: byte for byte, stand_in in STAND_INS.items()}
-DRAWN = 400  # lines, from the first that the script draws
+DRAWN = 400  # lines, until the script says which it has drawn
 HINT = "Type here: it recompiles as you go. Click a line to see what became of it."
 
 Notes = dict[tuple[str, int], list[tuple[str, str]]]
@@ -36,9 +38,9 @@ class SourcePane(Editor):
         self._problem: Diagnostic | None = None
         self._revealed = NOWHERE
         self._reveals = 0
-        self._first = 0
+        self._drawn = range(1, DRAWN + 1)  # the lines that need a margin
         self._all_notes: Notes = {}
-        self._is_own_choice = False
+        self._quiet = Quiet()
         selection.observe(self._follow, "origin")
         self.observe(self._draw, ["files", "current"])
 
@@ -74,19 +76,19 @@ class SourcePane(Editor):
         self._draw()
 
     def hear(
-        self, line: int = 0, column: int = 0, to_problem: bool = False, first: int | None = None
+        self, line: int = 0, column: int = 0, to_problem: bool = False, drawn: Sequence[int] = ()
     ) -> None:
-        if first is not None:
-            self._first = first
+        if drawn:
+            first, count = drawn
+            self._drawn = range(first + 1, first + min(count, len(self._lines()) + DRAWN) + 1)
             self._draw()
             return
         if to_problem:
             self._reveal(self._problem.origin if self._problem else NOWHERE)
             self._draw()
             return
-        self._is_own_choice = True
-        self.selection.origin = self._origin_near(line, column)
-        self._is_own_choice = False
+        with self._quiet:  # the user is there already, so nothing need scroll
+            self.selection.origin = self._origin_near(line, column)
 
     def _origin_near(self, line: int, column: int) -> Origin:
         """The expression nearest the caret, or the whole line if the caret is outside the code."""
@@ -98,14 +100,14 @@ class SourcePane(Editor):
             return Origin(self.current, line, 0)
 
         def distance(origin: Origin) -> int:
-            last = origin.column + len(_token_at(text, origin.column)) - 1
+            last = origin.column + len(token_at(text, origin.column, TOKEN)) - 1
             return max(origin.column - column, column - last, 0)
 
         return min(sorted(here), key=distance)
 
     def _follow(self, _change: object) -> None:
         with self.hold_sync():
-            if not self._is_own_choice:
+            if not self._quiet:
                 self._reveal(self.selection.origin)
             self._draw()
 
@@ -124,41 +126,39 @@ class SourcePane(Editor):
         return {number for number, (now, then) in enumerate(pairs, 1) if now == then}
 
     def _draw(self, _change: object = None) -> None:
-        lines, valid = self._lines(), self._unchanged_lines(self._build)
-        notes = {
-            n: self._all_notes[at] for n in valid if (at := (self.current, n)) in self._all_notes
-        }
-        drawn = range(self._first + 1, self._first + DRAWN + 1)
-        flags = {
-            n: {"kind": said[0][0], "title": _joined(said)}
-            for n, said in notes.items()
-            if n in drawn
-        }
-        timed = self._unchanged_lines(self._trial)
-        costs = heat.of_source(self._trial, self.current) if self._trial else {}
-        costs = {line: cost for line, cost in costs.items() if line in timed}
+        lines, valid, costs = self._lines(), self._unchanged_lines(self._build), self._costs()
+        notes = {n: said for n in valid if (said := self._all_notes.get((self.current, n)))}
+        flags = {n: _flag(notes[n]) for n in self._drawn if n in notes}
         warnings = self._build.code.warnings if self._build else []
         spans, footer = [], _first_line(warnings[0]) if warnings else HINT
+
         file, line, _ = selected = self.selection.origin
         if file == self.current and line in valid:
             spans.append(_span("selected", selected, lines))
             cost = costs[line]["title"] if line in costs else ""
             if cost or line in notes:
                 footer = f"Line {line}: " + f"{cost}\n{_joined(notes.get(line, []))}".strip()
+
         problem = self._problem
         if problem and spans and self._is_compiled() and not problem.origin.line:
             problem = None  # a missing `main` need not hide what is known of the selected line
         if problem:
-            footer = _first_line(problem)
-            message = printable(problem.message)
+            footer, message = _first_line(problem), printable(problem.message)
             if problem.origin.file == self.current and 0 < problem.origin.line <= len(lines):
                 spans.append(_span("error", problem.origin, lines) | {"message": message})
-                flags[problem.origin.line] = {"kind": "error", "title": message}
+                flags[problem.origin.line] = _flag([("error", message)])
+
+        warm = {n: costs[n] for n in self._drawn if n in costs}
         reveal = {"line": self._revealed.line, "count": self._reveals}
         with self.hold_sync():
-            self.margin = {"heat": {n: costs[n] for n in drawn if n in costs}, "flags": flags}
+            self.margin = {"heat": warm, "flags": flags, "count": len(self._drawn)}
             self.marks = {"spans": spans, "reveal": reveal}
             self.footer, self.is_alarming = footer, bool(problem)
+
+    def _costs(self) -> dict[int, Heat]:
+        timed = self._unchanged_lines(self._trial)
+        costs = heat.of_source(self._trial, self.current) if self._trial else {}
+        return {line: cost for line, cost in costs.items() if line in timed}
 
     def _is_compiled(self) -> bool:
         return len(self._unchanged_lines(self._build)) == len(self._lines())
@@ -174,6 +174,10 @@ def _notes(build: Build) -> Notes:
     return notes
 
 
+def _flag(notes: list[tuple[str, str]]) -> dict[str, str]:
+    return {"kind": notes[0][0], "title": _joined(notes)}
+
+
 def _joined(notes: list[tuple[str, str]]) -> str:
     return "\n".join(dict.fromkeys(message for _, message in notes[:12]))
 
@@ -182,12 +186,5 @@ def _first_line(diagnostic: Diagnostic) -> str:
     return str(diagnostic).partition("\n")[0]
 
 
-def _token_at(text: str, column: int) -> str:
-    match = TOKEN.match(text, column - 1) if column else None
-    return match[0] if match else ""
-
-
 def _span(kind: str, origin: Origin, lines: list[str]) -> dict[str, Any]:
-    text = lines[origin.line - 1]
-    before, token = text[: max(origin.column - 1, 0)], _token_at(text, origin.column)
-    return {"kind": kind, "line": origin.line, "before": before, "token": token}
+    return span(kind, origin.line, origin.column, lines[origin.line - 1], TOKEN)

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import ipywidgets
 from traitlets import Int, List
 
-from isalab.diagnostics import InputError, did_you_mean
+from isalab.ui.controls import check_name
 from isalab.ui.drawn import DRAWING, Drawn, script
 from isalab.ui.markup import faint
 from isalab.ui.selection import Selection
@@ -74,9 +74,7 @@ class Tabs(ipywidgets.VBox):  # type: ignore[misc]
         return [*self.pages.values()][self.bar.index]
 
     def select(self, title: str) -> None:
-        if title not in self.pages:
-            hint = did_you_mean(title, self.pages) or f"; there are {', '.join(self.pages)}"
-            raise InputError(f"error: no tab is called '{title}'{hint}")
+        check_name("tab", title, self.pages)
         self.bar.index = [*self.pages].index(title)
         self._refresh()
 

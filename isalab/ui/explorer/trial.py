@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from isalab import confinement, driver, targets
+from isalab import driver, targets
 from isalab.compiler import Settings
 from isalab.compiler.compilation import Compilation
 from isalab.compiler.own_passes import OwnPass
@@ -16,9 +16,8 @@ from isalab.options import Options, Setting
 from isalab.profiles import ExecutionProfile
 from isalab.sim import Cost, Machine, Result
 from isalab.targets.target import Target
+from isalab.ui.runs import bounded
 from isalab.ui.work import Job
-
-MAX_INSTRUCTIONS = 1_000_000_000  # so that a forgotten endless loop does not drain the battery
 
 
 class Input(io.BytesIO):
@@ -112,17 +111,7 @@ class Setup:
         return Compilation(self.files, self.settings(), snapshots)
 
     def run(self, program: Program, job: Job, stdin: Input | None = None) -> Result:
-        bounds = confinement.current()
-        return program.run(
-            machine=self.model,
-            args=self.args,
-            stdin=stdin or self.stdin,
-            max_instructions=bounds.instructions if bounds else MAX_INSTRUCTIONS,
-            progress=lambda count: job.report(
-                f"Simulating: {count / 1e6:,.0f} million instructions"
-            ),
-            stop=job.stop,
-        )
+        return program.run(self.model, self.args, stdin or self.stdin, **bounded(job))
 
 
 @dataclass(frozen=True)

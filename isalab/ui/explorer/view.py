@@ -98,13 +98,13 @@ class Explorer(Panel):
         self.slider.work.wait()
         self.tabs.work.wait()
 
-    def export_tab(self, path: Path | str, overwrite: bool = False) -> Path:
+    async def export_tab(self, path: Path | str, overwrite: bool = False) -> Path:
         """As `export`, for the open tab alone."""
         self.wait()
         if not self.export_control.is_on_a_page:
             display(self)  # type: ignore[no-untyped-call]
         self.tabs.panel.export_control.is_on_a_page = True
-        return self.tabs.panel.export(path, overwrite)
+        return await self.tabs.panel.export(path, overwrite)
 
     def _layout(self) -> list[ipywidgets.Widget]:
         def row(css_class: str, *children: ipywidgets.Widget | None) -> ipywidgets.HBox:

@@ -10,7 +10,7 @@ from isalab.cache.sequences import ABSENT, CONFLICT, PARTIAL, WORDS, Fold
 from isalab.cache.sets import Ints
 from isalab.diagnostics import InputError
 from isalab.sim import Result, Stopped, fetches
-from isalab.ui.replay import watched
+from isalab.ui.runs import watched
 from isalab.ui.work import Job
 
 MAX_INSTRUCTIONS = 200_000_000  # each jump takes 8 bytes to record

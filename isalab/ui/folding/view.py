@@ -18,7 +18,7 @@ from isalab.ui import controls, theme
 from isalab.ui.folding.chart import Cells, Grid, Picture
 from isalab.ui.folding.fetched import Blocks, Fetched
 from isalab.ui.plot import Mark, Plot
-from isalab.ui.replay import line_at, line_label, stoppable
+from isalab.ui.runs import check_run, line_at, line_label, stoppable
 from isalab.ui.selection import Selection
 from isalab.ui.work import Job, Work
 
@@ -87,8 +87,7 @@ class FoldingView(theme.Panel):
         """Take new runs. The sliders stay where they are."""
         runs = [(t, run) for t, run in zip(titles, (before, after), strict=True) if run is not None]
         for _, run in runs:
-            if not isinstance(run, Result):
-                raise InputError(f"error: give runs, as from program.run(), and not {run!r:.60}")
+            check_run(run)
         self._runs = runs
         self._redraw()
 

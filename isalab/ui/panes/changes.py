@@ -10,10 +10,12 @@ from typing import Literal, NamedTuple
 
 from isalab import progress
 from isalab.diagnostics import Origin
-from isalab.listing import Line
+from isalab.listing import Line, Listing
 
 # A GIMPLE variable, an RTL register, or the instruction in braces that repeats an insn's registers.
 NAME = re.compile(r"[\w$]*_\d+\b|\(reg[^()]*\)|\{.*\}$")
+# These only instruct the linker. The slider's last stage has them all.
+BOOKKEEPING = re.compile(r"\s+\.(section|balign|globl|weak|type|size|set|arch)\b")
 MAX_PAIRS = 250_000  # difflib is quadratic; a larger stretch with no landmark counts as rewritten
 
 
@@ -33,6 +35,15 @@ def unmarked(lines: Sequence[Line]) -> list[MarkedLine]:
 def without_names(line: Line) -> Hashable:
     """SSA and the allocator rename nearly everything, which would bury what else they do."""
     return (NAME.sub("", line.text), line.origin) if line.origin.line else line.text
+
+
+def without_operands(line: Line) -> Hashable:
+    """For assembly, in which one change renumbers registers all over."""
+    return "".join(line.text.split()[:1]), line.origin
+
+
+def essential(assembly: Listing) -> list[Line]:
+    return [line for line in assembly.lines if not BOOKKEEPING.match(line.text)]
 
 
 def marked(

@@ -61,10 +61,12 @@ function render({ model, el }) {
   input.dataset.jpSuppressContextMenu = text.ariaHidden = "true";
   foot.role = "status";
   showIfJustRun(el);
-  let shownFile, timer, revealed, letsTabOut;
+  let shownFile, timer, revealed, letsTabOut, isWhole;
   let [lines, tokenized, first] = [[], [], 0]; // `first` is the first line that has a row
   const lineHeight = () => parseFloat(getComputedStyle(body).lineHeight) || 17;
-  const firstWanted = () => STRIDE * Math.max(0, Math.floor(body.scrollTop / lineHeight() / STRIDE) - 1);
+  const firstWanted = () => (isWhole ? 0 : STRIDE * Math.max(0, Math.floor(body.scrollTop / lineHeight() / STRIDE) - 1));
+  const countWanted = () => (isWhole ? lines.length : 4 * STRIDE);
+  const askForMargin = () => model.get("margin") && model.send({ drawn: [first, Math.max(countWanted(), 4 * STRIDE)] });
 
   function paint() {
     [lines, tokenized] = [input.value.split("\n"), []];
@@ -76,7 +78,7 @@ function render({ model, el }) {
 
   function drawRows() {
     first = Math.min(firstWanted(), STRIDE * Math.floor((lines.length - 1) / STRIDE));
-    const end = Math.min(lines.length, first + 4 * STRIDE); // a comment may begin anywhere above
+    const end = Math.min(lines.length, first + countWanted()); // a comment may begin anywhere above
     if (tokenized.length < end) tokenized = tokenize(lines.slice(0, end).join("\n"), model.get("grammars")[shownFile]);
     const shown = tokenized.slice(first, end);
     shown.forEach((tokens, index) => {
@@ -96,7 +98,8 @@ function render({ model, el }) {
   }
 
   function drawMargin() {
-    const { heat, flags } = { ...model.get("marks"), ...model.get("margin") };
+    const { heat, flags, count } = model.get("margin") ?? {};
+    body.ariaBusy = Boolean(isWhole && count < lines.length);
     [...gutter.children].forEach((row, index) => {
       const flag = flags?.[first + index + 1];
       showHeat(row.firstChild, heat?.[first + index + 1]);
@@ -210,7 +213,14 @@ function render({ model, el }) {
     if (first === firstWanted()) return;
     drawRows();
     drawMargin();
-    if (model.get("margin")) model.send({ first });
+    askForMargin();
+  };
+  body.beforeExport = () => {
+    isWhole = true;
+    drawRows();
+    drawMargin();
+    askForMargin();
+    return () => (isWhole = false);
   };
   foot.onclick = () => model.send({ to_problem: true });
 

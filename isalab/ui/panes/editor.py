@@ -1,5 +1,6 @@
 """The kernel's half of the editor. An edit travels as the lines that changed."""
 
+import re
 import zlib
 from typing import Any
 
@@ -44,3 +45,14 @@ class Editor(Drawn):
             {"file": file, "lines": lines, "before": before, "after": after, "sender": sender}
         )
         self.set_state({"files": self.files | {file: text}})
+
+
+def token_at(text: str, column: int, tokens: re.Pattern[str]) -> str:
+    found = tokens.match(text, column - 1) if column else None
+    return found[0] if found else ""
+
+
+def span(kind: str, line: int, column: int, text: str, tokens: re.Pattern[str]) -> dict[str, Any]:
+    """A mark on a line whose text this is, and on the token at a column unless that is 0."""
+    before, token = text[: max(column - 1, 0)], token_at(text, column, tokens)
+    return {"kind": kind, "line": line, "before": before, "token": token}

@@ -11,7 +11,7 @@ function render({ model, el }) {
   body.role = "group";
   const near = new Set(); // the chunks in or beside the window
   let rows = [];
-  let edition;
+  let edition, isWhole;
 
   function decorate(row, index) {
     const strength = model.get("lit").rows?.[index];
@@ -44,7 +44,7 @@ function render({ model, el }) {
   }
 
   function fillNear() {
-    const lacking = [...near].filter((chunk) => !fill(chunk));
+    const lacking = [...(isWhole ? body.children : near)].filter((chunk) => !fill(chunk));
     body.ariaBusy = lacking.length > 0;
     if (lacking.length) model.send({ near: lacking.at(-1).start });
   }
@@ -108,7 +108,11 @@ function render({ model, el }) {
     showTip(lit.cursor);
   });
 
-  body.beforeExport = () => [...body.children].forEach(fill); // so that the copy can be scrolled
+  body.beforeExport = () => {
+    isWhole = true;
+    fillNear(); // the kernel sends the rest, a window at a time
+    return () => (isWhole = false);
+  };
   const indexOf = (event) => event.target.closest(".isalab-row")?.dataset.index;
   body.onclick = (event) => indexOf(event) && model.send({ row: Number(indexOf(event)) });
   body.onmouseover = (event) => showTip(indexOf(event));

@@ -19,6 +19,7 @@ _NUMBER = r"\b\d[\w.]*"
 _C_COMMENT = r"//.*|/\*[^]*?(?:\*/|(?![^]))"
 _TYPES = "void char short int long float double signed unsigned _Bool bool struct union enum"
 
+TITLES = {"gimple": "GIMPLE", "rtl": "RTL", "assembly": "Assembly"}
 GRAMMARS = {
     "c": _grammar(
         comment=_C_COMMENT,

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from isalab.diagnostics import Origin
 from isalab.presentation import palette
 from isalab.sim import CAUSES, Result, Window
-from isalab.ui.replay import line_at, line_label
+from isalab.ui.runs import line_at, line_label
 
 
 class Stage(NamedTuple):

@@ -3,7 +3,7 @@
 from isalab.diagnostics import Origin
 from isalab.sim import Result, Window
 from isalab.ui.pipeline.diagram import Diagram
-from isalab.ui.replay import line_at, watched
+from isalab.ui.runs import line_at, watched
 from isalab.ui.work import Job
 
 # Instructions kept on each side of a diagram. They share its cycles, so ports and queues need

@@ -22,9 +22,10 @@ from isalab.ui.pipeline.diagram import STAGES, Diagram
 from isalab.ui.pipeline.figures import Figures
 from isalab.ui.pipeline.places import Reader
 from isalab.ui.plot import Mark, Plot
-from isalab.ui.replay import line_label, stoppable
+from isalab.ui.runs import check_timed, line_label, stoppable
 from isalab.ui.selection import Selection
-from isalab.ui.work import Job, Work
+from isalab.ui.transfer import Offer, Transfer
+from isalab.ui.work import Job, Work, failure_html
 
 MAX_ROWS = 500
 LINES_OFFERED = 40
@@ -88,17 +89,18 @@ class PipelineView(theme.Panel):
             *(self.number, self.rows, self.arrows, self.export_control),
         ]
         drawing, log = "Save the rows as plain shapes, for a paper", "Save for the Konata viewer"
-        saves = [
-            button("Drawing", drawing, lambda: self._download("pipeline.svg")),
-            button("Kanata", log, lambda: self._download("pipeline.log")),
-        ]
-        return [row(*controls), ipywidgets.VBox([self.legend, row(self.units, *saves)])]
+        saves = Transfer(
+            lambda error: setattr(self.legend, "value", failure_html(error)),
+            Offer("Drawing", drawing, "download", lambda: self._download("pipeline.svg")),
+            Offer("Kanata", log, "download", lambda: self._download("pipeline.log")),
+        )
+        return [row(*controls), ipywidgets.VBox([self.legend, row(self.units, saves)])]
 
     def show(self, result: Result, other: Result | None = None, start: int | None = None) -> None:
         """Take a new run, or two to set side by side."""
         results = [result, other] if other else [result]
-        if not all(run.machine and run.instructions for run in results):
-            raise InputError("error: the pipeline view needs a run on a machine, with timing")
+        for run in results:
+            check_timed(run, "pipeline")
 
         def open_runs(job: Job) -> int:
             self._readers = [Reader(run) for run in results]
@@ -126,14 +128,16 @@ class PipelineView(theme.Panel):
 
     def save(self, path: Path | str, overwrite: bool = False) -> None:
         """Write SVG if the name ends in .svg, and a Kanata log if not."""
-        disk.write(Path(path), self._exported(str(path)).encode(errors="replace"), overwrite)
+        disk.write(Path(path), self._exported(str(path)), overwrite)
 
-    def _exported(self, name: str) -> str:
-        return self.svg() if name.lower().endswith(".svg") else self.kanata()
+    def _exported(self, name: str) -> bytes:
+        text = self.svg() if name.lower().endswith(".svg") else self.kanata()
+        return text.encode(errors="replace")
 
-    def _download(self, name: str) -> None:
-        if self.diagrams and not self._move:
-            self.plot.download(name, self._exported(name))
+    def _download(self, name: str) -> tuple[str, bytes]:
+        if self._move or not self.diagrams:  # waiting for it would keep Stop from being heard
+            raise InputError("The diagram is not drawn yet.")
+        return name, self._exported(name)
 
     def _offer_lines(self, result: Result) -> list[Origin]:
         costs = {Origin(*line, 0): cost.cycles for line, cost in result.by_line().items()}

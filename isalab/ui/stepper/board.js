@@ -1,10 +1,4 @@
 // The stepper's panes. Python has escaped the user's text in all the HTML that it sends.
-const PLACES = {
-  next: "This runs next.",
-  calling: "A call made here has not returned yet.",
-  failed: "The program faulted here.",
-};
-
 // Rows of [margin, text, key]. A click on one that has a key sets or removes a breakpoint.
 function codePane(send) {
   const body = make("div", "isalab-step-body isalab-step-code");
@@ -26,18 +20,17 @@ function codePane(send) {
     all.style.setProperty("--margin", content.reduce((most, row) => Math.max(most, row[0].length), 0));
     body.replaceChildren(note ? make("p", "isalab-faint", note) : all);
   }
-  function mark({ places, related, breaks, stops, position }) {
+  function mark(here, { related, breaks, stops, position }) {
     for (const row of marked.splice(0)) row.className = row.title = "";
     const add = (key, kind) => rows.get(key)?.forEach((row) => (row.classList.add(`isalab-step-${kind}`), marked.push(row)));
     for (const [kind, keys] of Object.entries({ related, break: breaks, stop: stops })) keys.forEach((key) => add(key, kind));
-    const key = Object.keys(places).findLast((key) => rows.has(key) && (key.startsWith("0x") || !hasAddresses()));
-    if (!key) return;
-    add(key, places[key]);
+    const [key, kind, title] = here ?? [];
+    if (!rows.has(key)) return;
+    add(key, kind);
     const [row] = rows.get(key);
-    row.title = PLACES[places[key]];
+    row.title = title;
     if (body.clientHeight && shown !== (shown = `${key} ${position}`)) reveal(body, row.previousSibling ?? row, row.nextSibling ?? row);
   }
-  const hasAddresses = () => [...rows.keys()].slice(0, 2).some((key) => key.startsWith("0x"));
   return { body, fill, mark };
 }
 
@@ -137,17 +130,13 @@ function render({ model, el }) {
       if (changed) reveal(html.registers, changed);
     }
     html.status.title = html.status.textContent;
-    source.mark(now);
-    listing.mark(now);
+    source.mark(now.in_source, now);
+    listing.mark(now.in_listing, now);
     // A disabled button would drop the focus, and with it the keys.
-    for (const { name, back, forth } of buttons) {
-      const isBlind = !now.has_lines && ["into", "over"].includes(name);
-      back.ariaDisabled = isBlind || !now.position;
-      forth.ariaDisabled = isBlind || now.has_ended;
-    }
-    if (!number.isEdited) number.value = now.position.toLocaleString("en");
+    for (const { name, back, forth } of buttons) [back.ariaDisabled, forth.ariaDisabled] = now.disabled[name];
+    if (!number.isEdited) number.value = now.number;
     if (!look.isEdited) look.value = now.choices.look;
-    total.textContent = now.end === null ? "" : `of ${now.end.toLocaleString("en")}`;
+    total.textContent = now.total;
     slider.max = now.furthest;
     if (!slider.isHeld) slider.value = now.position;
     [radix.value, unit.value] = [now.choices.radix, now.choices.unit];

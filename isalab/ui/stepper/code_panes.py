@@ -10,6 +10,11 @@ from isalab.ui.panes.syntax import GRAMMARS, grammar_of
 
 WINDOW = 128  # instructions; a longer function is listed from one such stretch back to one ahead
 
+PLACES = {
+    "next": "This runs next.",
+    "calling": "A call made here has not returned yet.",
+    "failed": "The program faulted here.",
+}
 Pane = dict[str, Any]
 Row = tuple[str, str, str]  # the margin, the text, and where a click sets a breakpoint
 
@@ -72,11 +77,14 @@ def marks(stepper: Stepper, frame: Frame, own: Frame | None, addresses: range) -
     code = stepper.code
     line = code.line_at(frame.address)
     state = "failed" if stepper.fault else "next"
-    places = {key_of(frame.address): state if frame.address == stepper.pc else "calling"}
-    if own:
-        places[key_of((own.file, own.line))] = state if own.address == stepper.pc else "calling"
+
+    def here(place: Line | int, address: int) -> list[str]:
+        kind = state if address == stepper.pc else "calling"
+        return [key_of(place), kind, PLACES[kind]]
+
     return {
-        "places": places,
+        "in_listing": here(frame.address, frame.address),
+        "in_source": own and here((own.file, own.line), own.address),
         "related": [key_of(each) for each in addresses if line and code.line_at(each) == line],
         "breaks": [key_of(place) for place in stepper.breakpoints],
         "stops": [key_of(at) for each in stepper.breakpoints.values() for at in each],

@@ -235,11 +235,7 @@ class StepperView(Panel):
         traits["now"] = {
             **code_panes.marks(stepper, frames[chosen], own, addresses),
             "choices": self.choices | {"look": look},
-            "position": stepper.position,
-            "furthest": stepper.history.furthest,
-            "end": stepper.history.end,
-            "has_ended": stepper.has_ended,
-            "has_lines": bool(code.files),
+            **_whereabouts(stepper),
             "html": {
                 "status": complaint or data_panes.status(stepper, frames, chosen),
                 "breakpoints": data_panes.breakpoints(stepper),
@@ -256,6 +252,21 @@ class StepperView(Panel):
         return traits, code.executable.origin_at(own.address) if own else None
 
 
+def _whereabouts(stepper: Stepper) -> dict[str, Any]:
+    """The place in the run, and for each move whether it cannot be made back, and forwards."""
+    end, disabled = stepper.history.end, {}
+    for move in MOVES:
+        lacks_lines = move in ("into", "over") and not stepper.code.files
+        disabled[move] = [lacks_lines or not stepper.position, lacks_lines or stepper.has_ended]
+    return {
+        "position": stepper.position,
+        "furthest": stepper.history.furthest,
+        "number": f"{stepper.position:,}",
+        "total": "" if end is None else f"of {end:,}",
+        "disabled": disabled,
+    }
+
+
 class Stepping(Stepper):
     """Step through a program, forwards and backwards. In a notebook it shows itself."""
 
@@ -264,8 +275,8 @@ class Stepping(Stepper):
         """Made when first shown. It follows the moves that are made in Python."""
         return StepperView(self)
 
-    def export(self, path: Path | str, overwrite: bool = False) -> Path:
-        return self.view.export(path, overwrite)
+    async def export(self, path: Path | str, overwrite: bool = False) -> Path:
+        return await self.view.export(path, overwrite)
 
     def _repr_mimebundle_(self, **options: Any) -> Any:
         return self.view._repr_mimebundle_(**options) | {"text/plain": repr(self)}
