@@ -17,6 +17,7 @@ from typing import Any
 
 from isalab.diagnostics import InputError
 from isalab.paths import read_file
+from isalab.storage import disk
 
 FORMAT, VERSION = "isalab profile", 1
 MAX_COUNT = 1 << 64
@@ -82,7 +83,7 @@ class ExecutionProfile:
         return json.dumps(content, separators=(",", ":"), sort_keys=True) + "\n"
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        Path(path).write_text(self.text(), encoding="utf-8")
+        disk.write(Path(path), self.text().encode(), overwrite=True)
 
 
 AnyProfile = ExecutionProfile | str | os.PathLike[str]

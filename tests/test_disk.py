@@ -5,6 +5,7 @@ import os
 import numpy as np
 import pytest
 
+import isalab
 from isalab import InputError, cache
 from isalab.cli import main
 from isalab.storage import disk
@@ -62,3 +63,10 @@ def test_a_pipe_is_written_to_and_not_replaced(tmp_path):
             disk.write(pipe, b"no")
         disk.write(pipe, b"yes", overwrite=True)
         assert reader.read() == b"yes" and pipe.is_fifo()
+
+
+def test_saving_where_there_is_no_folder_is_explained():
+    program = isalab.compile(SOURCE)
+    for thing in isalab.record_profile(program, program.run()), program.target:
+        with pytest.raises(InputError, match=r"out: error: cannot save: No such file"):
+            thing.save("nowhere/out")

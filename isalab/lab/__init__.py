@@ -9,6 +9,7 @@ from uuid import uuid4
 
 from isalab.diagnostics import InputError
 from isalab.paths import DATA, KERNELS, NOTEBOOKS, PACKAGE, SHARE
+from isalab.storage import disk
 
 TOUR = "notebooks/01-tour.ipynb"
 
@@ -36,13 +37,8 @@ def copy_course(folder: Path) -> None:
 def _copy_whole(source: Path, copy: Path) -> None:
     """Half a file would pass for the student's own next time, so it gets its name last."""
     copy.parent.mkdir(parents=True, exist_ok=True)
-    partial = copy.with_name(f".{uuid4().hex}.partial")
-    try:
-        shutil.copyfile(source, partial)  # without the mode: an installation may be read-only
-        if not os.path.lexists(copy):
-            partial.replace(copy)
-    finally:
-        partial.unlink(missing_ok=True)
+    with disk.replacing(copy) as spare:
+        shutil.copyfile(source, spare)  # without the mode: an installation may be read-only
 
 
 def serve(folder: Path, extra: list[str]) -> int:

@@ -14,10 +14,10 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
-from uuid import uuid4
 
 from isalab import confinement
 from isalab.paths import SHARED_CACHE, cache_folder
+from isalab.storage import disk
 
 T = TypeVar("T")
 
@@ -50,19 +50,16 @@ class Shelf:
         if confinement.current():
             return  # a visitor leaves nothing behind for others
         folder, data = cache_folder() / self.name, pickle.dumps(value)
-        partial, path = folder / f"{uuid4().hex}.partial", folder / _file_name(key)
+        path = folder / _file_name(key)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            partial.write_bytes(_header(data) + data)
-            # Windows replaces no file that is being read; but then the entry is there already.
-            with suppress(PermissionError):
-                partial.replace(path)
+            with disk.replacing(path) as spare:
+                spare.write_bytes(_header(data) + data)
             self._make_room(folder)
         except OSError as error:
-            report_unkept(cache_folder(), str(error.strerror))
-        finally:
-            with suppress(OSError):
-                partial.unlink()
+            # Windows replaces no file that is being read; but then the entry is there already.
+            if self.get(key) is None:
+                report_unkept(cache_folder(), str(error.strerror))
 
     def made(self, key: object, make: Callable[[], T], label: str) -> T:
         """The entry, made if need be. Of processes that give one label, one makes and all gain."""

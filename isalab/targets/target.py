@@ -15,6 +15,7 @@ from isalab.rtl.backend import Backend, Core
 from isalab.rtl.schedule import TUNE, schedule
 from isalab.rtl.select import CONTRACT
 from isalab.sim.machine import load_machine
+from isalab.storage import disk
 from isalab.targets.invention import display, files
 from isalab.targets.invention.instruction import Instruction
 
@@ -68,10 +69,7 @@ class Target:
 
     def save(self, path: str | Path) -> None:
         """Write the file that `--target FILE.toml` reads."""
-        try:
-            Path(path).write_text(self.toml, encoding="utf-8")
-        except OSError as error:
-            raise InputError(f"{path}: error: {error.strerror}") from None
+        disk.write(Path(path), self.toml.encode(), overwrite=True)
 
     @property
     def isa(self) -> InstructionSet:
