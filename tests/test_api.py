@@ -1,5 +1,6 @@
 """The public Python interface."""
 
+import io
 import itertools
 import os
 
@@ -190,3 +191,11 @@ def test_a_static_name_does_not_catch_the_compilers_own_calls(own, target):
             return to.part[499] + zero.part[argc] + row[250] + memcpy + {three};
         }}"""
     assert isalab.compile(source, target).run().exit_code == 8
+
+
+def test_programs_that_are_compared_read_the_same_stream():
+    program = isalab.compile("#include <stdio.h>\nint main(void) { while (getchar() != EOF); }")
+    change = isalab.compare(program, program, stdin=io.BytesIO(b"x" * 1000))
+    assert change.cycles == 0 and change.after.instructions > 1000
+    with pytest.raises(isalab.InputError, match="give programs or runs"):
+        isalab.compare("int main(void) {}", program)

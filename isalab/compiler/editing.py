@@ -70,11 +70,8 @@ class Edit(Revision):
 
     def __init__(self, listing: Listing, text: str) -> None:
         super().__init__(listing.lines, text)
-        self.stage, self.language, self.name = (
-            listing.name,
-            listing.language,
-            name_for(listing.name),
-        )
+        self.stage, self.language = listing.name, listing.language
+        self.name = name_for(listing.name)
         self.keeps_own_lines = False  # as origins, in place of the C's
         heading = FILE_HEADINGS[self.language]
         lines = (line for line in listing.lines if not line.origin.file)

@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from isalab.diagnostics import InputError
+from isalab.driver.outcomes import reopener
 from isalab.driver.program import Runnable
 from isalab.sim import Difference, Result, difference
+from isalab.sim.files import path_list
 
 
 def compare(before: Runnable | Result, after: Runnable | Result, **run: Any) -> Difference:
@@ -11,7 +14,13 @@ def compare(before: Runnable | Result, after: Runnable | Result, **run: Any) -> 
 
     Programs are run first, with any keywords that `Program.run` takes, such as `machine`.
     """
-    first, second = (
-        each.run(**run) if isinstance(each, Runnable) else each for each in (before, after)
-    )
-    return difference(first, second)
+    open_stdin, files = reopener(run.pop("stdin", b"")), path_list(run.pop("files", ()))
+
+    def result_of(given: object) -> Result:
+        if isinstance(given, Runnable):
+            return given.run(stdin=open_stdin(), files=files, **run)
+        if not isinstance(given, Result):
+            raise InputError(f"error: give programs or runs to compare, and not {given!r:.60}")
+        return given
+
+    return difference(result_of(before), result_of(after))

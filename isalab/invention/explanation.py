@@ -19,6 +19,7 @@ from isalab.invention.wording import meaning_text
 from isalab.isa.expr import MEMORY_SIZES, OPERATIONS, Expr, Op, op, walk
 from isalab.isa.table import Row
 from isalab.options import Options, Setting
+from isalab.presentation.words import counted
 from isalab.rtl import own
 from isalab.rtl.spellings import spellings, why_unselectable
 from isalab.targets.invention.extension import extend
@@ -48,9 +49,7 @@ class Use:
     def verdict(self) -> str:
         if not self.places:
             return "is not used."
-        return (
-            f"is used in {self.places} place{'s' * (self.places > 1)}: {places_text(self.lines)}."
-        )
+        return f"is used in {counted(self.places, 'place')}: {places_text(self.lines)}."
 
 
 class Explanation(list[Use]):

@@ -5,7 +5,6 @@ import runpy
 import shutil
 import sys
 from pathlib import Path
-from uuid import uuid4
 
 from isalab.diagnostics import InputError
 from isalab.paths import DATA, KERNELS, NOTEBOOKS, PACKAGE, SHARE

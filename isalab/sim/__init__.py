@@ -6,7 +6,9 @@
     timing                      the compiled loop that follows the trace through a pipeline,
                                 with frontend, queues, hierarchy and charging
     machine, core, state        a machine, from its TOML file to that loop's records
-    runner, result, replay      a run, what it found, and a closer look by running it again
+    runner, result, profile     a run, and what it found; changes sets two side by side
+    replay, window, fetches     a closer look, by running it again
+    stepwise                    running up to a chosen instruction, for the stepper
 
 Numba is imported only when a run starts.
 """

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from isalab.diagnostics import InputError
+from isalab.presentation.words import counted
 from isalab.sim.causes import CAUSES
 from isalab.sim.profile import Cost, Key
 from isalab.sim.result import Result
@@ -85,7 +86,7 @@ class Difference:
 
     def _uses(self) -> list[str]:
         return [
-            f"Your '{syntax}' ran {count:,} time{'s' * (count > 1)}."
+            f"Your '{syntax}' ran {counted(count, 'time')}."
             if count
             else f"Your '{syntax}' never ran; isalab.explain(program) tells why."
             for syntax, count in self.own_instructions.items()

@@ -4,6 +4,7 @@ import numpy as np
 
 from isalab import cache
 from isalab.binary.executable import Executable, Segment
+from isalab.cache.sequences import Fold
 from isalab.isa.linux import LinuxAbi
 from isalab.isa.table import InstructionSet
 from isalab.sim.core import Core
@@ -51,3 +52,4 @@ def load_all() -> None:
     Core(machine).time(process.code, part.trace, 0, np.zeros(1, EVENT))
     cache.simulate([0], size=4, block=4, ways=1)
     cache.sweep([0], sizes=[4], blocks=[4], ways=[1])
+    Fold(cache.Config(4, 4, 1), words=1).fetch(np.zeros((0, 2), np.int32))

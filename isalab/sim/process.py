@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from isalab.isa.evaluate import signed
 from isalab.isa.expr import FIRST_FLOAT, TRAP_CAUSES
+from isalab.presentation.words import counted
 from isalab.sim.execute import CALL, CPU, Exit, execute
 from isalab.sim.fault import SIGABRT, SIGBUS, SIGSEGV, TRAPS, Fault
 from isalab.sim.files import Outside
@@ -141,7 +142,7 @@ class Process:
         instruction = self.code.instructions.rows[block["first_instruction"] + place]
         size, memory = int(instruction["size"]), self.memory
         verb = "write" if instruction["access"] == Access.STORE else "read"
-        what = f"a {verb} of {size} byte{'s' * (size > 1)} at {address:#x}"
+        what = f"a {verb} of {counted(size, 'byte')} at {address:#x}"
         stack_pointer = int(self.code.values[self.launch.linux.stack_pointer])
         if memory.permits(address, 1, MAPPED) and address % size:
             detail = f"{what}, which is not a multiple of {size}"

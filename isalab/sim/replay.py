@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from isalab.cache.trace import FETCH, READ, WRITE
 from isalab.jit import kernel
 from isalab.sim.core import Core
 from isalab.sim.files import Replaying
@@ -20,8 +21,6 @@ from isalab.sim.process import Process
 from isalab.sim.profile import Ints
 from isalab.sim.state import EVENT
 from isalab.sim.window import References, Window
-
-READ, WRITE, FETCH = range(3)  # Dinero's labels
 
 
 class Slice(NamedTuple):

@@ -71,16 +71,8 @@ class System:
             place += len(argument) + 1
         headers, count = executable.program_headers
         words += [0, 0, AT_PHDR, headers, AT_PHENT, 56, AT_PHNUM, count]
-        words += [
-            AT_PAGESZ,
-            self._linux.page_size,
-            AT_ENTRY,
-            executable.entry,
-            AT_RANDOM,
-            seed,
-            0,
-            0,
-        ]
+        words += [AT_PAGESZ, self._linux.page_size, AT_ENTRY, executable.entry]
+        words += [AT_RANDOM, seed, 0, 0]
         start = (seed - len(strings) - 8 * len(words)) & -4096
         self._memory.write(start, struct.pack(f"<{len(words)}Q", *words))
         return start
@@ -208,10 +200,8 @@ class System:
         return 0
 
     def _mremap(self, old: int, old_size: int, size: int, flags: int, *_: int) -> int:
-        is_private = self._memory.is_mapping(old, old_size) and not self._memory.is_shared(
-            old, old_size
-        )
-        if size == 0 or not is_private:
+        is_mapping = self._memory.is_mapping(old, old_size)
+        if size == 0 or not is_mapping or self._memory.is_shared(old, old_size):
             raise failure(errno.EINVAL)
         old_size, size = self._memory.round_up(old_size), self._memory.round_up(size)
         if size <= old_size:

@@ -195,15 +195,8 @@ class Translation:
         kind, a, b, target, is_inverted = jump
         assert isinstance(target, int)
         if kind == Kind.JUMP:
-            return (
-                kind,
-                0,
-                0,
-                0,
-                self.slots[a],
-                self.slots[self._stack_pointer],
-                ending == Ending.RETURN,
-            )
+            stack_pointer = self.slots[self._stack_pointer]
+            return kind, 0, 0, 0, self.slots[a], stack_pointer, ending == Ending.RETURN
         if kind == Kind.SYSCALL:
             return kind, 0, 0, 0, self.slots[a], 0, self.block_at(after)
         if ending == Ending.LIKELY:  # its delay slot is a block of its own, on the taken side only

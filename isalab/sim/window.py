@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from isalab.presentation.words import counted
 from isalab.sim.causes import ISSUE_QUEUES, WAITS, Wait
 from isalab.sim.launch import Launch
 from isalab.sim.machine import Machine
@@ -117,10 +118,10 @@ class Window:
         if self.fetch_level[i] > 1:
             facts.append(f"it was fetched from {LEVELS[self.fetch_level[i]]}")
         if self.held_by[i]:
-            delay = _cycles(self.rename[i] - self.fetch[i] - self.machine["fetch.stages"])
+            delay = counted(self.rename[i] - self.fetch[i] - self.machine["fetch.stages"], "cycle")
             facts.append(f"it was renamed {delay} late, waiting for {WAITS[self.held_by[i]]}")
         if self.waited_for[i]:
-            delay = _cycles(self.issue[i] - self.rename[i] - 1)
+            delay = counted(self.issue[i] - self.rename[i] - 1, "cycle")
             facts.append(f"it issued {delay} late, waiting last for {self._awaited(i)}")
         if self.level[i] > 1:
             facts.append(f"its data was in {LEVELS[self.level[i]]}")
@@ -157,10 +158,6 @@ class Window:
             for name, (holds, until) in spans.items()
             if self.machine[f"queues.{name}"]
         }
-
-
-def _cycles(count: int) -> str:
-    return f"{count} cycle{'s' * int(count != 1)}"
 
 
 def _producers(

@@ -14,6 +14,7 @@ import pandas as pd
 
 from isalab.diagnostics import InputError
 from isalab.paths import fingerprint
+from isalab.presentation.words import counted
 from isalab.studies.bench import Bench
 from isalab.studies.points import digest
 from isalab.studies.report import folder
@@ -87,7 +88,7 @@ def _report(paper: Paper, bench: Bench, results: Results, recipe: dict[str, Any]
     count = runs["program"].nunique()
     scope = (
         f"{'A quick run. ' if bench.quick else ''}Every figure is simulated: {len(runs):,} runs of "
-        f"{count} program{'s' * (count != 1)}, in {len(bench.layouts)} shuffled layouts."
+        f"{counted(count, 'program')}, in {len(bench.layouts)} shuffled layouts."
     )
     left_out = [f"{name} failed and is left out: {why}" for name, why in bench.failures.items()]
     findings = [*left_out, *results.findings]

@@ -11,6 +11,7 @@ from matplotlib.image import imsave
 from numpy.typing import NDArray
 
 from isalab.diagnostics import InputError
+from isalab.presentation.words import counted
 
 _HEADER = re.compile(rb"P6(?:\s|#.*\n)+(\d{1,5})(?:\s|#.*\n)+(\d{1,5})(?:\s|#.*\n)+255\s")
 SHOWN_WIDTH = 320  # a narrower picture is enlarged by a whole factor
@@ -38,7 +39,7 @@ class Images:
         count = int((picture != reference).any(axis=2).sum())
         if not count:
             return f"identical to {first}"
-        return f"differs from {first} in {count:,} pixel{'s' * (count > 1)}"
+        return f"differs from {first} in {counted(count, 'pixel')}"
 
     def __repr__(self) -> str:
         return "\n".join(f"{label}: {self.verdict(label)}" for label in self.pictures)

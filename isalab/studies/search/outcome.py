@@ -10,6 +10,7 @@ import pandas as pd
 
 from isalab import targets
 from isalab.options import flag
+from isalab.presentation.words import counted
 from isalab.studies.gains import GAIN
 from isalab.studies.report.claims import Estimate
 from isalab.studies.report.parts import Chart
@@ -111,7 +112,7 @@ class Tuning:
 
     def _on_method(self) -> Iterator[str]:
         if count := self.training_inputs:
-            yield f"Builds were chosen on {count} training input{'s' * (count > 1)} only."
+            yield f"Builds were chosen on {counted(count, 'training input')} only."
         else:
             yield "Its one input served both to choose and to measure, so others may gain less."
         for name in FIXES_LAYOUT:

@@ -7,6 +7,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from isalab.isa.table import Format, Operand, Row
+from isalab.presentation.words import counted
 from isalab.rtl.spellings import why_unselectable
 from isalab.targets.invention.encodings import Slot, as_runs, free_opcodes, slots
 
@@ -75,7 +76,7 @@ def _format_box(slot: Slot, format: Format) -> str:
 
 
 def _row_html(row: Row, encoding: str) -> str:
-    cycles = f"{row.latency} cycle{'s' * (row.latency > 1)} on every machine"
+    cycles = f"{counted(row.latency, 'cycle')} on every machine"
     latency = cycles if row.latency else "that of its class on each machine"
     why = why_unselectable(row)
     return (

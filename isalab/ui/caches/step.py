@@ -6,6 +6,7 @@ from isalab.cache.model import HIT, OUTCOMES
 from isalab.cache.stepper import Step
 from isalab.cache.trace import KINDS
 from isalab.presentation.glossary import term
+from isalab.presentation.words import counted
 from isalab.ui.caches.charts import MISS_HELP
 from isalab.ui.caches.report import Report
 from isalab.ui.runs import line_at, line_label
@@ -33,7 +34,7 @@ def split_html(report: Report, address: int) -> str:
     for (name, heading), value, width in zip(FIELDS.items(), split, widths, strict=True):
         if width:  # a fully associative cache has no set field
             shade = ' class="isalab-step-set"' if name == "set" else ""
-            size = "" if name == "tag" else f", {width} bit{'s' * (width > 1)}"
+            size = "" if name == "tag" else f", {counted(width, 'bit')}"
             names += f"<th>{heading}{size}</th>"
             bits += f"<td{shade}><code>{value:0{width}b}</code></td>"
             values += f"<td><code>{hex(value) if name == 'tag' else value}</code></td>"

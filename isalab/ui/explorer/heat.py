@@ -13,7 +13,7 @@ from isalab.ui.panes.listing import Heat
 def of_source(trial: Trial, file: str) -> dict[int, Heat]:
     """By line number."""
     costs = {line: cost for (name, line), cost in trial.by_line.items() if name == file}
-    notes = {n: f"{counted(cost.instructions, 'instruction')}" for n, cost in costs.items()}
+    notes = {n: counted(cost.instructions, "instruction") for n, cost in costs.items()}
     return _heat({line: cost.cycles for line, cost in costs.items()}, notes, trial)
 
 

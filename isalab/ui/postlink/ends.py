@@ -67,10 +67,7 @@ class Ends:
         other = bottom if new.end == "north" else top - new.size
         yield box("passed", x(other), TOP, new.size * scale, BAR)
         for each in placed:
-            if (each.node, new.node) in self.graph.edges or (
-                new.node,
-                each.node,
-            ) in self.graph.edges:
+            if self.graph.edges.keys() & {(each.node, new.node), (new.node, each.node)}:
                 yield _arc(x(new.start + new.size / 2), x(each.start + each.size / 2))
         yield line("tick", x(0), TOP - 4, x(0), TOP + BAR + 4)
         north, south = -min(top, new.start), max(bottom, new.start + new.size)
