@@ -198,7 +198,7 @@ def test_version(isalab):
     [
         ("runn echo.c", "did you mean 'run'?"),
         ("echo.c run", "say `isalab run echo.c`"),
-        ("-O2 run echo.c", "the commands are lab, run"),
+        ("-O2 run echo.c", "the commands are lab, grade, run"),
         ("run", "required: FILE"),
         ("run ehco.c", "ehco.c: error: No such file"),
         ("run inc", "inc: error: Is a directory"),
