@@ -59,7 +59,7 @@ def test_a_broken_file_is_refused(tmp_path, content, cause):
 def test_a_missing_file_or_folder_is_named(tmp_path):
     with pytest.raises(InputError, match="absent: error: No such file"):
         references(tmp_path / "absent")
-    with pytest.raises(InputError, match="absent/t: error: .*No such file"):
+    with pytest.raises(InputError, match=r"absent/t: error: .*No such file"):
         cache.write_trace(tmp_path / "absent" / "t", [])
 
 
