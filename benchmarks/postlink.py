@@ -106,7 +106,7 @@ def cost(flags):
 
 def _time(path, stdin):
     program = isalab.load(path)
-    profile_of(program, stdin).save(path.with_name("profile"))
+    profile_of(program, stdin).save(path.with_name("profile"), overwrite=True)
     command = ["-m", "isalab", "postlink", path, "-q", "-o", "after", "--profile", "profile"]
     _, status, usage = os.wait4(
         subprocess.Popen([sys.executable, *command], cwd=path.parent).pid, 0

@@ -82,8 +82,8 @@ class ExecutionProfile:
             }
         return json.dumps(content, separators=(",", ":"), sort_keys=True) + "\n"
 
-    def save(self, path: str | os.PathLike[str]) -> None:
-        disk.write(Path(path), self.text().encode(), overwrite=True)
+    def save(self, path: str | os.PathLike[str], overwrite: bool = False) -> None:
+        disk.write(Path(path), self.text().encode(), overwrite)
 
 
 AnyProfile = ExecutionProfile | str | os.PathLike[str]
@@ -133,7 +133,7 @@ def parse(text: str | bytes, name: str) -> ExecutionProfile:
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise InputError(f"{place} not a profile, or not a whole one; --profile-out writes them")
     if (version := content.get("version")) != VERSION:
-        raise InputError(f"{place} a profile of version {version}; this isalab reads {VERSION}")
+        raise InputError(f"{place} a profile of version {version!r}; this isalab reads {VERSION}")
     try:
         parts = {part: _read_part(part, content[part]) for part in _COLUMNS}
         return ExecutionProfile(_checked([content["runs"]], ())[1], **parts)

@@ -221,6 +221,8 @@ def test_version(isalab):
         ("run --stats main.c echo.c", "would overwrite a C file"),
         ("cc echo.c -o echo.c", "would overwrite an input"),
         ("cc -o main.c twice.c", "would overwrite a C file"),
+        ("cc -o twice.s echo.c", "would overwrite an assembly file"),
+        ("run echo.c --read t.din --stats t.din", "would overwrite an input"),
         ("cc echo.c --dump expnd", "did you mean 'expand'?"),
         ("cc echo.c -O0 --dump licm", "the stages are gimple, ssa"),
         ("as --target loongson --hex twice.s", "twice.s:2:8: error:"),

@@ -28,7 +28,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     flags = parser.parse_intermixed_args(words)
     is_text = flags.dump or flags.preprocess or flags.remarks
     output = flags.output or ("-" if is_text else "a.out")
-    check_output(output, flags.files, is_c=flags.preprocess)
+    suffix = ".c" if flags.preprocess else ".s" if flags.dump == "final" else ""
+    check_output(output, [*flags.files, *(flags.profile or ())], suffix)
     content = _text(flags) if is_text else _executable(flags)
     write_output(output, content, is_executable=not is_text)
     return 0

@@ -44,7 +44,7 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     _add_flags(parser)
     flags, args = split_arguments(parser, words)
     for output in flags.stats, flags.trace, flags.profile_out:
-        check_output(output, flags.files)
+        check_output(output, [*flags.files, *flags.read, *flags.write])
     program = _load_elf(flags) if _is_elf(flags.files[0]) else cc.build(flags)
     with progress_line() as report:
         result = program.run(

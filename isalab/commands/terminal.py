@@ -10,6 +10,17 @@ from pathlib import Path
 from isalab.diagnostics import Diagnostic, InputError
 from isalab.storage import disk
 
+# What people write by hand. A slip such as `-o *.c` makes an output of one of those.
+_HANDWRITTEN = {
+    ".c": "a C file",
+    ".h": "a C file",
+    ".s": "an assembly file",
+    ".asm": "an assembly file",
+    ".toml": "a TOML file",
+    ".ipynb": "a notebook",
+    ".isalab": "a saved explorer",
+}
+
 
 def show_progress(text: str) -> None:
     """Keep one line of a terminal up to date; "" clears it. Logs and pipes are spared."""
@@ -48,15 +59,19 @@ def split_arguments(parser: ArgumentParser, words: list[str]) -> tuple[Namespace
     return flags, words[end + 1 :]
 
 
-def check_output(name: str | None, inputs: Iterable[str], is_c: bool = False) -> None:
-    """Refuse, before any work is done, an output that cannot be written or should not be."""
+def check_output(name: str | None, inputs: Iterable[str], suffix: str = "") -> None:
+    """Refuse, before any work is done, an output that cannot be written or should not be.
+
+    `suffix` is that of the output's own kind, if it is source text.
+    """
     if not name or name == "-":
         return
     path = Path(name)
     if path.resolve() in {Path(each).resolve() for each in inputs}:
         raise InputError(f"{name}: error: this output would overwrite an input")
-    if path.suffix in (".c", ".h") and path.exists() and not is_c:
-        raise InputError(f"{name}: error: this output would overwrite a C file")
+    kind = _HANDWRITTEN.get(path.suffix.lower())
+    if kind and kind != _HANDWRITTEN.get(suffix) and path.exists():
+        raise InputError(f"{name}: error: this output would overwrite {kind}")
     if path.is_dir():
         raise InputError(f"{name}: error: this output is a folder")
     if not path.parent.is_dir():

@@ -32,7 +32,7 @@ def writing(path: Path) -> Iterator[BinaryIO]:
     """Open one of the user's files. What it held stays, unless the block reaches its end."""
     with _explained(path):
         if _is_stream(path):
-            with path.open("wb") as file:
+            with path.open("ab") as file:  # /dev/stdout may be a file with output in it already
                 yield file
             return
         with replacing(Path(os.path.realpath(path))) as spare:

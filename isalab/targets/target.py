@@ -67,9 +67,9 @@ class Target:
     def toml(self) -> str:
         return files.as_toml(self.name, self.invented)
 
-    def save(self, path: str | Path) -> None:
+    def save(self, path: str | Path, overwrite: bool = False) -> None:
         """Write the file that `--target FILE.toml` reads."""
-        disk.write(Path(path), self.toml.encode(), overwrite=True)
+        disk.write(Path(path), self.toml.encode(), overwrite)
 
     @property
     def isa(self) -> InstructionSet:

@@ -138,7 +138,7 @@ def test_faulty_files(tmp_path, text, message):
 def test_a_sweep_goes_by_a_targets_content(tmp_path):
     file, found, expected = tmp_path / "mine.toml", [], []
     for latency in 1, 5:
-        with_new(latency=latency).save(file)
+        with_new(latency=latency).save(file, overwrite=True)
         choices = ["sw64", with_new(latency=latency), str(file)]
         found += list(isalab.sweep({"mine": SOURCE}, {"target": choices}, workers=1)["cycles"])
         expected += [isalab.compile({"mine.c": SOURCE}, each).run().cycles for each in choices]

@@ -25,7 +25,9 @@ def folder(tmp_path, monkeypatch):
 
 def record(name):
     program = isalab.load(name)
-    isalab.record_profile(program, program.run(timing=False)).save(f"{name}.profile")
+    isalab.record_profile(program, program.run(timing=False)).save(
+        f"{name}.profile", overwrite=True
+    )
 
 
 def test_the_output_runs_and_a_link_to_the_input_is_not_hurt(folder, capsys):

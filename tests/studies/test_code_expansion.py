@@ -96,7 +96,7 @@ def test_a_sweep_knows_a_profile_by_its_content(tmp_path):
     program, path = workload("a", "~"), tmp_path / "a.profile"
     keys = []
     for profile in trained("~"), trained("\1"):
-        profile.save(path)
+        profile.save(path, overwrite=True)
         options = {"profile": [path, profile, None], "place": True}
         expected = [isalab.compile(SKEWED, place=True, profile=it) for it in options["profile"]]
         table = isalab.sweep(program, options, progress=False)
