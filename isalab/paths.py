@@ -33,8 +33,11 @@ def cache_folder() -> Path:
 
 @cache
 def fingerprint(*but: str) -> str:
-    """A hash of the lab's code, without the views, the commands and any folders named here."""
-    digest = hashlib.sha256()
+    """A hash of the lab's code, without the views, the commands and any folders named here.
+
+    The built-in machines count as code, since the scheduler orders instructions by them.
+    """
+    digest = hashlib.sha256(b"".join(map(Path.read_bytes, sorted(DATA.glob("machines/*.toml")))))
     files = {path.relative_to(PACKAGE).as_posix(): path for path in PACKAGE.rglob("*")}
     for name in sorted(files):
         if name.endswith((".py", ".c", ".h", ".s")) and not name.startswith(_NO_RESULTS + but):
