@@ -258,6 +258,15 @@ def test_a_wrong_result_is_pinned_on_its_pass_and_function():
     assert verdict.stage == "halve" and "in the function 'half'" in verdict.message
 
 
+def test_no_kind_of_run_skips_the_check(tmp_path):
+    with pytest.raises(isalab.InputError, match="'halve' cannot be checked"):
+        isalab.compile(SOURCE, passes=[halve]).run(writable=tmp_path)
+    source = "volatile int n = -1; int main() { int i = 0; while (n / 2 == 0 && i < 9999) i++; "
+    program = isalab.compile(source + "return i > 0; }", passes=[halve])
+    with pytest.raises(WrongResult, match="exit status was 1, and is 0"):
+        program.run(max_instructions=5000)  # which only the wrong build ends within
+
+
 def test_a_harmless_change_is_not_accused(monkeypatch):
     monkeypatch.setitem(globals(), "AMOUNT", 7)
     with pytest.raises(WrongResult, match="in the function 'scale'"):

@@ -53,9 +53,13 @@ class EditableProgram(Program):
         stdin: bytes | str | BinaryIO = b"",
         **how: Any,
     ) -> Result:
-        # A run that changes files cannot be made twice.
-        if how.get("writable") or not checking.suspects(self.compilation):
+        if not (suspects := checking.suspects(self.compilation)):
             return super().run(machine, args, stdin, **how)
+        if how.get("writable"):
+            raise InputError(
+                f"error: the pass '{suspects[0].name}' cannot be checked, as a run that changes "
+                "files cannot be made twice; to run it unchecked, make it with changes_result=True"
+            )
         how["files"] = path_list(how.get("files", ()))
         return checking.Check(self, link_program, stdin, machine=machine, args=args, **how).run()
 

@@ -71,11 +71,14 @@ class Check:
         reference = self._build([])
         if reference.executable.digest == self.program.executable.digest:
             return self._run(self.program)
-        expected = self._quietly(reference, self.how.get("max_instructions"))
+        allowed = self.how.get("max_instructions")
+        expected = self._quietly(reference, allowed)
+        if expected.stopped and allowed and not self._quietly(self.program, allowed).stopped:
+            # A pass may have ended it early by dropping work.
+            expected = self._quietly(reference, _limit(expected))
         if expected.stopped:
             return self._run(self.program)
         self.expected, self.limit = outcome_of(expected), _limit(expected)
-        allowed = self.how.get("max_instructions")
         limit = self.limit if allowed is None else min(allowed, self.limit)
         result = self._run(self.program, max_instructions=limit)
         is_streamed = self.how.get("stdout") or self.how.get("stderr")
