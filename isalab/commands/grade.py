@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import sys
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
@@ -22,10 +21,12 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     add("-o", dest="output", default="-", metavar="FILE.csv", help="where the marks go")
     add("--course", type=Path, default=NOTEBOOKS, metavar="DIR", help="your own lessons and checks")
     add("--timeout", type=int, default=120, metavar="S", help="for each cell; 120 by default")
-    add("--workers", type=int, default=os.cpu_count(), metavar="N", help="notebooks at a time")
+    add("--workers", type=int, metavar="N", help="notebooks at a time")
     flags = parser.parse_intermixed_args(words)
-    if flags.timeout < 1 or flags.workers < 1:
+    if flags.timeout < 1 or (flags.workers is not None and flags.workers < 1):
         parser.error("--timeout and --workers must be at least 1")
+
+    import loky
 
     from isalab.course.grading import grade, notebooks_in
     from isalab.course.lessons import read_lesson
@@ -43,7 +44,8 @@ def main(parser: ArgumentParser, words: list[str]) -> int:
     table, status = io.StringIO(), 0
     writer = csv.writer(table, lineterminator="\n")
     writer.writerow(COLUMNS)
-    pool = ThreadPoolExecutor(flags.workers)
+    # loky knows a container's share of the cores. With more kernels, right answers would time out.
+    pool = ThreadPoolExecutor(flags.workers or loky.cpu_count())
     try:
         for path, job in [(it, pool.submit(grade, it, course, flags.timeout)) for it in paths]:
             try:

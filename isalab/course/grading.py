@@ -8,6 +8,7 @@ from subprocess import DEVNULL
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from jupyter_client.kernelspec import KernelSpecManager
 from nbclient import NotebookClient
 from nbclient.exceptions import CellTimeoutError, DeadKernelError
 from nbformat.v4 import new_code_cell, new_notebook
@@ -92,6 +93,12 @@ def _failures(steps: list[Step], timeout: int) -> dict[Exercise, str]:
 
 
 class _Client(NotebookClient):
+    def create_kernel_manager(self) -> Any:
+        """This Python's own kernel. One that is registered under its name may lack isalab."""
+        manager = super().create_kernel_manager()
+        manager.kernel_spec_manager = KernelSpecManager(kernel_dirs=[])
+        return manager
+
     def output(self, *args: Any, **keywords: Any) -> None:
         """Keep no output: a loop that prints for ever would fill the memory."""
 

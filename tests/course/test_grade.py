@@ -1,6 +1,7 @@
 """`isalab grade`, on a small course of a lecturer's own and on the real one."""
 
 import csv
+import json
 import subprocess
 import sys
 import tomllib
@@ -46,7 +47,10 @@ def graded(*words, status=0):
         return {(row["submission"], row["exercise"]): row for row in csv.DictReader(file)}
 
 
-def test_the_checks_and_given_cells_are_the_courses_own():
+def test_the_checks_and_given_cells_are_the_courses_own(tmp_path, monkeypatch):
+    (registered := tmp_path / "kernels/python3").mkdir(parents=True)  # and so is the kernel
+    (registered / "kernel.json").write_text(json.dumps({"argv": ["no-such-python"]}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     right = homework("ten", "lambda: 20")
     right[0:0] = [new_code_cell("1 / 0"), new_code_cell(""), new_code_cell("ten = 10")]
     write("in/a/renamed.ipynb", right[:-1])
@@ -92,6 +96,7 @@ def test_files_that_cannot_be_graded_are_listed(capsys):
     [
         (["missing"], "missing: error: no such file or folder"),
         (["course", "-o", "course/sums.ipynb"], "would overwrite an input"),
+        (["-o", "course/sums.ipynb", str(NOTEBOOKS)], "would overwrite a notebook"),
         (["course", "--timeout", "0"], "at least 1"),
     ],
 )
