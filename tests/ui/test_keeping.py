@@ -141,6 +141,13 @@ def test_invented_instructions_are_kept_and_repeated():
     assert in_a_shell(explorer.as_command()) == outcome(explorer)
 
 
+def test_an_included_file_that_is_no_header_is_said_to_be_left_out():
+    Path("size.inc").write_text("3")
+    explorer = opened('int main(void) { return\n#include "size.inc"\n; }')
+    with pytest.warns(UserWarning, match="and not size.inc"):
+        explorer.save("own.isalab")
+
+
 def test_a_pass_in_a_cell_is_said_to_be_left_out():
     explorer = opened(NINES, passes=[own := nines(3)])
     assert outcome(in_python(explorer.as_python(), times_nine=own)) == outcome(explorer)

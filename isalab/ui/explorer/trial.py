@@ -122,13 +122,11 @@ class Build:
     code: Compilation
 
     @property
-    def headers(self) -> dict[str, str]:
-        """The user's headers that were read from disk."""
+    def included(self) -> dict[str, str]:
+        """The user's files that `#include` read from disk."""
         read = {os.path.normpath(name): text for name, text in self.code.sources.items()}
         given = {os.path.normpath(name) for name in self.setup.files}
-        return {
-            name: text for name, text in read.items() if name not in given and name[-2:] == ".h"
-        }
+        return {name: text for name, text in read.items() if name not in given}
 
 
 @dataclass(frozen=True)

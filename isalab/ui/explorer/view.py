@@ -56,7 +56,7 @@ class Explorer(Panel):
         self.trial: Trial | None = None
         self.passes = setup.passes
         self._saved = dict(setup.files)
-        self._headers: Files = {}  # those that were last read from disk
+        self._included: Files = {}  # what was last read from disk
 
         self.selection = Selection()
         self.work = Work()
@@ -133,7 +133,11 @@ class Explorer(Panel):
     def state(self) -> State:
         """All that is on the screen. Headers from disk join the files, so that it stands alone."""
         setup = self.controls.setup
-        headers = {name: text for name, text in self._headers.items() if name not in setup.files}
+        headers = {
+            name: text
+            for name, text in self._included.items()
+            if name.endswith(".h") and name not in setup.files
+        }
         return State(
             replace(setup, files={**setup.files, **headers}),
             self.slider.wanted,
@@ -155,6 +159,9 @@ class Explorer(Panel):
     def unstorable(self) -> str:
         """What a saved file or a copy would lack, in words."""
         words = left_out([each.name for each in self.controls.setup.passes])
+        held = self.state.setup.files
+        if lacking := ", ".join(name for name in self._included if name not in held):
+            words += f" Of the files that it includes, only .h files are kept, and not {lacking}."
         if (edit := self.tabs.pages["Edit"].view) and edit.edited_stages:
             words += " The Edit tab's text is not part of this; that tab copies it as a cell."
         return words.strip()
@@ -178,7 +185,7 @@ class Explorer(Panel):
         """Become another state. With `news`, say so, and offer the way back."""
         state.setup.check()
         before = replace(self.state, setup=self.controls.setup)
-        self._headers = {}
+        self._included = {}
         self.controls.load(state.setup)
         self.source.load(state.setup.files)
         self._look_as_in(state)
@@ -250,7 +257,7 @@ class Explorer(Panel):
     # What the job finds
 
     def show_build(self, build: Build) -> None:
-        self.build, self._headers, self.trouble.value = build, build.headers, ""
+        self.build, self._included, self.trouble.value = build, build.included, ""
         self.assembly.show_build(build)
         self.slider.show([*build.code.stages.values()])
         self.source.show_build(build)
