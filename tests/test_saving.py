@@ -37,7 +37,7 @@ def test_an_interrupted_trace_leaves_the_old_one(name, tmp_path):
 
 def test_redirected_output_is_added_to(capfd):
     print("first", flush=True)
-    with disk.replacing(Path("/dev/stdout")) as file:
+    with disk.writing(Path("/dev/stdout")) as file:
         file.write(b"second")
     assert capfd.readouterr().out == "first\nsecond"
 

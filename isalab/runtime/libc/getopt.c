@@ -69,7 +69,7 @@ static int short_option(int argc, char *const *argv, const char *known)
     return optopt;
 }
 
-/* The option with this name, or else the only one whose name begins so. */
+/* The option with this name, or else the only one whose name begins so. Synonyms count as one. */
 static const struct option *find(const struct option *each, const char *name, size_t length)
 {
     const struct option *found = NULL;
@@ -78,7 +78,9 @@ static const struct option *find(const struct option *each, const char *name, si
         if (strncmp(each->name, name, length) == 0) {
             if (!each->name[length])
                 return each;
-            found = each, matches++;
+            matches += !found || found->val != each->val || found->flag != each->flag
+                       || found->has_arg != each->has_arg;
+            found = found ? found : each;
         }
     return matches == 1 ? found : NULL;
 }

@@ -46,9 +46,10 @@ static void options(void)
     static const struct option all[] = {{"size", required_argument, NULL, 's'},
                                         {"silent", no_argument, &flag, 7},
                                         {"level", optional_argument, NULL, 'l'},
+                                        {"levels", optional_argument, NULL, 'l'},
                                         {0}};
     char *words[] = {"p", "--size=3", "-as5", "--siz", "4", "--silent", "--si", "--level",
-                     "--level=2", "--silent=1", "--size", NULL};
+                     "--lev=2", "--silent=1", "--size", NULL};
     for (int c, at = -1; (c = getopt_long(11, words, ":as:", all, &at)) != -1;)
         printf("%d %d %d %s\n", c, at, flag, c == 's' || c == 'l' ? optarg ?: "-" : "");
 }
