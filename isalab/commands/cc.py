@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from isalab.arguments import add_compile_flags, compile_keywords
 from isalab.commands.terminal import check_output, progress_line, show_warnings, write_output
-from isalab.diagnostics import InputError, did_you_mean
+from isalab.diagnostics import InputError
 
 if TYPE_CHECKING:
     from isalab.driver.program import Program
@@ -69,7 +69,4 @@ def _text(flags: Namespace) -> str:
         if len(files) > 1 and flags.output not in (None, "-"):
             raise InputError("error: each file has assembly of its own; give -S one at a time")
         return compilation.assembly
-    if flags.dump not in (stages := compilation.stages):
-        hint = did_you_mean(flags.dump, stages) or f"; the stages are {', '.join(stages)}"
-        raise InputError(f"error: no pass named '{flags.dump}' ran{hint}")
-    return stages[flags.dump]
+    return compilation.stages[flags.dump]

@@ -64,6 +64,18 @@ def as_written(name: str, text: str) -> CompiledFile:
     return CompiledFile(lines, [], [], {name: text}, {}, Unit(name))
 
 
+def _no_such_stage(stage: str, known: list[str]) -> InputError:
+    hint = did_you_mean(str(stage), known) or f"; the stages are {', '.join(known)}"
+    return InputError(f"error: no pass named '{stage}' ran{hint}")
+
+
+class Listings(dict[str, Listing]):
+    """By stage. A wrong name is answered with the right ones."""
+
+    def __missing__(self, stage: str) -> Listing:
+        raise _no_such_stage(stage, list(self))
+
+
 class Compilation:
     def __init__(
         self, files: Mapping[str, str], settings: Settings, snapshots: bool = False
@@ -150,13 +162,12 @@ class Compilation:
                     begun.add(it.name)
                 parts[it.name].append(it)
         joined = {name: Listing.joined(some) for name, some in parts.items()}
-        return joined | {"final": self.assembly}
+        return Listings(joined, final=self.assembly)
 
     def check_stage(self, stage: str) -> None:
         known = [*manager.all_stages(self.settings.options, self.settings.passes), "final"]
         if stage not in known:
-            hint = did_you_mean(str(stage), known)
-            raise InputError(f"error: no pass named '{stage}' ran{hint}")
+            raise _no_such_stage(stage, known)
 
     def functions(self, stage: str, only: str | None = None) -> dict[str, AnyFunction]:
         """The IR after a stage, made afresh. To ask for `only` one function is far quicker."""

@@ -150,6 +150,13 @@ def _other_precision(expr: Expr) -> Expr:
     return Op(other if is_float else expr.code, tuple(map(_other_precision, expr.args)))
 
 
+def _with_signed_shifts(expr: Expr) -> Expr:
+    if not isinstance(expr, Op):
+        return expr
+    code = "ashiftrt" if expr.code == "lshiftrt" else expr.code
+    return Op(code, tuple(map(_with_signed_shifts, expr.args)))
+
+
 def _in_words(expr: Expr, is_cut_later: bool) -> Expr:
     """With each sum or product cut to 32 bits before anything looks at its high half."""
     if not isinstance(expr, Op) or expr.code in MEMORY_SIZES:
@@ -175,6 +182,9 @@ def _other_meanings(row: Row) -> Iterator[tuple[str, str]]:
             others.append((op(extension, value), why))
             if (throughout := op(extension, _in_words(value, True))) != others[-1][0]:
                 others.append((throughout, why))
+    if when == 1 and (signed := _with_signed_shifts(value)) != value:
+        why = "C's `>>` keeps the sign of a signed number, and a meaning's brings in zeros"
+        others += [(signed, why), (_in_words(signed, False), f"{why}; and an `int` has 32 bits")]
     return ((f"{meaning_text(dest)} = {meaning_text(other)}", why) for other, why in others)
 
 

@@ -175,7 +175,8 @@ def parse_meaning(
     try:
         body = ast.parse(text).body
     except SyntaxError as error:
-        raise MeaningError(text, error.msg, error.lineno or 1, error.offset or 0) from None
+        message = "C's `test ? a : b` is written `a if test else b`" if "?" in text else error.msg
+        raise MeaningError(text, message, error.lineno or 1, error.offset or 0) from None
     for statement in body:
         reader.statement(statement, 1)
     for name, node in reader.unused.items():  # most likely a misspelt destination

@@ -19,7 +19,8 @@ from isalab.sim.profile import Cost, Key
 from isalab.sim.result import Result
 from isalab.sim.tables import Rows, as_html, as_paragraph, as_text
 
-MAX_LINES_SHOWN = 10
+MAX_LINES_SHOWN, MAX_TEXT_SHOWN = 10, 60
+LEAST_SHARE_SHOWN = 0.001  # of the largest change in a line; the start-up code always jitters
 
 
 class Change(NamedTuple):
@@ -117,10 +118,9 @@ class Difference:
                 self._label(*line),
                 f"{change.instructions:+,}",
                 f"{change.cycles:+,}",
-                _mainly(change),
+                _mainly(change) if change.cycles else "",
             )
-            for line, change in list(self.by_line.items())[:MAX_LINES_SHOWN]
-            if change.cycles
+            for line, change in self._notable_lines()[:MAX_LINES_SHOWN]
         ]
         tables = [
             [("cause", "before", "after", "change"), *causes],
@@ -128,10 +128,19 @@ class Difference:
         ]
         return [table for table in tables if len(table) > 1]
 
+    def _notable_lines(self) -> list[tuple[tuple[str, int], Change]]:
+        sizes = {
+            line: max(abs(it.cycles), abs(it.instructions)) for line, it in self.by_line.items()
+        }
+        least = LEAST_SHARE_SHOWN * max(sizes.values(), default=0)
+        return [(line, change) for line, change in self.by_line.items() if sizes[line] > least]
+
     def _label(self, file: str, line: int) -> str:
-        text = self.after.launch.text_of(file, line)
+        text = self.after.launch.text_of(file, line).strip()
+        if len(text) > MAX_TEXT_SHOWN:
+            text = text[: MAX_TEXT_SHOWN - 3] + "..."
         place = f"{PurePath(file).name}:{line}" if file else "(no line)"
-        return f"{place}  {text.strip()[:60]}".rstrip()
+        return f"{place}  {text}".rstrip()
 
     def __repr__(self) -> str:
         summary = "\n".join([self._summary(), *self._uses()])

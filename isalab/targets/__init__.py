@@ -29,7 +29,7 @@ def load(given: AnyTarget) -> "Target":
         target: Target = import_module(f"{__name__}.{given}.target").TARGET
         return target
     from isalab.targets import target as kind
-    from isalab.targets.invention import extension
+    from isalab.targets.invention import extension, instruction
 
     if isinstance(given, kind.Target):
         return given
@@ -37,6 +37,8 @@ def load(given: AnyTarget) -> "Target":
         return extension.from_table(given)
     if isinstance(given, os.PathLike) or (isinstance(given, str) and given.endswith(".toml")):
         return extension.from_toml(read_source(Path(given)), os.fspath(given))
+    if isinstance(given, instruction.Instruction):
+        raise InputError('error: an Instruction is no target; isalab.extend("sw64", it) makes one')
     hint = did_you_mean(str(given), NAMES) or f"; there are {' and '.join(NAMES)}"
     raise InputError(f"error: unknown target '{given}'{hint}")
 

@@ -105,6 +105,7 @@ def test_the_codes_shown_as_free_are():
         ({"encoding": 0x10}, "encoding", "must be text"),
         ({"meaning": ""}, "meaning", "no effect"),
         ({"meaning": "ra + rb"}, "meaning", "'destination = value'"),
+        ({"meaning": "rc = ra > rb ? ra : rb"}, "meaning", "`a if test else b`"),
         ({"meaning": "rc = ra +* rb"}, "meaning", "invalid syntax"),
         ({"meaning": "t = ra\nrc = t + rx"}, "meaning", "rb, rc)\n    rc = t + rx\n             ^"),
         ({"meaning": "rd = ra + rb"}, "meaning", "'rd' is no operand or register"),

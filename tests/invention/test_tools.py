@@ -231,6 +231,8 @@ def test_a_candidate_whose_value_dies_is_selected_as_it_is(name):
         ("D = fadd32(X, fmul32(Y, Z))", "return x * x + x;", {}, "other precision"),
         ("d = mem64[x]; x = x + 8", "return a;", {}, "several effects"),
         ("d = abs(x - y)", "int n = (int)a - (int)b; return n < 0 ? -n : n;", {}, "C's `int`"),
+        ("d = (x + y) >> 1", "return (a + b) >> 1;", {}, "`rc = ashiftrt(ra + rb, 1)`: C's `>>`"),
+        ("d = (x + y) >> 1", "return ((int)a + (int)b) >> 1;", {}, "ashiftrt(sext32(ra + rb), 1)"),
         ("d = popcount(x)", "return __builtin_popcountl(a);", {}, "by a library call"),
     ],
 )  # fmt: skip

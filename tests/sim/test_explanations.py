@@ -96,6 +96,20 @@ def test_a_difference_adds_up():
     assert "blocksort.c:" in change._repr_html_()
 
 
+def test_a_difference_lists_the_lines_that_matter():
+    source = """long next[64];
+    int main(void) {
+        long at = 0; for (long i = 0; i < 64; i++) next[i] = (i + 5) % 64;
+        for (long n = 0; n < 20000; n++)
+            at = next[at];  /* each load gives the index for the load after it */
+        return at;
+    }"""
+    change = isalab.compare(*(isalab.compile(source, scaled_address=on) for on in (False, True)))
+    assert any("start" in file and it.cycles for (file, _), it in change.by_line.items())
+    assert "main.c:5  at = next[at];" in repr(change) and "..." in repr(change)
+    assert "start." not in repr(change)
+
+
 def test_finding_an_execution_and_listing_references():
     result = kernel("sieve", "sw64").run(max_instructions=SLICE + 50_000)
     kind, address, size, pc = map(np.concatenate, zip(*result.references(), strict=True))

@@ -245,4 +245,4 @@ class PipelineView(theme.Panel):
 
 def legend_html() -> str:
     stages = ((swatch(s.colour, s.pattern, s.height), f"[{s.term}|{s.name}]") for s in STAGES)
-    return key(stages, "+n is a [stall]. Point at a row for its story. Click the [IPC] to jump.")
+    return key(stages, "+n is a [stall]. Point at a row, or click the [IPC].")
