@@ -3,7 +3,6 @@
 Each function is named after a lesson. It gets the lesson's variables, and its views in order.
 """
 
-import gc
 import re
 from contextlib import redirect_stdout
 from io import StringIO
@@ -15,15 +14,17 @@ from pytest import approx
 import isalab
 from isalab.studies.papers.scaled_address import SCALED
 from isalab.ui.alias.trips import Trips
+from isalab.ui.theme import parts_of
 from isalab.ui.work import Work
 
 
 def verify(name, variables):
+    shown = [getattr(each, "view", each) for each in variables["Out"].values()]
+    views = [each for each in shown if isinstance(each, Widget)]
     # A view works on a thread and shows its own failures, so the cell that made it succeeds anyway.
-    for each in gc.get_objects():
-        if type(each) is Work:
+    for each in parts_of(views):
+        if isinstance(each, Work):
             each.wait()
-    views = [each for each in variables["Out"].values() if isinstance(each, Widget)]
     globals()[name[3:].replace("-", "_")](SimpleNamespace(**variables), views)
 
 
@@ -114,9 +115,11 @@ def scaled_address(lesson, views):
     ]
     assert sorted(name for [name] in used) == sorted(SCALED)
     hops, squares = (lesson.cycles.loc[name] for name in ("hops", "squares"))
-    assert list(hops[False] - hops[True]) == approx([20_000] * 2, rel=0.1)
-    forwarding, waiting = hops[False] / hops[True]
-    assert forwarding > waiting and forwarding > (squares[False] / squares[True]).max()
+    off, on = "cycles, off", "cycles, on"
+    assert list(hops[off] - hops[on]) == approx([20_000] * 2, rel=0.1)
+    forwarding, waiting = hops[off] / hops[on]
+    assert forwarding > waiting > 1.02 > (squares[off] / squares[on]).max()
+    assert {"+", "-"} == set(re.findall(r"<td>([-+])", lesson.answer.value))
     gains = lesson.report["gains"].data.query("program == 'blocksort'")["gain (%)"]
     assert 0 < gains.max() < 9
 
@@ -163,12 +166,14 @@ def loongson_tuning(lesson, views):
     assert old.cpi_stack["serialisation"] > old.cycles / 4 > 100 * new.cpi_stack["serialisation"]
     assert lesson.gain(hilo, direct) > max(200, 5 * lesson.gain(hilo, direct, "gs464e"))
 
-    best = {"hanoi.c": "pair_saves", "pidigits.c": "gs_muldiv", "nbody.c": "hardware_math"}
+    best = {"hanoi.c": "pair-saves", "pidigits.c": "gs-muldiv", "nbody.c": "hardware-math"}
     for kernel, switch in best.items():
         assert min(lesson.SWITCHES, key=lambda on: lesson.cycles(kernel, "gs464", on)) == switch
     lesson.kernel.value = "pidigits.c"
+    lesson.work.wait()
     assert lesson.answer.value.endswith("+0.0%")
-    lesson.boxes["gs_muldiv"].value = True
+    lesson.boxes["gs-muldiv"].value = True
+    lesson.work.wait()
     assert float(lesson.answer.value.split()[-1].rstrip("%")) > 10
 
     lines = lesson.rounding.run(stdin="1.3 1.5 2.5 -0.3 1e30 -inf nan").stdout.decode().splitlines()
@@ -179,10 +184,11 @@ def loongson_tuning(lesson, views):
     assert sorted(lesson.gains, key=lesson.gains.get) == ["fill", "blend", "ellipse"]
     assert lesson.inline_gain > 50
     program, system = lesson.tuning_gains.values()
-    assert abs(system - program) < program / 3
+    assert system > max(20, 5 * program)
+    assert 1 <= lesson.tuning.trials.kept.sum() <= 3
     gains = lesson.report["techniques"].data.set_index(["technique", "machine"])["gain (%)"]
     left = gains[:, "gs464e"] / gains[:, "gs464"]
-    assert left["paired saves"] < 0.35 and left["gs multiply, divide"] < 0.7
+    assert max(left["paired saves"], left["gs multiply, divide"]) < 0.5 < left["indexed accesses"]
 
 
 def post_link(lesson, views):
@@ -200,11 +206,6 @@ def post_link(lesson, views):
     assert set(alone.nlargest(2).index) == {"direct calls", "reordering"}
     small_btb = lesson.report["what-if"].data.query("change == 'BTB of 2'").set_index("build")
     assert small_btb["gain (%)"]["start"] < -2 < -0.5 < small_btb["gain (%)"]["all passes"]
-    print(
-        lesson.report["what-if"].data,
-        lesson.report["passes"].data,
-        len(lesson.better.call_graph.sizes),
-    )
 
 
 def stepping(lesson, views):
@@ -231,8 +232,8 @@ def own_instruction(lesson, views):
     assert "addl ra,rb,rc" in lesson.clash
     assert indexed.instructions < extended.instructions
     assert indexed.cycles == approx(extended.cycles, rel=0.02)
-    functions = lesson.widths.functions("final")
-    assert [name for name, fn in functions.items() if "s16addl" in str(fn)] == ["wide"]
+    [wide], [narrow] = lesson.explained.values()
+    assert (wide.places, narrow.places) == (1, 0) and "sext32(" in narrow.reasons[0]
 
 
 def own_pass(lesson, views):
