@@ -25,7 +25,7 @@ from features.shell import FIRST_START
 from features.views import SETUP, VIEWS
 
 WATCH = Path(__file__).with_name("watch.js").read_text().rstrip(";\n")
-PROGRESS_SECONDS = 0.5  # progress is held back for 0.2, so that it does not flicker
+PROGRESS_SECONDS = 0.5  # progress is held back for 0.15, so that it does not flicker
 APP_SECONDS = 5
 PATIENCE = 20_000  # milliseconds, for a control to appear or for the page to show any sign of life
 FIRST_EXPLORER = r"""[...jupyterapp.shell.currentWidget.content.model.cells].findIndex(
@@ -128,7 +128,9 @@ def _measure_view(lab, view, its_cases):
 
     def use(control, n):
         output = lab.page.locator(".jp-OutputArea .isalab").first
-        return _timed(lab, control.answer, lambda: control.use(output, n), False, control.is_stopped)
+        return _timed(
+            lab, control.answer, lambda: control.use(output, n), False, control.is_stopped
+        )
 
     lab.page.evaluate(SET_CELL, view.before)
     lab.command("notebook:run-cell")
@@ -167,8 +169,9 @@ def _row(case, times):
 
     row, notes = Row(case, *summary([use.answered for use in times]), _peak()), []
     judged = times[1:] or times
-    if row.gap > 1 and all(use.stop or use.answered <= case.target for use in judged):
-        end = "pressed at once, it ends at" if getattr(case.how[1], "is_stopped", False) else "the answer takes"
+    control, has_stop = case.how[1], all(use.stop or use.answered <= case.target for use in judged)
+    if row.gap > 1 and has_stop and not (control and control.must_answer):
+        end = "pressed, it ends at" if control and control.is_stopped else "the answer takes"
         notes += [f"until progress and Stop; {end} {getattr(row, row.judged):.2f} s"]
         row.cold, row.warm = summary([min(use.answered, use.stop or use.answered) for use in times])
         row.case = case._replace(target=max(case.target, PROGRESS_SECONDS))

@@ -25,6 +25,7 @@ class Control(NamedTuple):
     uses: int = 4
     target: float = AT_ONCE
     is_stopped: bool = False  # Stop is pressed as soon as it shows
+    must_answer: bool = False  # progress and Stop will not do in place of the answer
 
 
 class View(NamedTuple):
@@ -69,7 +70,7 @@ def loop(arguments, sliders=("step h", "N", "d = ")):
 
     def slider(field, picture="derivation"):
         move = press(f"{field} [role=slider]", "ArrowRight")
-        return Control(move, f".isalab-alias-{picture}", target=0.15)
+        return Control(move, f".isalab-alias-{picture}", target=0.15, must_answer=True)
 
     controls = {"offset": slider(".isalab-access .isalab-field")}
     for name in sliders:
@@ -84,11 +85,11 @@ def loop(arguments, sliders=("step h", "N", "d = ")):
 
 
 def kernel(name):
-    """Small enough to be held to 0.2 s, with no Stop."""
-    controls = {
-        "RTL switch": Control(flip("scaled-address", "schedule", "cse", "peephole"), RESULTS),
-        "GIMPLE switch": Control(flip("sink", "licm", "merge-tests", "fold"), RESULTS),
+    flips = {
+        "RTL switch": flip("scaled-address", "schedule", "cse", "hoist-insns"),
+        "GIMPLE switch": flip("sink", "licm", "merge-tests", "reassociate"),
     }
+    controls = {label: Control(use, RESULTS, must_answer=True) for label, use in flips.items()}
     cell = f"isalab.explore(isalab.paths.KERNELS / '{name}', tab='Switches')"
     return View(cell, ".isalab-figure", controls, takes_a_program=False)
 

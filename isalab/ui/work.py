@@ -18,7 +18,9 @@ from traitlets import Dict
 from isalab import confinement, progress
 from isalab.diagnostics import InputError, printable
 
-QUIET_SECONDS = 0.2  # work that ends sooner shows no progress, which would only flicker
+# Work that ends sooner shows no progress, which would only flicker. With the page's own time, either
+# the answer or Stop is on the screen in 0.2 s.
+QUIET_SECONDS = 0.15
 
 
 class Abandoned(BaseException):

@@ -45,7 +45,18 @@ def answer(screen: Screen, setup: Setup, job: Job) -> None:
                 screen.show_stopped()
         job.stop.wait(SENDING_SECONDS)
         if time.thread_time() - started > LONG_SECONDS and not job.stop.is_set():
-            gc.collect()  # now, while progress is on show, and not at the user's next click
+            _set_aside()
+
+
+def _set_aside() -> None:
+    """Collect now, while progress is on show, and keep what is left from later collections.
+
+    Each would search a large program for a second. What dies meanwhile is freed at once, or if it
+    is in a cycle, after the next long job.
+    """
+    gc.unfreeze()
+    gc.collect()
+    gc.freeze()
 
 
 def _record(screen: Screen, setup: Setup, guide: Guide, job: Job) -> None:

@@ -1,6 +1,7 @@
 // A transparent <textarea> lies over the coloured text, so typing, selection and undo are native.
 const PAUSE = 350; // milliseconds without a key, after which the text goes to the compiler
 const STRIDE = 100; // rows are drawn only for the four strides of lines around the window
+const LONG = 2000; // lines; a longer <textarea> is not laid out until it is used
 const INDENT = "    ";
 const outdented = (lines) => lines.replace(/^( {1,4}|\t)/gm, "");
 
@@ -71,6 +72,7 @@ function render({ model, el }) {
   function paint() {
     [lines, tokenized] = [input.value.split("\n"), []];
     const widest = lines.reduce((most, line) => Math.max(most, line.replaceAll("\t", INDENT).length), 0);
+    input.classList.toggle("isalab-long", lines.length > LONG);
     text.style.minWidth = `${widest}ch`;
     gutter.style.setProperty("--digits", String(lines.length).length);
     drawRows();

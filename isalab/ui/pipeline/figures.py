@@ -172,18 +172,20 @@ class Queues:
 class Figures:
     """A column of figures for each run, all to one scale."""
 
-    def __init__(self, diagrams: list[Diagram], with_units: bool) -> None:
+    def __init__(self, diagrams: list[Diagram]) -> None:
         self.x_range = x_range = Range1d()
         self.timelines = [Timeline(d, f"timeline {run}") for run, d in enumerate(diagrams)]
         self.stages = [Stages(f"stages {run}", x_range) for run in range(len(diagrams))]
-        self.units: list[list[Any]] = []
-        if with_units:
-            self.units = [[unit(d, x_range) for d in diagrams] for unit in (Ports, Queues)]
+        self.units: list[list[Any]] = [
+            [unit(d, x_range) for d in diagrams] for unit in (Ports, Queues)
+        ]
         rows: list[list[Any]] = [self.timelines, self.stages, *self.units]
         plots = [[part.plot for part in row] for row in rows]
         self.layout = gridplot(plots, toolbar_location=None, sizing_mode="stretch_width")
 
-    def changes(self, diagrams: list[Diagram], selection: Selection, arrows: str) -> Changes:
+    def changes(
+        self, diagrams: list[Diagram], selection: Selection, arrows: str, with_units: bool
+    ) -> Changes:
         timelines = filter(None, (diagram.result.timeline for diagram in diagrams))
         top = math.ceil(max(timeline.ipc.max() for timeline in timelines))
         # The notes need room on the right, and a greater share of it in a narrow figure.
@@ -194,5 +196,6 @@ class Figures:
             changes += self.timelines[run].changes(diagram, top)
             changes += self.stages[run].changes(diagram, width, selection, arrows, label_width)
             for units in self.units:
-                changes += units[run].changes(diagram)
+                changes += units[run].changes(diagram) if with_units else []
+                changes.append((units[run].plot, "visible", with_units))
         return changes

@@ -236,10 +236,12 @@ class PipelineView(theme.Panel):
         self._quiet.set(self.number, value=diagrams[0].rows[0].number)
 
     def _show_figures(self) -> None:
-        shape = [diagram.window.machine for diagram in self.diagrams], self.units.value
+        shape = [diagram.window.machine for diagram in self.diagrams]
         if self._shape != shape:
-            self._shape, self._figures = shape, Figures(self.diagrams, shape[1])
-        changes = self._figures.changes(self.diagrams, self.selection, self.arrows.value)
+            self._shape, self._figures = shape, Figures(self.diagrams)
+        changes = self._figures.changes(
+            self.diagrams, self.selection, self.arrows.value, self.units.value
+        )
         self.plot.show(self._figures.layout, changes)
 
 

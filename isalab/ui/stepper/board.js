@@ -1,4 +1,6 @@
 // The stepper's panes. Python has escaped the user's text in all the HTML that it sends.
+const CHUNK = 100; // rows; the browser paints only the chunks that are in sight
+
 // Rows of [margin, text, key]. A click on one that has a key sets or removes a breakpoint.
 function codePane(send) {
   const body = make("div", "isalab-step-body isalab-step-code");
@@ -10,15 +12,15 @@ function codePane(send) {
   function fill({ rows: content = [], grammar, note }) {
     const tokens = content.length ? tokenize(content.map((row) => row[1]).join("\n"), grammar) : [];
     [rows, marked, shown] = [new Map(), [], ""];
-    const all = make("div");
+    const chunks = [];
     content.forEach(([margin, text, key], index) => {
       const row = make("div", "", make("i"), make("small", "", margin), make("span", "", ...coloured(tokens[index])));
       row.style.setProperty("--indent", Math.min(text.search(/\S|$/), 16));
       if (key) rows.set((row.dataset.key = key), [...(rows.get(key) ?? []), row]);
-      all.append(row);
+      (chunks[Math.floor(index / CHUNK)] ??= make("div")).append(row);
     });
-    all.style.setProperty("--margin", content.reduce((most, row) => Math.max(most, row[0].length), 0));
-    body.replaceChildren(note ? make("p", "isalab-faint", note) : all);
+    body.style.setProperty("--margin", content.reduce((most, row) => Math.max(most, row[0].length), 0));
+    body.replaceChildren(...(note ? [make("p", "isalab-faint", note)] : chunks));
   }
   function mark(here, { related, breaks, stops, position }) {
     for (const row of marked.splice(0)) row.className = row.title = "";
