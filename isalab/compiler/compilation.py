@@ -18,6 +18,7 @@ from isalab.compiler.one_file import (
     compile_file,
     expanded_to,
     translated,
+    trim,
     unit_at,
     with_source_line,
 )
@@ -112,7 +113,7 @@ class Compilation:
         texts = self.settings.texts
         try:
             with collector_paused(), confinement.compiling(texts):
-                return {n: self._file(n, snapshots) for n in texts if not n.endswith(".h")}
+                files = {n: self._file(n, snapshots) for n in texts if not n.endswith(".h")}
         except Exception as error:
             if isinstance(error, InputError) or not (cause := self._unusual()):
                 raise
@@ -121,6 +122,8 @@ class Compilation:
             raise PassError(
                 f"error: the compiler cannot go on from {cause}{step}: {problem}"
             ) from error
+        trim()
+        return files
 
     def _file(self, name: str, snapshots: bool) -> CompiledFile:
         text = self.settings.texts[name]

@@ -7,6 +7,7 @@ long as those have the same values. No pass has to declare what it depends on.
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Hashable, Mapping
+from dataclasses import dataclass
 from typing import Generic, TypeVar
 
 from isalab.options import Options, Setting
@@ -15,11 +16,20 @@ Result = TypeVar("Result")
 VARIANTS_KEPT = 4
 
 
+@dataclass
+class _Variant(Generic[Result]):
+    consulted: Mapping[str, Setting | None]
+    result: Result
+    size: int
+    used: int  # the number of trims before its last use
+
+
 class Memo(Generic[Result]):
-    def __init__(self, capacity: int) -> None:
-        self._capacity = capacity
-        self._kept: OrderedDict[Hashable, list[tuple[Mapping[str, Setting | None], Result]]]
-        self._kept = OrderedDict()
+    def __init__(self, capacity: int, size_of: Callable[[Result], int], spare: int) -> None:
+        """Holds `capacity` keys at most. `trim` leaves older results of size `spare` in all."""
+        self._capacity, self._size_of, self._spare = capacity, size_of, spare
+        self._kept: OrderedDict[Hashable, list[_Variant[Result]]] = OrderedDict()
+        self._trims = 0
         self._lock = threading.Lock()  # two explorers may compile at once
 
     def get(
@@ -31,13 +41,15 @@ class Memo(Generic[Result]):
     ) -> Result:
         key = key, options.level
         variants = self._kept.get(key, [])
-        for consulted, result in variants:
-            if options.agree_with(consulted) and is_fresh(result):
-                return result
+        for each in variants:
+            if options.agree_with(each.consulted) and is_fresh(each.result):
+                each.used = self._trims
+                return each.result
         watched = options.unconsulted()
         result = make(watched)
+        made = _Variant(watched.consulted, result, self._size_of(result), self._trims)
         with self._lock:
-            self._kept[key] = [(watched.consulted, result), *variants][:VARIANTS_KEPT]
+            self._kept[key] = [made, *variants][:VARIANTS_KEPT]
             self._kept.move_to_end(key)
             if len(self._kept) > self._capacity:
                 self._kept.popitem(last=False)
@@ -45,7 +57,22 @@ class Memo(Generic[Result]):
 
     def variants(self, key: Hashable, options: Options) -> list[Result]:
         """What is kept for this key at this level, whatever the other options were."""
-        return [result for _, result in self._kept.get((key, options.level), [])]
+        return [each.result for each in self._kept.get((key, options.level), [])]
+
+    def trim(self) -> None:
+        """Keep all that was used since the last trim, and the latest of the rest that fit.
+
+        So a program of any size is remembered whole, but its earlier versions do not pile up.
+        """
+        with self._lock:
+            held = [(key, each) for key, variants in self._kept.items() for each in variants]
+            room = self._spare
+            for key, each in sorted(held, key=lambda pair: -pair[1].used):
+                if each.used < self._trims and (room := room - each.size) < 0:
+                    self._kept[key] = [other for other in self._kept[key] if other is not each]
+                    if not self._kept[key]:
+                        del self._kept[key]
+            self._trims += 1
 
     def clear(self) -> None:
         with self._lock:

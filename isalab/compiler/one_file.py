@@ -52,9 +52,29 @@ class Generated(NamedTuple):
     usage: rtl.Usage | None
 
 
-_TREES: Memo[cfront.Tree] = Memo(capacity=32)
-_UNITS: Memo[_Optimised] = Memo(capacity=64)
-_FUNCTIONS: Memo[Generated] = Memo(capacity=1024)
+# Sizes are roughly in bytes. A snapshot shares most of its lines with the one before it.
+SPARE, SOURCE_BYTE, CODE_LINE, SNAPSHOT_LINE = 100 << 20, 200, 1000, 100
+
+
+def _tree_size(tree: cfront.Tree) -> int:
+    return SOURCE_BYTE * sum(map(len, tree.sources.values()))
+
+
+def _code_size(lines: int, record: Record) -> int:
+    return CODE_LINE * lines + SNAPSHOT_LINE * sum(len(each.lines) for each in record.snapshots)
+
+
+_TREES: Memo[cfront.Tree] = Memo(32, _tree_size, SPARE)
+_UNITS: Memo[_Optimised] = Memo(
+    64, lambda it: _code_size(sum(map(len, it.texts.values())), it.record), SPARE
+)
+_FUNCTIONS: Memo[Generated] = Memo(1024, lambda it: _code_size(len(it.lines), it.record), SPARE)
+
+
+def trim() -> None:
+    """After a program is compiled: drop results that it did not use, if they take much memory."""
+    for memo in _TREES, _UNITS, _FUNCTIONS:
+        memo.trim()
 
 
 def forget() -> None:

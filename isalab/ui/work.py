@@ -18,8 +18,8 @@ from traitlets import Dict
 from isalab import confinement, progress
 from isalab.diagnostics import InputError, printable
 
-# Work that ends sooner shows no progress, which would only flicker. With the page's own time, either
-# the answer or Stop is on the screen in 0.2 s.
+# Work that ends sooner shows no progress, which would only flicker. With the page's own time,
+# either the answer or Stop is on the screen in 0.2 s.
 QUIET_SECONDS = 0.15
 
 

@@ -121,6 +121,7 @@ function render({ model, el }) {
     if (timer && shownFile !== current) shownFile in files ? flush() : (timer = clearTimeout(timer));
     if (!timer && input.value !== files[current]) input.value = files[current];
     shownFile = current;
+    paint(); // first, since what follows lays the page out
     const choose = (name) => () => (flush(), set(model, { current: name }));
     const buttons = Object.keys(files).map((name) => {
       const tab = button(name.split("/").at(-1), name, choose(name));
@@ -131,7 +132,6 @@ function render({ model, el }) {
     tabs.replaceChildren(...buttons);
     tabs.scrollLeft = chosen.offsetLeft - (tabs.clientWidth - chosen.offsetWidth) / 2;
     if (hadFocus) chosen.focus();
-    paint();
   }
 
   function drawMarks() {
