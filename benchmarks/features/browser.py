@@ -22,7 +22,7 @@ import psutil
 
 from features.cases import ISALAB, NO_WAIT, Case, Clock, Failed, Row, finish
 from features.shell import FIRST_START
-from features.views import SETUP, VIEWS
+from features.views import SETUP, VIEWS, Control
 
 WATCH = Path(__file__).with_name("watch.js").read_text().rstrip(";\n")
 PROGRESS_SECONDS = 0.5  # progress is held back for 0.15, so that it does not flicker
@@ -124,13 +124,8 @@ def _measure_view(lab, view, its_cases):
 
     def open_view():
         lab.page.evaluate(SET_CELL, view.cell)
-        return _timed(lab, view.drawn, lambda: lab.page.keyboard.press("Control+Enter"), True)
-
-    def use(control, n):
-        output = lab.page.locator(".jp-OutputArea .isalab").first
-        return _timed(
-            lab, control.answer, lambda: control.use(output, n), False, control.is_stopped
-        )
+        run_cell = Control(lambda *_: lab.page.keyboard.press("Control+Enter"), view.drawn)
+        return _timed(lab, run_cell, 0, is_first_paint=True)
 
     lab.page.evaluate(SET_CELL, view.before)
     lab.command("notebook:run-cell")
@@ -140,7 +135,7 @@ def _measure_view(lab, view, its_cases):
         try:
             if control := case.how[1]:
                 is_open = is_open or open_view()
-                times = [use(control, n) for n in range(control.uses)]
+                times = [_timed(lab, control, n) for n in range(control.uses)]
             else:
                 times = is_open = [open_view(), open_view()]
             yield _row(case, times)
@@ -148,10 +143,12 @@ def _measure_view(lab, view, its_cases):
             yield Row.failure(case, str(error).partition("\n    at ")[0].partition("\nCall log")[0])
 
 
-def _timed(lab, answer, act, is_first_paint, is_stopped=False):
+def _timed(lab, control, n, is_first_paint=False):
     before = _cpu()
-    lab.page.evaluate(WATCH, [answer, is_first_paint, is_stopped, PATIENCE])
-    act()
+    lab.page.evaluate(
+        WATCH, [control.answer, is_first_paint, control.is_stopped, control.still, PATIENCE]
+    )
+    control.use(lab.page.locator(".jp-OutputArea .isalab").first, n)
     return Use(*lab.page.evaluate("window.timed"), *map(sub, _cpu(), before))
 
 

@@ -43,6 +43,10 @@ ALONE = {
     "alias.solve": (f"isalab.alias.solve({LOOP}, step=4, iterations=8).steps", AT_ONCE),
     "formats": ("isalab.formats('sw64')", AT_ONCE),
     "extend": (EXTENDED, AT_ONCE),
+    "extend, compile and compare": (
+        f"{EXTENDED}; isalab.compare(result, isalab.compile(files, target))._repr_html_()",
+        1,
+    ),
     "reproduce": ("isalab.reproduce('scaled-address', files, quick=True, cache=False)", 20),
     "tune": ("isalab.tune(files[0], budget=10, progress=False, cache=False)", 20),
 }

@@ -26,6 +26,7 @@ class Control(NamedTuple):
     target: float = AT_ONCE
     is_stopped: bool = False  # Stop is pressed as soon as it shows
     must_answer: bool = False  # progress and Stop will not do in place of the answer
+    still: int = 350  # milliseconds with no change and no Stop, after which the answer is whole
 
 
 class View(NamedTuple):
@@ -99,6 +100,10 @@ def scroll(view, n):
     view.page.mouse.wheel(0, 100_000)
 
 
+# An editor compiles after a pause in the typing, or at Shift+Enter. This waits the pause out.
+KEY = Control(
+    press("textarea", "Enter"), ".isalab-painted", 1, is_stopped=True, must_answer=True, still=1000
+)
 COPY = "[Load(0, 4), Store(0, 4)]"
 STRIDED = "[*(Load(12 * n, 4) for n in range(5)), Store(0, 4), Store(20, 4)]"
 VIEWS = {
@@ -114,7 +119,7 @@ VIEWS = {
             ),
             "mark changes": Control(click("text=mark changes"), ".isalab-pane", 2),
             "scroll far": Control(scroll, ".isalab-listing", 1),
-            "a key": Control(press("textarea", "Enter"), ".isalab-painted", 1),
+            "a key": KEY,
             "edit": Control(press("textarea", "Space+Shift+Enter"), RESULTS, 1),
             **{f"tab {title}": tab(title) for title in TABS},
         },
@@ -160,9 +165,10 @@ VIEWS = {
         "isalab.edit(program, 'ssa')",
         ".isalab-figure",
         {
+            "a key": KEY,
             "a mistake, then a change": Control(
-                press("textarea", "?", "Backspace+Enter"), RESULTS, 2
-            )
+                press("textarea", "?+Shift+Enter", "Backspace+Space+Shift+Enter"), RESULTS, 2
+            ),
         },
     ),
     "export a picture": View(

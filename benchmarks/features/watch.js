@@ -1,7 +1,6 @@
 // Times, in seconds, from the user's next act: until a Stop button shows, and until the last change
-// to `answer` is painted. The page has settled when it has been still for a while with no Stop.
-([answer, isFirstPaint, isStopped, patience]) => {
-  const STILL_MS = 500;
+// to `answer` is painted. The page has settled when it has been `still` so long with no Stop.
+([answer, isFirstPaint, isStopped, still, patience]) => {
   const STOP = ".isalab-work button";
   const FAILURE = ".isalab-work [role=alert], .jp-OutputArea-output .ansi-red-fg";
   let start, stop, changed;
@@ -32,7 +31,7 @@
       const failure = document.querySelector(FAILURE);
       if (shows(STOP)) active = now;
       if (isStopped) shows(STOP)?.click();
-      const hasSettled = changed && now - active > STILL_MS;
+      const hasSettled = changed && now - active > still;
       if (!hasSettled && !failure && now - active < patience) return;
       clearInterval(timer);
       watcher.disconnect();
