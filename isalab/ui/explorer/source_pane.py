@@ -95,7 +95,9 @@ class SourcePane(Editor):
         if line not in self._unchanged_lines(self._build):
             return NOWHERE
         text = self._lines()[line - 1]
-        here = {o for o in self._origins() if o.line == line and o.column and o.file == self.current}
+        here = {
+            o for o in self._origins() if o.line == line and o.column and o.file == self.current
+        }
         if not here or not text[:column].strip() or column > len(text.rstrip()):
             return Origin(self.current, line, 0)
 
