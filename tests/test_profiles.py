@@ -207,3 +207,11 @@ def test_kernels_stay_right_with_true_unrelated_and_absent_profiles(name, profil
     (tmp_path / "a.out").write_bytes(program.elf)
     (tmp_path / "a.out").chmod(0o755)
     assert subprocess.check_output([*qemu(), tmp_path / "a.out"]) == expected
+
+
+def test_an_edited_program_is_not_given_the_counts_of_its_c():
+    program = isalab.compile("int main(void) { for (volatile int i = 0; i < 33; i++); }")
+    edited = program.edit("gimple", program.stages["gimple"].replace("33", "77"))
+    profile = isalab.record_profile(edited, edited.run(timing=False))
+    [counts] = profile.executables.values()
+    assert not profile.functions and 77 in counts["addresses"].values()

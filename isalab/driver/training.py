@@ -13,6 +13,7 @@ import numpy as np
 
 from isalab import driver
 from isalab.compiler.compilation import is_assembly
+from isalab.compiler.editing import Edited
 from isalab.diagnostics import InputError, Origin
 from isalab.driver.program import Program, Runnable
 from isalab.gimple.feedback import Probes
@@ -40,7 +41,7 @@ def record_profile(
         raise InputError("error: this result is of another program")
     watch = Watch(progress, stop)
     by_address = {program.executable.digest: _count(result.launch, result.instructions, watch)[0]}
-    if not isinstance(program, Program) or all(map(is_assembly, program.files)):
+    if not isinstance(program, Program) or not _follows_its_c(program):
         return ExecutionProfile(1, executables=by_address)
     probes, counting = _counting_build(program)
     launch = replace(result.launch, executable=counting.executable)
@@ -54,6 +55,11 @@ def record_profile(
     calls, library = _calls(launch, counted["jumps"], probes)
     functions = probes.read(_stores(launch, counted["addresses"]), calls)
     return ExecutionProfile(1, functions, library, by_address)
+
+
+def _follows_its_c(program: Program) -> bool:
+    """An edited program may take another course than the C that the probes would be put in."""
+    return not isinstance(program.compilation, Edited) and not all(map(is_assembly, program.files))
 
 
 @lru_cache(maxsize=2)
