@@ -57,9 +57,10 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _is_stream(path: Path) -> bool:
-    """A pipe or a device cannot be replaced. Nor may the file behind /dev/stdout."""
-    names_a_descriptor = path.as_posix().startswith(("/dev/std", "/dev/fd/", "/proc/"))
-    return names_a_descriptor or (path.exists() and not path.is_file())
+    """A pipe or a device cannot be replaced. Nor may a file that standard output is going to."""
+    if not path.is_file():
+        return path.exists()
+    return any(os.path.samestat(path.stat(), os.fstat(descriptor)) for descriptor in (1, 2))
 
 
 @contextmanager
