@@ -199,3 +199,27 @@ def test_programs_that_are_compared_read_the_same_stream():
     assert change.cycles == 0 and change.after.instructions > 1000
     with pytest.raises(isalab.InputError, match="give programs or runs"):
         isalab.compare("int main(void) {}", program)
+
+
+@pytest.mark.parametrize("target", ["sw64", "loongson"])
+@pytest.mark.parametrize(
+    ("header", "call"),
+    [
+        ("double round(double x)", "round(5.5)"),
+        ("double sqrt(double x)", "sqrt(36)"),
+        ("double hypot(double x, double y)", "hypot(3, 4)"),
+        ("int abs(int x)", "abs(-6)"),
+        ("unsigned long strlen(const char *x)", 'strlen("simple")'),
+    ],
+)
+def test_a_library_function_that_another_file_defines_is_called(header, call, target):
+    main = f"{header}; int main(void) {{ return {call}; }}"
+    files = {"main.c": main, "own.c": header + " { return 77; }"}
+    assert isalab.compile(files, target).run().exit_code == 77
+    assert isalab.compile(files | {"own.c": "int other;"}, target).run().exit_code in (5, 6)
+
+
+def test_a_strlen_in_assembly_is_called():
+    main = '#include <string.h>\nint main(void) { return strlen("simple"); }'
+    files = {"main.c": main, "own.s": ".globl strlen\nstrlen: ldi $0,77\n ret\n"}
+    assert isalab.compile(files).run().exit_code == 77

@@ -26,11 +26,13 @@ from isalab.compiler.own_passes import PassError
 from isalab.compiler.settings import Settings
 from isalab.diagnostics import CompileError, Diagnostic, InputError, Origin, did_you_mean
 from isalab.gimple.ir import Unit
+from isalab.gimple.pipeline import UNDERSTOOD
 from isalab.listing import Language, Line, Listing
 from isalab.paths import PACKAGE
 from isalab.remarks import RemarkList
 from isalab.rtl import assembly
 
+_LABEL = re.compile(r"^[ \t]*(\w+)[ \t]*:", re.MULTILINE)
 _PREPROCESSOR_LINE = re.compile(r"\s*#(include|define|if|ifdef|ifndef)\b")
 # In a program of several files, what stands ahead of each one's name in a listing.
 FILE_HEADINGS: dict[Language, str] = {
@@ -87,6 +89,10 @@ class Compilation:
         self._has_snapshots = snapshots or bool(settings.own_passes())
         started = time.perf_counter()
         self._compiled = self._compile(self._has_snapshots)
+        # Seldom, one file defines a function that the passes took, in another, for the library's.
+        if len(self._compiled) > 1 and (replaced := self._replaced()) != settings.replaced:
+            self.settings = replace(self.settings, replaced=replaced)
+            self._compiled = self._compile(self._has_snapshots)
         self.seconds = time.perf_counter() - started
         if not self._compiled:
             raise InputError("error: there is no C or assembly file to compile")
@@ -130,6 +136,13 @@ class Compilation:
         if is_assembly(name):
             return as_written(name, text)
         return compile_file(name, text, self.settings, snapshots)
+
+    def _replaced(self) -> frozenset[str]:
+        names: list[str] = []
+        for name, file in self._compiled.items():
+            names += _LABEL.findall(file.sources[name]) if is_assembly(name) else []
+            names += [fn.name for fn in file.unit.functions.values() if fn.is_exported]
+        return UNDERSTOOD.intersection(names)
 
     def _unusual(self) -> str:
         """What may have given a later pass code that it was not written for."""

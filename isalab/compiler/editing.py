@@ -218,6 +218,7 @@ class Edited(Compilation):
     def _read_unit(self, name: str) -> gimple.Unit:
         edit = self._edit
         unit = parse_unit(edit.text_of(name), edit.name, "ssa" in self._passed, edit.changed)
+        unit.replaced = self.settings.replaced
         for fn in unit.functions.values():
             with _verifying(fn):
                 settle(fn)

@@ -165,6 +165,7 @@ def translated(name: str, text: str, settings: Settings) -> cfront.Translation:
 def _lowered(tree: cfront.Tree, settings: Settings) -> cfront.Translation:
     """The passes change a unit, so it is lowered each time. It is parsed and checked only once."""
     translation = tree.lower()
+    translation.unit.replaced = settings.replaced
     if settings.prepare:
         translation.warnings.extend(settings.prepare(translation.unit))
     elif settings.profile:
@@ -173,7 +174,7 @@ def _lowered(tree: cfront.Tree, settings: Settings) -> cfront.Translation:
 
 
 def _optimised(name: str, text: str, settings: Settings, snapshots: bool) -> _Optimised:
-    surroundings = _surroundings(settings), settings.profile, settings.prepare
+    surroundings = _surroundings(settings), settings.profile, settings.prepare, settings.replaced
     key = name, text, surroundings, snapshots, tuple(gimple_pipeline.PASSES)
     own = settings.passes if settings.own_passes("gimple") else ()
 

@@ -32,6 +32,7 @@ class Settings:
     # What is done to a unit ahead of the passes, in place of giving it the profile. It may warn.
     prepare: Callable[[gimple.Unit], list[Diagnostic]] | None = None
     passes: tuple[OwnPass, ...] = ()  # the user's; their switches are among the options
+    replaced: frozenset[str] = frozenset()  # the library's names that the program's files define
 
     def own_passes(self, language: Language | None = None) -> list[OwnPass]:
         """Those that are switched on."""

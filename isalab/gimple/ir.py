@@ -410,3 +410,7 @@ class Unit:
     functions: dict[str, Function] = field(default_factory=dict)
     globals: dict[str, Global] = field(default_factory=dict)
     assembly: list[tuple[str, Origin]] = field(default_factory=list)  # `asm` outside functions
+    replaced: frozenset[str] = frozenset()  # the library's names that the program's files define
+
+    def means_the_librarys(self, name: str) -> bool:
+        return not (name in self.functions or name in self.globals or name in self.replaced)

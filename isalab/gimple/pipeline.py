@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from isalab.gimple.passes import hypot, library, maths, symbols
 from isalab.gimple.passes.branchless import convert_ifs
 from isalab.gimple.passes.cleanup import clean_up
 from isalab.gimple.passes.dead import remove_dead_code, remove_dead_stores
@@ -49,3 +50,8 @@ PASSES: list[Pass[Any]] = [
     *(number_values, remove_dead_stores, remove_dead_code, move_invariants),
     *(remove_partial_loads, thread_jumps, sink, clean_up, remove_unused),
 ]
+
+# The library's functions of which a pass knows what they do.
+UNDERSTOOD = frozenset(
+    [*library.SIGNATURES, *maths.ROOTS, *maths.ROUNDINGS, *hypot.SIGNATURES, *symbols.LIBRARY]
+)

@@ -26,7 +26,7 @@ MIN_TRIPS = 32  # below this, the call costs more than it saves
 @register("loop-idioms", level=2, whole_unit=True)
 def call_library(unit: Unit, context: Context) -> None:
     """Replace a loop that fills or copies an array with `memset` or `memcpy`."""
-    if "memset" in unit.functions or "memcpy" in unit.functions:
+    if not (unit.means_the_librarys("memset") and unit.means_the_librarys("memcpy")):
         return  # such a loop may be the very one that they are made of
     for fn in unit.functions.values():
         context.remarks.function = fn.name

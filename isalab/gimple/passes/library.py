@@ -26,7 +26,7 @@ NEEDS = {
 @register("builtins", level=1, whole_unit=True)
 def expand_library_calls(unit: Unit, context: Context) -> None:
     """Do the likes of `abs`, `isdigit` and a short `memcpy` without a call."""
-    known = {name: sig for name, sig in SIGNATURES.items() if name not in unit.functions}
+    known = {name: sig for name, sig in SIGNATURES.items() if unit.means_the_librarys(name)}
     for fn in unit.functions.values():
         context.remarks.function = fn.name
         for block in fn.blocks:

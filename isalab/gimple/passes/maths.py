@@ -63,7 +63,7 @@ def _library_calls(unit: Unit, context: Context) -> Iterator[tuple[Function, Blo
         context.remarks.function = fn.name
         for block in list(fn.blocks):
             for stmt in block.stmts[::-1]:
-                if isinstance(stmt, Call) and (name := callee_name(stmt)) not in unit.functions:
+                if isinstance(stmt, Call) and unit.means_the_librarys(name := callee_name(stmt)):
                     yield fn, block, stmt, name
 
 
@@ -146,7 +146,7 @@ def _compute_in_c(unit: Unit, context: Context) -> None:
     names = {name: Address(f"__{name}_in_c") for name in ROOTS}
     by_operation = {(op, signature.result): name for name, (op, signature) in ROOTS.items()}
     instead: dict[Value, Address] = {
-        Address(name): to for name, to in names.items() if name not in unit.functions | unit.globals
+        Address(name): to for name, to in names.items() if unit.means_the_librarys(name)
     }
     for variable in unit.globals.values():
         variable.pointers = {at: instead.get(to, to) for at, to in variable.pointers.items()}

@@ -47,7 +47,7 @@ def remove_unused(unit: Unit, context: Context) -> None:
 def learn_facts(unit: Unit, context: Context) -> None:
     """Find variables that never change, functions without effects, and constant arguments."""
     facts = Facts({name: var for name, var in unit.globals.items() if not var.is_weak})
-    facts.effects = {name: does for name, does in LIBRARY.items() if name not in unit.functions}
+    facts.effects = {name: does for name, does in LIBRARY.items() if unit.means_the_librarys(name)}
     graph = CallGraph(unit)
     for fn in unit.functions.values():
         fn.facts = facts
