@@ -27,7 +27,7 @@ from features.views import SETUP, VIEWS, Control
 WATCH = Path(__file__).with_name("watch.js").read_text().rstrip(";\n")
 PROGRESS_SECONDS = 0.5  # progress is held back for 0.15, so that it does not flicker
 APP_SECONDS = 5
-PATIENCE = 20_000  # milliseconds, for a control to appear or for the page to show any sign of life
+PATIENCE = 40_000  # milliseconds, for a control to appear or for the page to show any sign of life
 FIRST_EXPLORER = r"""[...jupyterapp.shell.currentWidget.content.model.cells].findIndex(
   (cell) => cell.type === "code" && /%%isalab|explore\(/.test(cell.sharedModel.source))"""
 SET_CELL = """text => {

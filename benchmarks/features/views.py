@@ -165,10 +165,10 @@ VIEWS = {
         "isalab.edit(program, 'ssa')",
         ".isalab-figure",
         {
-            "a key": KEY,
             "a mistake, then a change": Control(
                 press("textarea", "?+Shift+Enter", "Backspace+Space+Shift+Enter"), RESULTS, 2
             ),
+            "a key": KEY,
         },
     ),
     "export a picture": View(
