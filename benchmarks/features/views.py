@@ -102,7 +102,7 @@ def scroll(view, n):
 
 # An editor compiles after a pause in the typing, or at Shift+Enter. This waits the pause out.
 KEY = Control(
-    press("textarea", "Enter"), ".isalab-painted", 1, is_stopped=True, must_answer=True, still=1000
+    press("textarea", "Enter"), ".isalab-painted", 2, is_stopped=True, must_answer=True, still=1000
 )
 COPY = "[Load(0, 4), Store(0, 4)]"
 STRIDED = "[*(Load(12 * n, 4) for n in range(5)), Store(0, 4), Store(20, 4)]"
