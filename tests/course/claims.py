@@ -252,3 +252,4 @@ def own_pass(lesson, views):
     before, after = program.run(), program.edit("ssa", "\n".join(lines)).run()
     assert before.exit_code == after.exit_code == 0
     assert before.instructions - after.instructions == approx(10_000, abs=10)
+    assert after.cycles == approx(before.cycles, rel=0.05)

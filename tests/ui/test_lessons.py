@@ -52,3 +52,13 @@ def test_a_student_runs_all_of_a_lesson_and_answers_an_exercise(lab):
     lab.reload()
     expect(outputs.filter(has_text="Right.")).to_have_count(1)
     assert (lab.folder / "notebooks/02-stepping.ipynb").stat().st_size < 500_000
+
+
+def test_an_explorer_opens_on_what_a_pass_of_ones_own_changed(lab):
+    cells = [cell.source for cell in read_lesson(NOTEBOOKS / "12-own-pass.ipynb").cells]
+    last = next(n for n, cell in enumerate(cells) if "isalab.explore(" in cell)
+    # The cell ends only once the explorer has all its results, so the page gets them at once.
+    opening = f"explorer = {cells[last]}\nexplorer.result\nexplorer"
+    lab.run("\n".join([*cells[:last], opening]))
+    lab.page.locator(".isalab-explorer").scroll_into_view_if_needed()
+    expect(lab.page.locator(".isalab-added", has_text="* 0.25")).to_be_in_viewport()

@@ -62,6 +62,13 @@ function render({ model, el }) {
     return fill(chunk) ? rows[index] : chunk;
   }
 
+  function revealLit() {
+    const span = model.get("lit").reveal;
+    if (!span) return;
+    for (const around of [span[0] - CHUNK / 2, span[1] + CHUNK / 2]) rowAt(around);
+    reveal(body, ...span.map(rowAt));
+  }
+
   function showTip(index) {
     foot.textContent = foot.title = rows[index]?.tip || model.get("footer");
   }
@@ -101,12 +108,17 @@ function render({ model, el }) {
     if (isNew) drawContent();
     else rows.forEach(decorate);
     if (changed.has("content") && !changed.has("lit")) fillNear();
-    if ((isNew || changed.has("lit")) && lit.reveal) {
-      for (const around of [lit.reveal[0] - CHUNK / 2, lit.reveal[1] + CHUNK / 2]) rowAt(around);
-      reveal(body, ...lit.reveal.map(rowAt));
-    }
+    if (isNew || changed.has("lit")) revealLit();
     showTip(lit.cursor);
   });
+
+  // The first lines may arrive before the pane is on the page, where it cannot scroll.
+  const placed = new ResizeObserver(() => {
+    if (!body.clientHeight) return;
+    placed.disconnect();
+    revealLit();
+  });
+  placed.observe(body);
 
   body.beforeExport = () => {
     isWhole = true;
@@ -122,7 +134,7 @@ function render({ model, el }) {
     ArrowDown: () => model.send({ step: 1 }),
     Escape: () => model.send({ clear: true }),
   });
-  return () => nearing.disconnect();
+  return () => [nearing, placed].forEach((observer) => observer.disconnect());
 }
 
 export default { render };
