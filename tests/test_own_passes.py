@@ -252,6 +252,7 @@ def test_a_wrong_result_is_pinned_on_its_pass_and_function():
     assert "- _2 = x_1 / 2;" in str(wrong) and "+ _2 = x_1 >> 1;" in str(wrong)
     assert wrong.result.stdout != RIGHT
     assert program.run(stdin="c").stdout == b"0 0 0\n0 1001 0\n"  # nothing is negative
+    assert isalab.compare(program, program, stdin="c").after.stdout == b"0 0 0\n0 1001 0\n"
     with pytest.raises(WrongResult):
         program.run(stdin=io.BytesIO(b"a"), stdout=io.BytesIO())
     verdict = isalab.blame(SOURCE, passes=[split_product, halve], stdin="a")

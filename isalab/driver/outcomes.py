@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import zip_longest
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 if TYPE_CHECKING:
     from isalab.sim import Result
@@ -58,11 +58,16 @@ def reopener(stdin: bytes | str | BinaryIO) -> Callable[[], BinaryIO]:
         data = stdin if isinstance(stdin, bytes | str) else stdin.read()
         return data.encode() if isinstance(data, str) else data
 
-    class Input(io.BytesIO):
-        def read1(self, size: int | None = -1, /) -> bytes:
-            if not self.tell():
-                self.write(whole())
-                self.seek(0)
-            return super().read1(size)
+    class Input(io.RawIOBase):
+        position = 0
 
-    return Input
+        def readable(self) -> bool:
+            return True
+
+        def readinto(self, buffer: Any) -> int:
+            data = whole()[self.position : self.position + len(buffer)]
+            buffer[: len(data)] = data
+            self.position += len(data)
+            return len(data)
+
+    return lambda: io.BufferedReader(Input())

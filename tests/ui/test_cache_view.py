@@ -80,7 +80,7 @@ def test_another_cache_counts_as_a_run_with_that_cache_does(result):
     view.work.wait()
     rerun = isalab.compile(SOURCE).run(set=SMALL | {"l1d.ways": 1, "l1d.size": 4096})
     assert view.summary.value.startswith(f"<b>{rerun.dcache_misses:,} <")
-    assert "a variant" in view.summary.value
+    assert "cache, altered" in view.summary.value
 
 
 def test_an_impossible_cache_is_explained_and_can_be_put_right(result):
