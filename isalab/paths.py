@@ -45,16 +45,16 @@ def fingerprint(*but: str) -> str:
     return digest.hexdigest()[:16]
 
 
-def read_file(name: str) -> bytes:
-    """The bytes of an executable or a profile."""
+def read_file(name: str, limit: int = MAX_FILE_BYTES) -> bytes:
+    """The bytes of an executable, a profile or a program's input."""
     _check_reach(Path(name))
     try:
         with open(name, "rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"{name}: error: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise InputError(f"{name}: error: larger than the limit of {MAX_FILE_BYTES >> 20} MB")
+    if len(data) > limit:
+        raise InputError(f"{name}: error: larger than the limit of {limit >> 20} MB")
     return data
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from isalab.diagnostics import InputError, did_you_mean
-from isalab.paths import KERNELS, read_source
+from isalab.paths import KERNELS, read_file, read_source
 from isalab.studies import inputs
 from isalab.studies.gathering import MAX_FILES, gather
 
@@ -144,7 +144,7 @@ def _with_input(program: Workload, folder: Path, stem: str) -> Workload:
     if os.path.lexists(path := folder / f"{stem}.args"):
         program = replace(program, args=_read_arguments(path))
     if os.path.lexists(path := folder / f"{stem}.stdin"):
-        program = replace(program, stdin=_read_input(path))
+        program = replace(program, stdin=read_file(str(path), MAX_INPUT_BYTES))
     return program
 
 
@@ -153,14 +153,3 @@ def _read_arguments(path: Path) -> tuple[str, ...]:
         return tuple(shlex.split(read_source(path)))
     except ValueError as error:
         raise InputError(f"{path}: error: {str(error).lower()}") from None
-
-
-def _read_input(path: Path) -> bytes:
-    try:
-        with path.open("rb") as file:
-            data = file.read(MAX_INPUT_BYTES + 1)
-    except OSError as error:
-        raise InputError(f"{path}: error: {error.strerror}") from None
-    if len(data) > MAX_INPUT_BYTES:
-        raise InputError(f"{path}: error: larger than the limit of {MAX_INPUT_BYTES >> 20} MB")
-    return data
