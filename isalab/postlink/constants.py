@@ -140,12 +140,10 @@ def _is_short(value: Value) -> bool:
 
 def build(select: Selector, dest: Reg, value: Value, program: Lifted) -> bool:
     """Set a register in at most two instructions, the second an add. False if that cannot be."""
-    if isinstance(value, Sym) and program.is_low and not value.part:
+    if isinstance(value, Sym) and program.is_low:
         # Its offset may be a whole old address, which the selector would add in another register.
-        select.set(dest, op("plus", *select.split_symbol(value, dest)))
-    elif (isinstance(value, Sym) and program.is_low) or (
-        isinstance(value, int) and _is_short(value)
-    ):
+        select.set(dest, value if value.part else op("plus", *select.split_symbol(value, dest)))
+    elif isinstance(value, int) and _is_short(value):
         select.set(dest, value)
     elif isinstance(value, int) and abs(value) < WORD_LIMIT:
         select.set(dest, value - signed(value, 16))
